@@ -1,0 +1,42 @@
+# A design is list(blocks, rows): the columns as the core reads them, in the caller's own memory. A
+# block is a vector, a matrix, or level codes, which stand for one indicator column per level.
+
+new_design <- function(blocks, rows) list(blocks = blocks, rows = rows)
+
+block_width <- function(block) if (is_codes(block)) length(attr(block, "levels")) else NCOL(block)
+
+design_rows <- function(design, rows) {
+  blocks <- lapply(design$blocks, function(block) {
+    structure(take_rows(unclass(block), rows), levels = attr(block, "levels"))
+  })
+  new_design(blocks, length(rows))
+}
+
+# Only for a few rows or columns at a time, or where the user asks for the matrix.
+dense_matrix <- function(design) {
+  blocks <- lapply(design$blocks, function(x) if (is_codes(x)) expand_codes(x) else x)
+  values <- as.double(unlist(blocks, use.names = FALSE))
+  matrix(values, design$rows, sum(vapply(blocks, NCOL, 0L)))
+}
+
+design_columns <- function(design, columns) {
+  widths <- vapply(design$blocks, block_width, 0L)
+  block_of <- rep(seq_along(widths), widths)
+  within <- sequence(widths)
+  out <- matrix(0, design$rows, length(columns))
+  for (k in seq_along(columns)) {
+    block <- design$blocks[[block_of[columns[k]]]]
+    j <- within[columns[k]]
+    out[, k] <- if (is_codes(block)) unclass(block) == j else if (is.matrix(block)) block[, j] else block
+  }
+  out
+}
+
+# Runs `summarise` on dense blocks of rows, so that memory stays bounded, and joins the results.
+by_row_blocks <- function(design, columns, summarise) {
+  size <- max(1, 4e6 %/% max(1, columns))
+  starts <- seq(1, by = size, length.out = ceiling(design$rows / size))
+  as.double(unlist(lapply(starts, function(first) {
+    summarise(design_rows(design, first:min(design$rows, first + size - 1)))
+  })))
+}

@@ -1,0 +1,51 @@
+# Passes on a result of the core, or puts its fault into words.
+from_core <- function(result, inputs = NULL) {
+  if (!inherits(result, "ridgecv_fault")) return(result)
+  switch(result$kind,
+    not_finite = fail_not_finite(inputs, result$row, result$column),
+    df = fail(c(
+      "{.arg df} must be above {result$least} and at most {result$most}, the rank of the data,
+       but it is {result$df}.",
+      i = "Choose a value in that range, or give {.arg lambda}."
+    )),
+    indefinite = fail_indefinite(),
+    rows_needed = fail(c(
+      "This needs the training rows, and the object does not hold them.",
+      i = "Use the fit from before {.fn ridge_slim}, or fit again at this penalty."
+    )),
+    memory = fail(c("The job ran out of memory.", i = "Use fewer {.arg threads}, or less data."))
+  )
+}
+
+fail_not_finite <- function(inputs, row, column) {
+  names <- inputs$blueprint$names
+  from_formula <- !is.null(inputs$blueprint$formula)
+  if (column > length(names)) {
+    column <- column - length(names)
+    value <- as.matrix(inputs$y)[row, column]
+    name <- inputs$responses[column]
+    argument <- "y"
+  } else {
+    value <- dense_matrix(design_rows(inputs$design, row))[column]
+    name <- names[column]
+    argument <- "x"
+  }
+  if (from_formula) argument <- "data"
+  row <- if (is.null(inputs$kept)) row else inputs$kept[row]
+  fail_cell(argument, value, row, if (name != argument) name)
+}
+
+fail_cell <- function(argument, value, row, column = NULL) {
+  row <- format(row, scientific = FALSE)
+  fail(c(
+    paste0(
+      "{.arg {argument}} has {format(value)} in row {row}",
+      if (!is.null(column)) " of column {.field {column}}", "."
+    ),
+    i = if (is.na(value) && argument != "data") {
+      "Remove or impute missing values, or use a formula, which drops their rows."
+    } else {
+      "Every value must be finite: remove that row, or replace the value."
+    }
+  ))
+}

@@ -1,0 +1,167 @@
+#' Validation schemes
+#'
+#' Ways to split the rows, for the `folds` of [ridge_cv()] and the `outer` of [ridge_assess()].
+#' Choose the one that mimics how the model will be used; `vignette("validation", "ridgecv")` shows
+#' what happens otherwise. The random ones draw from R's generator when they are used, so
+#' [set.seed()] repeats them. Rows of weight 0 and rows dropped for missing values do not count.
+#'
+#' * `folds_kfold()` deals the rows into `k` folds and holds out each in turn.
+#' * `folds_holdout()` makes one random split.
+#' * `folds_rolling()` is for rows in time order. It trains on the past, tests on the next `horizon`
+#'   rows, and moves on by `horizon` for as long as a whole test set fits.
+#'
+#' @param k A whole number of folds.
+#' @param repeats A whole number: how many times to deal the folds afresh.
+#' @param groups A vector with one label per row. Rows with the same label stay in one fold.
+#' @param strata A vector with one value per row. Each fold gets an equal share of every label, or
+#'   of every part of a number's range. With `groups`, a group counts under its commonest label or
+#'   its mean.
+#' @param prop A number between 0 and 1: the share of the rows to hold out.
+#' @param initial A whole number: the rows before the first test set and its gap.
+#' @param horizon A whole number: the rows in each test set.
+#' @param gap A whole number: the rows to skip between training and testing.
+#' @param window A whole number or `Inf`: the most rows to train on.
+#' @return A list of class `ridgecv_folds`.
+#' @examples
+#' set.seed(1)
+#' ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_kfold(5, repeats = 3, strata = cyl))
+#' ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
+#' ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_holdout(0.25))
+#' ridge_cv(Employed ~ ., longley, folds = folds_rolling(initial = 10, horizon = 1))
+#' @name folds
+NULL
+
+#' @rdname folds
+#' @export
+folds_kfold <- function(k = 10, repeats = 1, groups = NULL, strata = NULL) {
+  new_folds(
+    "kfold",
+    k = check_count(k, "k", 2), repeats = check_count(repeats, "repeats"),
+    groups = groups, strata = strata,
+    roles = c(column_role(substitute(groups), groups), column_role(substitute(strata), strata))
+  )
+}
+
+#' @rdname folds
+#' @export
+folds_holdout <- function(prop = 0.2) new_folds("holdout", prop = check_share(prop, "prop"))
+
+#' @rdname folds
+#' @export
+folds_rolling <- function(initial, horizon = 1, gap = 0, window = Inf) {
+  if (missing(initial)) fail("{.arg initial} is missing: say how many rows to train on at first.")
+  new_folds(
+    "rolling",
+    initial = check_count(initial, "initial"), horizon = check_count(horizon, "horizon"),
+    gap = check_count(gap, "gap", 0),
+    window = if (identical(window, Inf)) Inf else check_count(window, "window")
+  )
+}
+
+new_folds <- function(kind, ...) {
+  structure(list(...), class = c(paste0("ridgecv_", kind), "ridgecv_folds"))
+}
+
+#' @export
+print.ridgecv_folds <- function(x, ...) {
+  cat("<", format(x), ">\n", sep = "")
+  invisible(x)
+}
+
+# A scheme has a format() method that names it, and a make_splits() method that returns new_scheme().
+make_splits <- function(folds, rows, argument) UseMethod("make_splits")
+
+#' @export
+format.ridgecv_kfold <- function(x, ...) {
+  paste0(
+    if (!is.null(x$groups)) "grouped ", if (!is.null(x$strata)) "stratified ", x$k,
+    "-fold cross-validation", if (x$repeats > 1) paste(", repeated", x$repeats, "times")
+  )
+}
+
+#' @export
+make_splits.ridgecv_kfold <- function(folds, rows, argument) {
+  groups <- if (!is.null(folds$groups)) as_cells(labels_of(folds$groups, rows, "groups"))$cell
+  strata <- if (!is.null(folds$strata)) labels_of(folds$strata, rows, "strata")
+  units <- if (is.null(groups)) rows$count else max(groups)
+  if (folds$k > units) {
+    fail(c(
+      "{.arg {argument}} asks for {folds$k} folds, but there {cli::qty(units)}{?is/are} only
+       {count_of(units, if (is.null(groups)) 'row' else 'group')}.",
+      i = "Use fewer folds, and at least 2."
+    ))
+  }
+  plans <- lapply(seq_len(folds$repeats), function(r) {
+    list(cell = deal_folds(folds$k, rows$count, groups, strata), cells = folds$k, held_out = folds$k)
+  })
+  names <- as.character(seq_len(folds$k))
+  if (folds$repeats == 1) return(new_scheme(format(folds), plans, names))
+  repeats <- rep(seq_len(folds$repeats), each = folds$k)
+  new_scheme(format(folds), plans, paste(repeats, names, sep = "."), repeats)
+}
+
+deal_folds <- function(k, rows, groups, strata) {
+  if (is.null(groups) && is.null(strata)) return(sample(rep_len(seq_len(k), rows)))
+  if (is.null(groups)) return(deal_in_order(k, list(as_bands(strata, k))))
+  keys <- list(as_bands(tabulate(groups), k))
+  if (!is.null(strata)) keys <- c(list(as_bands(typical_by_group(strata, groups), k)), keys)
+  deal_in_order(k, keys)[groups]
+}
+
+# Shuffles the items that the keys do not tell apart, and deals all of them round the folds.
+deal_in_order <- function(k, keys) {
+  count <- length(keys[[1]])
+  fold <- integer(count)
+  fold[do.call(order, c(keys, list(sample.int(count))))] <- rep_len(sample.int(k), count)
+  fold
+}
+
+# Labels stay as they are. A number with many values is cut into bands of k neighbours.
+as_bands <- function(x, k) {
+  if (is_text(x) || length(unique(x)) <= length(x) / k) return(as_cells(x)$cell)
+  ceiling(rank(xtfrm(x), ties.method = "random") / k)
+}
+
+typical_by_group <- function(strata, groups) {
+  if (!is_text(strata)) return(as.vector(rowsum(as.double(strata), groups)) / tabulate(groups))
+  commonest <- function(cells) which.max(tabulate(cells))
+  factor(vapply(split(as_cells(strata)$cell, groups), commonest, 0L))
+}
+
+#' @export
+format.ridgecv_holdout <- function(x, ...) paste0("a hold-out of ", signif(100 * x$prop, 3), "%")
+
+#' @export
+make_splits.ridgecv_holdout <- function(folds, rows, argument) {
+  held <- round(folds$prop * rows$count)
+  if (held == 0 || held == rows$count) {
+    fail(c(
+      "{.code prop = {folds$prop}} of {count_of(rows$count, 'row')} leaves nothing to
+       {if (held == 0) 'test' else 'train'} on.",
+      i = "Move {.arg prop} towards 0.5."
+    ))
+  }
+  cell <- replace(rep(2L, rows$count), sample.int(rows$count, held), 1L)
+  new_scheme(format(folds), list(list(cell = cell, cells = 2L, held_out = 1L)), "1")
+}
+
+#' @export
+format.ridgecv_rolling <- function(x, ...) {
+  paste("rolling-origin validation with a horizon of", count_of(x$horizon, "row"))
+}
+
+#' @export
+make_splits.ridgecv_rolling <- function(folds, rows, argument) {
+  last_origin <- rows$count - as.double(folds$gap) - folds$horizon
+  if (folds$initial > last_origin) {
+    fail(c(
+      "{.fn folds_rolling} leaves nothing to test on: {.code initial + gap + horizon} is more than
+       the {count_of(rows$count, 'row')}.",
+      i = "Lower {.arg initial}."
+    ))
+  }
+  origin <- seq(folds$initial, last_origin, by = folds$horizon)
+  skipped <- origin + folds$gap
+  ends <- cbind(pmax(1, origin - folds$window + 1), origin, skipped + 1, skipped + folds$horizon)
+  new_scheme(format(folds), list(list(ends = ends)), as.character(seq_along(origin)))
+}

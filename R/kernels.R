@@ -1,0 +1,173 @@
+#' Kernels
+#'
+#' A kernel `k(x, z)` is the inner product of two rows in a space of features that is never built.
+#' Given as `kernel` to [ridge_fit()] or [ridge_cv()], it fits `f(x) = b + sum(a * k(x, rows))` with
+#' the penalty `lambda * |f|^2` in that space and a free intercept `b`. `coef()` gives `b` and the
+#' dual weights `a`. `standardize` scales the inputs, and with an intercept centres them too.
+#'
+#' | function | `k(x, z)` |
+#' |---|---|
+#' | `kernel_linear()` | `x'z`: plain ridge, with its slopes as coefficients |
+#' | `kernel_poly()` | `(scale * x'z + offset)^degree` |
+#' | `kernel_rbf()` | `exp(-gamma * sum((x - z)^2))` |
+#' | `kernel_laplace()` | `exp(-gamma * sum(abs(x - z)))` |
+#' | `kernel_custom()` | your function |
+#' | `kernel_precomputed()` | `x` is the kernel matrix, and `newdata` its new rows by training rows |
+#'
+#' Kernels add and multiply, with each other and with positive numbers. In [ridge_cv()], several
+#' values of a parameter are tuned jointly with the penalty. A custom or precomputed kernel that is
+#' not symmetric and positive semi-definite on the data is refused.
+#'
+#' An exact kernel takes memory in the square of the rows and time in their cube, which suits up to
+#' about 10,000 rows.
+#'
+#' @param degree A vector of whole numbers.
+#' @param scale A vector of positive numbers.
+#' @param offset A vector of numbers, 0 or above.
+#' @param gamma A vector of positive numbers. `NULL` takes 1 over the sum of the inputs' variances
+#'   (their SDs for `kernel_laplace()`), which is 1 over the number of standardised columns.
+#' @param f A `function(x, z)` of two matrices of rows, which returns the matrix of kernel values
+#'   with one row per row of `x` and one column per row of `z`.
+#' @return A list of class `ridgecv_kernel`.
+#' @seealso [kernel_matrix()] and [kernel_check()].
+#' @examples
+#' set.seed(1)
+#' ridge_cv(mpg ~ wt + hp, mtcars, kernel = kernel_rbf(gamma = c(0.01, 0.1, 1)))
+#'
+#' # x'z + (x'z)^2
+#' kernel_linear() + kernel_poly(2, offset = 0)
+#'
+#' cauchy <- kernel_custom(function(x, z) 1 / (1 + outer(x[, 1], z[, 1], "-")^2))
+#' ridge_fit(dist ~ speed, cars, lambda = 0.01, kernel = cauchy)
+#' @name kernels
+NULL
+
+#' @rdname kernels
+#' @export
+kernel_linear <- function() basic_kernel("linear")
+
+#' @rdname kernels
+#' @export
+kernel_poly <- function(degree = 2, scale = 1, offset = 1) {
+  basic_kernel(
+    "poly",
+    degree = check_degrees(degree, "degree"), scale = check_positive(scale, "scale"),
+    offset = check_not_negative(offset, "offset", "A negative offset does not give a valid kernel.")
+  )
+}
+
+#' @rdname kernels
+#' @export
+kernel_rbf <- function(gamma = NULL) basic_kernel("rbf", gamma = read_gamma(gamma))
+
+#' @rdname kernels
+#' @export
+kernel_laplace <- function(gamma = NULL) basic_kernel("laplace", gamma = read_gamma(gamma))
+
+#' @rdname kernels
+#' @export
+kernel_custom <- function(f) {
+  if (!is.function(f)) fail("{.arg f} must be a {.code function(x, z)}, not {describe(f)}.")
+  kernel <- basic_kernel("custom")
+  kernel$basics[[1]]$f <- f
+  kernel
+}
+
+#' @rdname kernels
+#' @export
+kernel_precomputed <- function() basic_kernel("precomputed")
+
+read_gamma <- function(gamma) if (is.null(gamma)) NA_real_ else check_positive(gamma, "gamma")
+
+# A kernel is a sum of terms, each a coefficient times a product of `basics` (by position).
+new_kernel <- function(basics, coefficients, products) {
+  structure(
+    list(basics = basics, coefficients = coefficients, products = products),
+    class = "ridgecv_kernel"
+  )
+}
+
+basic_kernel <- function(kind, ...) {
+  new_kernel(list(list(kind = kind, parameters = lapply(list(...), unique))), 1, list(1L))
+}
+
+kernel_kinds <- function(kernel) vapply(kernel$basics, `[[`, "", "kind")
+
+#' @export
+Ops.ridgecv_kernel <- function(e1, e2) {
+  operator <- .Generic # nolint: object_usage_linter. Dispatch defines it.
+  if (missing(e2) || !operator %in% c("+", "*")) {
+    fail("Kernels can be added and multiplied, but {.code {operator}} need not give a valid kernel.")
+  }
+  a <- as_operand(e1)
+  b <- as_operand(e2)
+  basics <- c(a$basics, b$basics)
+  b$products <- lapply(b$products, `+`, length(a$basics))
+  if (operator == "+") {
+    return(new_kernel(basics, c(a$coefficients, b$coefficients), c(a$products, b$products)))
+  }
+  i <- rep(seq_along(a$products), each = length(b$products))
+  j <- rep(seq_along(b$products), length(a$products))
+  new_kernel(basics, a$coefficients[i] * b$coefficients[j], Map(c, a$products[i], b$products[j]))
+}
+
+as_operand <- function(x) {
+  if (inherits(x, "ridgecv_kernel")) {
+    if ("precomputed" %in% kernel_kinds(x)) {
+      fail("A precomputed kernel cannot be combined: add or multiply the matrices themselves.")
+    }
+    return(x)
+  }
+  if (!is_number(x) || x <= 0 || x == Inf) {
+    fail("A kernel combines with another kernel or a positive number, not {describe(x)}.")
+  }
+  new_kernel(list(), x, list(integer()))
+}
+
+#' @export
+format.ridgecv_kernel <- function(x, ...) {
+  basics <- vapply(x$basics, function(basic) {
+    values <- vapply(Filter(function(v) !anyNA(v), basic$parameters), function(v) deparse1(signif(v + 0, 4)), "")
+    paste0(basic$kind, "(", paste(sprintf("%s = %s", names(values), values), collapse = ", "), ")")
+  }, "")
+  terms <- mapply(function(coefficient, product) {
+    shown <- coefficient != 1 || length(product) == 0
+    paste(c(if (shown) signif(coefficient, 4), basics[product]), collapse = " * ")
+  }, x$coefficients, x$products)
+  paste(terms, collapse = " + ")
+}
+
+#' @export
+print.ridgecv_kernel <- function(x, ...) {
+  cat("<kernel> ", format(x), "\n", sep = "")
+  invisible(x)
+}
+
+check_kernel <- function(kernel) {
+  if (!inherits(kernel, "ridgecv_kernel")) {
+    fail("{.arg kernel} must be a kernel such as {.code kernel_rbf()}, not {describe(kernel)}.")
+  }
+  kernel
+}
+
+# NULL for a linear model.
+read_kernel <- function(kernel) {
+  if (is.null(kernel) || identical(check_kernel(kernel), kernel_linear())) NULL else kernel
+}
+
+# The parameters that have several values, as a named list.
+tuned_parameters <- function(kernel) {
+  if (is.null(kernel)) return(NULL)
+  all <- unlist(lapply(kernel$basics, `[[`, "parameters"), recursive = FALSE)
+  all[lengths(all) > 1]
+}
+
+# Gives each tuned parameter its value from `values`, in the order of tuned_parameters().
+set_parameters <- function(kernel, values) {
+  for (b in seq_along(kernel$basics)) {
+    tuned <- which(lengths(kernel$basics[[b]]$parameters) > 1)
+    kernel$basics[[b]]$parameters[tuned] <- values[seq_along(tuned)]
+    values <- values[seq_along(values) > length(tuned)]
+  }
+  kernel
+}

@@ -1,0 +1,57 @@
+#' The rows, formula and call of a model
+#'
+#' @param object,x A result of [ridge_fit()] or [ridge_cv()].
+#' @param formula. A formula that changes the model's, as in [update.formula()].
+#' @param ... For `update()`, arguments to change. A new `lambda`, `df` or `max_sq_norm` replaces
+#'   whichever of them the call had.
+#' @param evaluate A logical: `FALSE` returns the new call without running it.
+#' @return `nobs()` counts the rows of positive weight. `formula()` gives the formula with `.`
+#'   written out. `update()` gives a new result.
+#' @examples
+#' fit <- ridge_fit(mpg ~ ., mtcars, lambda = 0.5)
+#' nobs(fit)
+#' formula(fit)
+#' update(fit, . ~ . - disp, df = 3)
+#' @name model-methods
+NULL
+
+#' @rdname model-methods
+#' @export
+nobs.ridgecv_fit <- function(object, ...) fit_at(object, NULL)$problem$present
+
+#' @rdname model-methods
+#' @export
+formula.ridgecv_fit <- function(x, ...) {
+  blueprint <- fit_at(x, NULL)$inputs$blueprint
+  if (is.null(blueprint$formula)) fail("This model has no formula: it came from {.arg x} and {.arg y}.")
+  explicit_formula(blueprint)
+}
+
+#' @rdname model-methods
+#' @importFrom stats update
+#' @export
+update.ridgecv_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
+  call <- object$call
+  changes <- as.list(match.call(expand.dots = FALSE)$...)
+  if (length(changes) > 0 && !rlang::is_named(changes)) fail("Name the arguments to change.")
+  # Written out, `.` keeps its meaning when the column of weights or folds loses its role.
+  left_out <- fit_at(object, NULL)$inputs$blueprint$left_out
+  if (!missing(formula.) || length(left_out) > 0) call$formula <- formula(object)
+  if (!missing(formula.)) call$formula <- stats::update.formula(call$formula, formula.)
+  rivals <- c("lambda", "df", "max_sq_norm")
+  replaced <- c(names(changes), if (any(names(changes) %in% rivals)) rivals)
+  call <- as.call(c(as.list(call)[!names(call) %in% replaced], Filter(Negate(is.null), changes)))
+  if (evaluate) eval(call, parent.frame()) else call
+}
+
+#' @rdname model-methods
+#' @export
+nobs.ridgecv_cv <- nobs.ridgecv_fit
+
+#' @rdname model-methods
+#' @export
+formula.ridgecv_cv <- formula.ridgecv_fit
+
+#' @rdname model-methods
+#' @export
+update.ridgecv_cv <- update.ridgecv_fit

@@ -1,0 +1,88 @@
+#' Polynomial features
+#'
+#' Builds the columns that `degree` adds in [ridge_fit()] and [ridge_cv()]: the predictors, then
+#' every monomial of the numeric ones up to a total degree, lowest first. Factors (one column per
+#' level) and columns with at most two values stay linear, because their powers would repeat them.
+#'
+#' @param x A numeric vector, a matrix or a data frame.
+#' @param degree A whole number: the highest total degree.
+#' @return A numeric matrix with columns named like `a`, `b`, `a^2`, `a*b` and `b^2`.
+#' @examples
+#' poly_features(cbind(a = 1:4, b = c(2, 1, 5, 3)), degree = 2)
+#' @export
+poly_features <- function(x, degree) {
+  degree <- check_degrees(check_count(degree, "degree"), "degree")
+  inputs <- with_degree(direct_inputs(x, numeric(NROW(x)), NULL, TRUE, NULL), degree)
+  features <- dense_matrix(inputs$design)
+  dimnames(features) <- list(inputs$row_names, inputs$blueprint$names)
+  features
+}
+
+with_degree <- function(inputs, degree) {
+  inputs$degree <- degree
+  if (degree == 1) return(inputs)
+  blueprint <- inputs$blueprint
+  present <- present_rows(inputs$weights)
+  candidates <- which(!blueprint$is_level)
+  x <- design_columns(inputs$design, candidates)
+  varied <- vapply(seq_along(candidates), function(j) {
+    has_three_values(if (is.null(present)) x[, j] else x[present, j])
+  }, NA)
+  columns <- candidates[varied]
+  if (length(columns) == 0) return(inputs)
+  count <- choose(length(columns) + degree, degree) - 1
+  check_memory(
+    8 * count * (inputs$design$rows + 2 * length(columns) + 3 * min(count, inputs$design$rows)),
+    paste0("degree = ", degree, " makes ", count_of(count, "column"), ", which"),
+    "Lower {.arg degree}, or use {.code kernel = kernel_poly(degree)}, which never builds them."
+  )
+  blueprint$monomials <- list(columns = columns, powers = monomial_powers(length(columns), degree))
+  names <- apply(blueprint$monomials$powers, 1, monomial_name, blueprint$names[columns])
+  for (field in c("names", "term_of")) blueprint[[field]] <- c(blueprint[[field]], names)
+  for (field in c("redundant", "is_level")) {
+    blueprint[[field]] <- c(blueprint[[field]], logical(length(names)))
+  }
+  inputs$blueprint <- blueprint
+  inputs$design <- add_monomials(inputs$design, blueprint$monomials)
+  inputs
+}
+
+has_three_values <- function(x) {
+  x <- x[which(x != x[!is.na(x)][1])]
+  any(x != x[1])
+}
+
+# One row of exponents for each monomial of degree 2 or more.
+monomial_powers <- function(variables, degree) {
+  powers <- diag(1L, variables)
+  last <- seq_len(variables)
+  higher <- vector("list", degree - 1)
+  for (d in seq_along(higher)) {
+    parent <- rep(seq_along(last), variables - last + 1L)
+    last <- sequence(variables - last + 1L, from = last)
+    powers <- powers[parent, , drop = FALSE]
+    raised <- cbind(seq_along(last), last)
+    powers[raised] <- powers[raised] + 1L
+    higher[[d]] <- powers
+  }
+  do.call(rbind, higher)
+}
+
+monomial_name <- function(powers, names) {
+  used <- powers > 0
+  paste0(names[used], ifelse(powers[used] > 1, paste0("^", powers[used]), ""), collapse = "*")
+}
+
+# Each power is rounded once: repeated products would lose a digit by degree 10.
+add_monomials <- function(design, monomials) {
+  if (is.null(monomials)) return(design)
+  x <- design_columns(design, monomials$columns)
+  raised <- lapply(seq_len(ncol(x)), function(j) {
+    lapply(seq_len(max(monomials$powers)), function(power) if (power == 1) x[, j] else x[, j]^power)
+  })
+  design$blocks <- c(design$blocks, lapply(seq_len(nrow(monomials$powers)), function(k) {
+    powers <- monomials$powers[k, ]
+    Reduce(`*`, lapply(which(powers > 0), function(j) raised[[j]][[powers[j]]]))
+  }))
+  design
+}

@@ -1,0 +1,170 @@
+#' Coefficients, predictions and residuals
+#'
+#' All of these take any `lambda`, and solve for it exactly: nothing is interpolated. For a
+#' [ridge_cv()] result they use its refit on all rows.
+#'
+#' Columns of `newdata` are matched by name, or by position if either side has no names. A row with
+#' a missing value gets `NA`. A factor level that training did not see gets a warning, and 0 in all
+#' of that factor's columns.
+#'
+#' @param object A result of [ridge_fit()] or [ridge_cv()].
+#' @param lambda A numeric vector of penalties, or `NULL` for the fit's own. For a [ridge_cv()]
+#'   result, also `"min"` (the default) or `"1se"`.
+#' @param standardized A logical. `TRUE` gives the slopes per SD of each column (per root mean
+#'   square with no intercept), for comparing predictors, and the intercept at the columns' means.
+#' @param newdata A data frame, matrix or vector like the training data. `NULL` means the training
+#'   rows.
+#' @param interval `"none"`, `"confidence"` or `"prediction"`; see [uncertainty].
+#' @param level A number between 0 and 1: the coverage of the interval.
+#' @param response A name or a position: the response that an interval is for, if there are several.
+#' @param ... Must be empty.
+#' @return `coef()` is on the original scale, with `(Intercept)` first. It is a named vector for one
+#'   penalty and one response; otherwise terms by penalties, terms by responses, or terms by
+#'   responses by penalties. The others have the same shapes, with rows in place of terms. With an
+#'   `interval`, `predict()` gives a matrix with the columns `fit`, `lwr` and `upr`.
+#' @examples
+#' fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
+#' coef(fit, standardized = TRUE)
+#' predict(fit, mtcars[1:3, ], lambda = c(0.01, 1))
+#' predict(fit, mtcars[1:3, ], interval = "prediction")
+#' head(residuals(fit))
+#' @export
+predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., interval = "none",
+                                level = 0.95, response = NULL) {
+  check_no_dots(...)
+  check_choice(interval, "interval", c("none", "confidence", "prediction"))
+  fit <- fit_at(object, lambda)
+  new <- if (is.null(newdata)) training_rows(fit) else read_newdata(fit$inputs$blueprint, newdata)
+  values <- if (interval == "none") {
+    shape_by_target(predict_design(fit, new$design, new$offset), fit, new$row_names)
+  } else {
+    predict_interval(one_target(fit, response, "An interval"), new, interval, level)
+  }
+  if (is.null(newdata)) restore_excluded(values, fit) else values
+}
+
+#' @rdname predict.ridgecv_fit
+#' @export
+coef.ridgecv_fit <- function(object, lambda = NULL, ..., standardized = FALSE) {
+  check_no_dots(...)
+  fit <- fit_at(object, lambda)
+  solution <- fit$solution
+  if (check_flag(standardized, "standardized")) {
+    check_linear(fit, "{.code standardized = TRUE}")
+    solution$slopes <- solution$slopes * solution$scale
+    solution$intercept <- solution$level
+  }
+  values <- if (fit$problem$intercept) rbind(solution$intercept, solution$slopes) else solution$slopes
+  shape_by_target(values, fit, term_names(fit))
+}
+
+#' @rdname predict.ridgecv_fit
+#' @export
+fitted.ridgecv_fit <- function(object, lambda = NULL, ...) {
+  check_no_dots(...)
+  predict.ridgecv_fit(object, lambda = lambda)
+}
+
+#' @rdname predict.ridgecv_fit
+#' @export
+residuals.ridgecv_fit <- function(object, lambda = NULL, ...) {
+  check_no_dots(...)
+  fit <- fit_at(object, lambda)
+  restore_excluded(shape_by_target(residual_matrix(fit), fit, fit$inputs$row_names), fit)
+}
+
+#' @rdname predict.ridgecv_fit
+#' @export
+predict.ridgecv_cv <- predict.ridgecv_fit
+
+#' @rdname predict.ridgecv_fit
+#' @export
+coef.ridgecv_cv <- coef.ridgecv_fit
+
+#' @rdname predict.ridgecv_fit
+#' @export
+fitted.ridgecv_cv <- fitted.ridgecv_fit
+
+#' @rdname predict.ridgecv_fit
+#' @export
+residuals.ridgecv_cv <- residuals.ridgecv_fit
+
+is_kernel_fit <- function(fit) !is.null(fit$problem$kernel)
+
+check_linear <- function(fit, what) {
+  if (is_kernel_fit(fit)) {
+    fail(c(
+      paste(what, "needs one slope for each column, and a kernel fit has none."),
+      i = "Use {.arg degree} for a curved fit that has them."
+    ))
+  }
+}
+
+term_names <- function(fit) {
+  names <- fit$inputs$blueprint$names
+  if (is_kernel_fit(fit)) {
+    names <- fit$inputs$row_names %||% seq_len(fit$problem$design$rows)
+    names <- names[present_rows(fit$problem$weights) %||% TRUE]
+  }
+  c(if (fit$problem$intercept) "(Intercept)", as.character(names))
+}
+
+training_rows <- function(fit) {
+  list(design = fit$problem$design, offset = fit$inputs$offset, row_names = fit$inputs$row_names)
+}
+
+# Rows by targets: every response at the first penalty, then at the second.
+predict_design <- function(fit, design, offset = NULL) {
+  solution <- fit$solution
+  threads <- thread_count(fit$threads)
+  present <- present_rows(fit$problem$weights)
+  values <- if (!is_kernel_fit(fit)) {
+    core_predict_linear(design, solution, threads)
+  } else if (length(fit$problem$kernel) == 0) {
+    if (!is.null(present)) design <- new_design(list(design_columns(design, present)), design$rows)
+    solution$centre <- numeric(nrow(solution$slopes))
+    core_predict_linear(design, solution, threads)
+  } else {
+    solution$support <- fit$problem$design
+    if (!is.null(present)) solution$support <- design_rows(solution$support, present)
+    core_predict_kernel(design, solution, fit$problem$kernel, threads)
+  }
+  values <- from_core(values)
+  if (!is.null(offset)) values <- values + offset
+  if (anyNA(values)) values[is.na(values)] <- NA_real_
+  values
+}
+
+# Subtracts the level before adding it, so that a large mean costs the residuals no digits.
+residual_matrix <- function(fit) {
+  level <- fit$solution$level
+  fit$solution$level[] <- 0
+  as.vector(fit$problem$y) - rep(level, each = fit$problem$design$rows) -
+    predict_design(fit, training_rows(fit)$design)
+}
+
+shape_by_target <- function(values, fit, row_names) {
+  responses <- fit$inputs$responses
+  margins <- list(
+    if (!is.null(row_names)) as.character(row_names),
+    if (length(responses) > 1) responses,
+    if (length(fit$lambda) > 1 && !fit$by_response) as.character(signif(fit$lambda, 4))
+  )
+  margins <- margins[c(TRUE, lengths(margins[-1]) > 0)]
+  attributes(values) <- if (length(margins) == 1) {
+    list(names = margins[[1]])
+  } else {
+    list(dim = c(nrow(values), lengths(margins[-1])), dimnames = margins)
+  }
+  values
+}
+
+# Puts back, as NA, the rows that na.exclude() took out.
+restore_excluded <- function(values, fit) {
+  omitted <- fit$inputs$na_action
+  if (length(dim(values)) < 3) return(stats::naresid(omitted, values))
+  rows <- stats::naresid(omitted, stats::setNames(seq_len(nrow(values)), rownames(values)))
+  values <- values[rows, , , drop = FALSE]
+  rownames(values) <- names(rows)
+  values
+}

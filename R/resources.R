@@ -1,0 +1,35 @@
+machine <- new.env(parent = emptyenv())
+
+# Counting the cores takes milliseconds, longer than a small fit, so it happens once.
+thread_count <- function(threads) {
+  if (!is.null(threads)) return(check_count(threads, "threads"))
+  if (is.null(machine$cores)) machine$cores <- as.integer(parallelly::availableCores())
+  machine$cores
+}
+
+has_memory <- function(bytes) bytes < 1e8 || core_has_memory(bytes)
+
+check_memory <- function(bytes, job, remedy) {
+  if (has_memory(bytes)) return(invisible())
+  size <- format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
+  fail(c("{job} would need about {size} of memory, more than there is.", i = remedy))
+}
+
+# Each thread solves a fold of its own, so a large problem may have room for fewer of them.
+threads_within_memory <- function(problem, threads) {
+  rows <- problem$present
+  columns <- length(problem$penalty_factor)
+  is_kernel <- !is.null(problem$kernel)
+  side <- if (is_kernel) rows else min(rows, columns)
+  bytes <- 3 * 8 * as.double(side)^2
+  if (is_kernel) {
+    job <- "An exact kernel on"
+    remedy <- "Use {.code landmarks = 1000} for the Nystrom approximation, or fewer rows."
+  } else {
+    job <- paste(count_of(columns, "column"), "on")
+    remedy <- "Use fewer columns, or merge the rare levels of the largest factors."
+  }
+  check_memory(bytes, paste(job, count_of(rows, "row")), remedy)
+  while (threads > 1 && !has_memory(bytes * (threads + 1))) threads <- threads %/% 2L
+  threads
+}

@@ -1,0 +1,134 @@
+#' Estimate the error of the whole procedure by nested cross-validation
+#'
+#' The smallest error on a [ridge_cv()] curve is too hopeful, because the same held-out rows chose
+#' the penalty and scored it. `ridge_assess()` runs `ridge_cv()` within each outer training set, and
+#' scores its choice on rows that had no part in it.
+#'
+#' @inheritParams ridge_cv
+#' @param outer The outer splits, in any form that `folds` takes except `"gcv"`. `"loo"` is the
+#'   literal loop.
+#' @param folds The inner splits, as in [ridge_cv()]. Labels, groups and strata have one value for
+#'   each row of the whole data. A list of splits has no meaning here, because the rows differ
+#'   between outer training sets. Copies of a row in an outer training set stay together.
+#' @param ... For a formula, the other arguments below. Anything else is an error.
+#' @return A list of class `ridgecv_assessment`: `error` and `se`, one per response and defined as
+#'   in [ridge_cv()], and `folds`, a data frame with each outer fold's `error`, the `lambda` and
+#'   other parameters chosen there, and the `inner_error` that the choice promised.
+#' @examples
+#' set.seed(1)
+#' ridge_assess(mpg ~ ., mtcars, outer = 5, folds = "loo")
+#' @export
+ridge_assess <- function(x, ...) {
+  if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_assess", ~1)
+  UseMethod("ridge_assess")
+}
+
+#' @rdname ridge_assess
+#' @export
+ridge_assess.formula <- function(formula, data = NULL, ...) ridge_assess.default(formula, data, ...)
+
+#' @rdname ridge_assess
+#' @export
+ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, folds = 10, df = NULL,
+                                 loss = "mse", weights = NULL, intercept = TRUE, standardize = TRUE,
+                                 penalty_factor = NULL, degree = 1, kernel = NULL, subset = NULL,
+                                 na.action = NULL, # nolint: object_name_linter. As in lm().
+                                 contrasts = NULL, threads = NULL) {
+  check_no_dots(...)
+  quosures <- list(
+    weights = rlang::enquo(weights), subset = rlang::enquo(subset),
+    folds = list(outer = rlang::enquo(outer), folds = rlang::enquo(folds))
+  )
+  request <- read_request(lambda, df)
+  inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
+  check_nesting(inputs$folds$outer, inputs$folds$folds)
+  scheme <- read_folds(inputs$folds$outer, inputs, "outer")
+  choose_within <- function(train) {
+    own <- restrict_inputs(inputs, train)
+    validation <- new_validation(read_folds(inputs$folds$folds, own, "folds"), loss, FALSE)
+    candidates <- candidate_models(own, standardize, penalty_factor, degree, kernel)
+    choose_model(candidates, request, validation, threads)
+  }
+  outcomes <- lapply(split_makers(scheme, row_map(inputs)), function(make_split) {
+    split <- make_split()
+    assess_split(choose_within(split$train), split$test, inputs, loss_function(loss))
+  })
+  new_assessment(outcomes, scheme, inputs, if (is.function(loss)) "custom" else loss)
+}
+
+check_nesting <- function(outer, inner) {
+  if (identical(outer, "gcv")) {
+    fail(c("{.arg outer} must hold rows out, and GCV does not.", i = "Use a number or {.val loo}."))
+  }
+  if (is.list(inner) && !inherits(inner, c("ridgecv_folds", "POSIXlt"))) {
+    fail(c(
+      "The inner {.arg folds} cannot be fixed splits, because each outer training set has other rows.",
+      i = "Use a number, labels, or a scheme such as {.fn folds_kfold}."
+    ))
+  }
+}
+
+# Rows outside the training set get weight 0, which makes them absent without copying the data.
+restrict_inputs <- function(inputs, train) {
+  rows <- inputs$design$rows
+  inputs$weights <- read_weights(tabulate(train, rows) * (inputs$weights %||% 1), rows)
+  inputs
+}
+
+loss_function <- function(loss) {
+  if (is.function(loss)) return(loss)
+  switch(loss,
+    mse = function(y, prediction) (y - prediction)^2,
+    mae = function(y, prediction) abs(y - prediction)
+  )
+}
+
+assess_split <- function(cv, test, inputs, loss) {
+  values <- predict_design(cv$fit, design_rows(cv$fit$problem$design, test), inputs$offset[test])
+  predictions <- list(rows = test, values = values)
+  check_held_out(predictions, inputs)
+  list(
+    predictions = predictions, error = score_predictions(predictions, loss, inputs)["error", ],
+    loss = loss, share = mean(inputs$weights[test] %||% 1),
+    choice = c(list(
+      inner_error = cv$curve$error[rows_at(cv, cv$lambda_min)], lambda = unname(cv$lambda_min)
+    ), cv$best)
+  )
+}
+
+# The core has checked the training rows only.
+check_held_out <- function(predictions, inputs) {
+  y <- as.matrix(take_rows(inputs$y, predictions$rows))
+  bad <- which(rowSums(!is.finite(predictions$values + y)) > 0)
+  if (length(bad) == 0) return(invisible())
+  row <- predictions$rows[bad[1]]
+  values <- c(dense_matrix(design_rows(inputs$design, row)), y[bad[1], ])
+  if (!all(is.finite(values))) fail_not_finite(inputs, row, which(!is.finite(values))[1])
+}
+
+new_assessment <- function(outcomes, scheme, inputs, loss_name) {
+  field <- function(name) lapply(outcomes, `[[`, name)
+  errors <- do.call(cbind, field("error"))
+  summary <- if (scheme$kind == "loo" || scheme$count == 1) {
+    pooled <- list(
+      rows = unlist(lapply(field("predictions"), `[[`, "rows")),
+      values = do.call(rbind, lapply(field("predictions"), `[[`, "values"))
+    )
+    scores <- score_predictions(pooled, outcomes[[1]]$loss, inputs)
+    list(error = scores["error", ], se = scores["se", ])
+  } else {
+    average_folds(errors, unlist(field("share")), scheme$repeats)
+  }
+  responses <- inputs$responses
+  several <- length(responses) > 1
+  summary <- lapply(summary, stats::setNames, if (several) responses)
+  folds <- data.frame(
+    fold = rep(scheme$names %||% as.character(seq_along(outcomes)), each = length(responses)),
+    error = as.vector(errors), do.call(rbind, lapply(field("choice"), as.data.frame))
+  )
+  if (several) folds$response <- responses
+  structure(
+    c(summary, list(folds = folds, scheme = scheme$label, loss = loss_name, format_version = format_version)),
+    class = "ridgecv_assessment"
+  )
+}

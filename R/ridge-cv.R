@@ -1,0 +1,160 @@
+#' Choose the ridge penalty by cross-validation
+#'
+#' Estimates the error of [ridge_fit()] on new rows for each penalty, picks the best, and refits on
+#' all rows. Each fold is standardised on its own training rows. The data are read once, so the
+#' whole curve costs about as much as one fit.
+#'
+#' @section The error and its standard error:
+#' `error` is the mean of the folds' mean losses. With weights, a fold's loss is its weighted mean,
+#' and folds count in proportion to their mean weight. `se` is the SD of the fold errors over the
+#' root of their number. With repeats it is the root mean square of each repeat's `se`, since
+#' repeating adds no data. For `"loo"` and a single split it is the weighted SD of the rows' losses
+#' over the root of `sum(w)^2 / sum(w^2)`, and for `"gcv"` it is `NA`.
+#'
+#' The smallest `error` understates the error of the chosen model, because it was chosen for being
+#' small. [ridge_assess()] estimates that without the bias.
+#'
+#' @section The default grid:
+#' It has 100 penalties, evenly spaced in the logarithm, from `df` under 0.01 to within 0.01 of the
+#' rank. It depends on the predictors alone. Each degree or kernel parameter has its own. A
+#' kernel's grid ends sooner if smaller penalties would be lost in the rounding of its matrix.
+#'
+#' @inheritParams ridge_fit
+#' @inheritSection ridge_fit Columns
+#' @param lambda A numeric vector of penalties, or `NULL` for the default grid.
+#' @param df A numeric vector of degrees of freedom on all rows, in place of `lambda`.
+#' @param folds How to split the rows:
+#'   * a number: random K-fold from R's generator, so [set.seed()] repeats it;
+#'   * a vector of any type with one label per row;
+#'   * `"loo"`: leave-one-out in closed form. Each refit has its own `n - 1` rows in the objective,
+#'     but the column scales come from all rows (they never see `y`). `folds = n` is the literal
+#'     loop, which rescales each time;
+#'   * `"gcv"`: `(RSS / n) / (1 - trace / n)^2`, where the trace counts the intercept. It is
+#'     unreliable near interpolation, and warns when the chosen trace is over `0.8 * n`;
+#'   * [folds_kfold()], [folds_holdout()] or [folds_rolling()];
+#'   * a list of `list(train =, test =)` row numbers, which may overlap or repeat, or an rsample
+#'     `rset`.
+#' @param loss `"mse"`, `"mae"`, or a `function(y, prediction)` that returns one loss per row.
+#' @param keep A logical: whether to return the held-out predictions.
+#' @param degree A vector of whole numbers. Several are tuned jointly with the penalty.
+#' @param kernel A kernel object, such as [kernel_rbf()]. Several values of a parameter are tuned
+#'   jointly with the penalty.
+#' @return A list of class `ridgecv_cv`:
+#'   * `curve`: a data frame of `lambda`, `error`, `se`, `df` and `train_error` (the last two for
+#'     the fit on all rows), with `response` and the tuned parameters where there are several. It
+#'     is sorted by response, then rising parameter, then falling `lambda`.
+#'   * `fold_errors`: a matrix with one row per row of `curve` and one column per fold, in the order
+#'     of the sorted labels. `NULL` for `"loo"` and `"gcv"`.
+#'   * `lambda_min`, `lambda_1se`: the penalty of least error (ties go to the larger), and the
+#'     largest within one `se` of it. There is one of each per response.
+#'   * `best`: a list of the chosen values of the tuned parameters. Responses share them: they
+#'     minimise the mean of each response's error relative to its own best.
+#'   * `fit`: the refit on all rows at `lambda_min`.
+#'   * `n_fits`: the hypotheses compared, which is folds times penalties.
+#'   * `held_out`, if `keep = TRUE`: a list of `row` and `fold` for each held-out row, sorted by
+#'     row, and the matrix `prediction`, with one column per row of `curve`.
+#' @examples
+#' set.seed(1)
+#' cv <- ridge_cv(mpg ~ ., mtcars)
+#' cv
+#' coef(cv, lambda = "1se")
+#'
+#' # Leave-one-out, tuning the degree of a polynomial with the penalty
+#' ridge_cv(dist ~ speed, cars, folds = "loo", degree = 1:4)
+#' @export
+ridge_cv <- function(x, ...) {
+  if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_cv", ~1)
+  UseMethod("ridge_cv")
+}
+
+#' @rdname ridge_cv
+#' @export
+ridge_cv.formula <- function(formula, data = NULL, lambda = NULL, ...) {
+  call <- verb_call("ridge_cv")
+  names(call)[-1][names(call)[-1] == ""] <- "folds"
+  with_calls(ridge_cv.default(formula, data, lambda, ...), call)
+}
+
+#' @rdname ridge_cv
+#' @export
+ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = NULL, loss = "mse",
+                             keep = FALSE, weights = NULL, intercept = TRUE, standardize = TRUE,
+                             penalty_factor = NULL, degree = 1, kernel = NULL, subset = NULL,
+                             na.action = NULL, # nolint: object_name_linter. As in lm().
+                             contrasts = NULL, threads = NULL) {
+  check_no_dots(...)
+  call <- verb_call("ridge_cv", piped = inherits(y, "formula"))
+  quosures <- list(
+    weights = rlang::enquo(weights), subset = rlang::enquo(subset),
+    folds = list(folds = rlang::enquo(folds))
+  )
+  request <- read_request(lambda, df)
+  inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
+  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel)
+  scheme <- read_folds(inputs$folds$folds, inputs, "folds")
+  validation <- new_validation(scheme, loss, check_flag(keep, "keep"))
+  with_calls(choose_model(candidates, request, validation, threads), call)
+}
+
+with_calls <- function(cv, call) {
+  cv$call <- call
+  call <- call[!names(call) %in% c("folds", "loss", "keep", "df")]
+  call[[1]] <- quote(ridge_fit)
+  call$lambda <- unname(cv$lambda_min)
+  if (!is.null(cv$best)) {
+    if (!is.null(call$degree)) call$degree <- cv$fit$inputs$degree
+    call$kernel <- cv$fit$inputs$kernel
+  }
+  cv$fit$call <- call
+  cv
+}
+
+choose_model <- function(candidates, request, validation, threads) {
+  results <- vector("list", candidates$count)
+  for (k in seq_along(results)) {
+    model <- candidates$build(k)
+    results[[k]] <- validate_model(model, request, validation, threads)
+  }
+  responses <- length(model$inputs$responses)
+  best <- best_candidate(results, responses)
+  if (best != candidates$count) model <- candidates$build(best)
+  model$problem$summaries <- results[[best]]$summaries
+  chosen <- choose_penalties(results[[best]], model$inputs$responses)
+  fit <- solve_fit(new_fit(model, threads), list(kind = "by_response", values = chosen$lambda_min))
+  warn_if_singular(fit, results[[best]]$lambda, results[[best]]$df)
+  if (validation$scheme$kind == "gcv") warn_if_interpolating(fit)
+
+  cv <- c(join_results(results, candidates$settings, model$inputs$responses), chosen, list(
+    best = if (candidates$count > 1) as.list(candidates$settings[best, , drop = FALSE]),
+    fit = fit,
+    n_fits = validation$scheme$count * sum(vapply(results, function(r) length(r$lambda), 0)),
+    scheme = validation$scheme$label, loss = validation$loss_name, format_version = format_version
+  ))
+  class(cv) <- "ridgecv_cv"
+  cv
+}
+
+warn_if_interpolating <- function(fit) {
+  trace <- max(fit$df) + fit$problem$intercept
+  if (trace > 0.8 * nobs(fit)) {
+    caution(c(
+      "GCV chose a fit with a trace of {signif(trace, 3)} on {count_of(nobs(fit), 'row')}, and it
+       is unreliable so near interpolation.",
+      i = "Use {.code folds = \"loo\"} or K-fold."
+    ))
+  }
+}
+
+chosen_fit <- function(cv, lambda) {
+  if (!is.character(lambda)) return(fit_at(cv$fit, lambda))
+  glmnet_names <- c(lambda.min = "min", lambda.1se = "1se")
+  if (isTRUE(lambda %in% names(glmnet_names))) lambda <- glmnet_names[[lambda]]
+  if (check_choice(lambda, "lambda", c("min", "1se")) == "min") return(cv$fit)
+  if (anyNA(cv$lambda_1se)) {
+    fail(c(
+      "There is no {.val 1se} penalty, because this scheme gives no standard error.",
+      i = "Use {.code folds = \"loo\"} or K-fold."
+    ))
+  }
+  solve_fit(cv$fit, list(kind = "by_response", values = cv$lambda_1se))
+}

@@ -1,0 +1,159 @@
+#' Fit a ridge regression
+#'
+#' Minimises
+#' `sum(w * (y - b - X theta)^2) / sum(w) + lambda * sum(p * (s * theta)^2)`,
+#' where `w` are the `weights`, `b` is the intercept, `p` the penalty factors and `s` the column
+#' scales. To choose the penalty from the data, use [ridge_cv()].
+#'
+#' The solution is exact: the package picks its method from the shape and conditioning of the data,
+#' and there is no tolerance to set (see `vignette("accuracy", "ridgecv")`). `lambda = 0` is least
+#' squares. If that has many solutions you get the limit of ridge, the one of smallest penalty, and
+#' a warning that names the cause.
+#'
+#' @section Columns:
+#' A factor or a character column gets one column for every level that occurs, so the fit does not
+#' depend on a reference level. Logicals, dates and `integer64` count by value, and durations in
+#' days. A character column with a different value in most rows is left out, with a warning. A
+#' column that is constant beside an intercept gets the coefficient 0.
+#'
+#' With a formula, `weights`, `subset` and `folds` are looked up in `data` first. A column that is
+#' itself the weights, folds, groups or strata is left out of `.`. `offset()`, `poly()`, `ns()` and
+#' `scale()` work as in [lm()], and `y ~ x - 1` means `intercept = FALSE`.
+#'
+#' @param x A numeric vector, a matrix or a data frame of predictors. A data frame may also be
+#'   followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`.
+#' @param y A numeric vector, or a matrix with one column per response.
+#' @param formula A formula, such as `y ~ .` or `cbind(y1, y2) ~ a + b`.
+#' @param data A data frame that holds the variables of `formula`.
+#' @param lambda A numeric vector of penalties, 0 or above. Give exactly one of `lambda`, `df` and
+#'   `max_sq_norm`.
+#' @param df A numeric vector: the penalties at which the trace of the hat matrix, less 1 for the
+#'   intercept, has these values.
+#' @param max_sq_norm A numeric vector of bounds `C` for the soft constraint
+#'   `sum(p * (s * theta)^2) <= C`. The fit's `lambda` is the constraint's multiplier, and 0 if it
+#'   does not bind. With several responses, give one bound; each response gets its own multiplier.
+#' @param ... For a formula, the other arguments below. Anything else is an error.
+#' @param weights A numeric vector with one weight per row. Only their ratios matter, and a row of
+#'   weight 0 is an absent row.
+#' @param intercept A logical: whether to fit an intercept, which is never penalised.
+#' @param standardize A logical or `"numeric"`. `TRUE` makes `s` each column's weighted population
+#'   SD on the training rows (its root mean square with no intercept), so that units do not matter.
+#'   `FALSE` makes it 1. `"numeric"` leaves factor columns unscaled, which shrinks rare levels
+#'   harder and suits factors with many levels. Coefficients are always on the original scale.
+#' @param penalty_factor A numeric vector with one value per column, or named by column or term
+#'   (the others get 1). It is used as given. 0 leaves a coefficient free, and `Inf` forces it to 0.
+#' @param degree A whole number: adds the monomials of [poly_features()] up to this degree.
+#' @param kernel A kernel object, such as [kernel_rbf()], for kernel ridge regression.
+#' @param subset A logical or index vector: the rows of `data` to use.
+#' @param na.action A function, such as [na.exclude()], for the rows of `data` with missing values.
+#'   The default is `getOption("na.action")`, which drops them.
+#' @param contrasts A named list of contrasts for factors, as in [lm()].
+#' @param threads A whole number of threads. The default is the cores that the process may use. The
+#'   result is bit-identical for every count.
+#' @return A list of class `ridgecv_fit`, with the fields `lambda` and `df` in the order given. Read
+#'   the rest through [coef()][coef.ridgecv_fit], [predict()][predict.ridgecv_fit] and the other
+#'   methods. It refers to the training data without copying them, and survives [saveRDS()].
+#' @examples
+#' fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
+#' fit
+#' predict(fit, data.frame(wt = 3, hp = 120))
+#'
+#' # Any other penalty, exactly
+#' coef(fit, lambda = c(0, 0.1, 10))
+#'
+#' # A matrix, with the penalty set by degrees of freedom and one column left free
+#' x <- as.matrix(mtcars[-1])
+#' ridge_fit(x, mtcars$mpg, df = 4, penalty_factor = c(wt = 0))
+#' @export
+ridge_fit <- function(x, ...) {
+  if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_fit", ~1)
+  UseMethod("ridge_fit")
+}
+
+#' @rdname ridge_fit
+#' @export
+ridge_fit.formula <- function(formula, data = NULL, lambda = NULL, ...) {
+  fit <- ridge_fit.default(formula, data, lambda, ...)
+  fit$call <- verb_call("ridge_fit")
+  fit
+}
+
+#' @rdname ridge_fit
+#' @export
+ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq_norm = NULL,
+                              weights = NULL, intercept = TRUE, standardize = TRUE,
+                              penalty_factor = NULL, degree = 1, kernel = NULL, subset = NULL,
+                              na.action = NULL, # nolint: object_name_linter. As in lm().
+                              contrasts = NULL, threads = NULL) {
+  check_no_dots(...)
+  request <- read_request(lambda, df, max_sq_norm)
+  if (request$kind == "default") {
+    fail(c(
+      "Give one of {.arg lambda}, {.arg df} and {.arg max_sq_norm}.",
+      i = "To choose the penalty from the data, use {.fn ridge_cv}."
+    ))
+  }
+  quosures <- list(weights = rlang::enquo(weights), subset = rlang::enquo(subset))
+  inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
+  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel)
+  if (candidates$count > 1) {
+    fail(c(
+      "{.fn ridge_fit} takes one value of {.arg {names(candidates$settings)}}.",
+      i = "To choose among several, use {.fn ridge_cv}."
+    ))
+  }
+  fit <- solve_fit(new_fit(candidates$build(1), threads), request)
+  fit$call <- verb_call("ridge_fit", piped = inherits(y, "formula"))
+  warn_if_singular(fit, fit$lambda, fit$df)
+  fit
+}
+
+# The call of the method that calls this, as the user would write it.
+verb_call <- function(verb, piped = FALSE) {
+  call <- match.call(sys.function(-1), sys.call(-1), envir = parent.frame(2))
+  call[[1]] <- as.name(verb)
+  if (piped) names(call)[match(c("x", "y"), names(call))] <- c("data", "formula")
+  call
+}
+
+new_fit <- function(model, threads) {
+  model$inputs$folds <- NULL
+  fit <- list(
+    format_version = format_version, inputs = model$inputs[names(model$inputs) != "design"],
+    problem = model$problem, threads = threads
+  )
+  class(fit) <- "ridgecv_fit"
+  fit
+}
+
+# The fit's problem, solved at the penalties of `request`.
+solve_fit <- function(fit, request) {
+  responses <- length(fit$inputs$responses)
+  by_response <- responses > 1 && request$kind %in% c("by_response", "max_sq_norm")
+  if (by_response && request$kind == "max_sq_norm" && length(request$values) > 1) {
+    fail("With several responses, {.arg max_sq_norm} must be one number: each has its own penalty.")
+  }
+  threads <- threads_within_memory(fit$problem, thread_count(fit$threads))
+  solution <- from_core(core_fit(fit$problem, request, threads), training_inputs(fit))
+  # The core lists every response for the first penalty, then for the second.
+  own <- if (by_response) TRUE else c(TRUE, logical(responses - 1))
+  fit$lambda <- solution$lambda[own]
+  fit$df <- solution$df[own]
+  if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
+  fit$by_response <- by_response
+  fit$problem$summaries <- solution$summaries
+  fit$solution <- solution[c("slopes", "intercept", "level", "centre", "scale")]
+  fit
+}
+
+training_inputs <- function(fit) c(fit$inputs, list(design = fit$problem$design))
+
+# Every method starts here, so that a new penalty is solved for and never interpolated.
+fit_at <- function(object, lambda) {
+  check_format(object)
+  if (inherits(object, "ridgecv_cv")) return(chosen_fit(object, lambda))
+  if (is.null(lambda)) return(object)
+  fit <- solve_fit(object, read_request(lambda, NULL))
+  warn_if_singular(fit, fit$lambda, fit$df)
+  fit
+}

@@ -1,0 +1,153 @@
+# Turns any form of `folds` into plans for the core. A plan is one of
+#   list(cell, cells, held_out)  a cell for each present row; the first `held_out` are tested in turn
+#   list(ends)                   per split, the first and last present row to train on and to test on
+#   list(train, test)            the row numbers of one split
+
+new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits", count = length(names)) {
+  list(label = label, plans = plans, names = names, repeats = repeats, kind = kind, count = count)
+}
+
+read_folds <- function(folds, inputs, argument) {
+  rows <- row_map(inputs)
+  if (rows$count < 2) {
+    fail(c("Validation needs at least 2 rows, and there is 1.", i = "Use {.fn ridge_fit}."))
+  }
+  if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
+  if (inherits(folds, "rset")) return(rset_scheme(folds, rows, argument))
+  if (is.list(folds) && !is.object(folds)) return(listed_scheme(folds, rows, argument))
+  if (length(folds) > 1) return(labelled_scheme(folds, rows, argument))
+  if (is.numeric(folds)) {
+    return(make_splits(folds_kfold(check_count(folds, argument, 2)), rows, argument))
+  }
+  if (identical(folds, "gcv")) {
+    return(new_scheme("generalised cross-validation", list(), NULL, kind = "gcv", count = 1))
+  }
+  if (identical(folds, "loo")) {
+    return(new_scheme("leave-one-out cross-validation", list(), NULL, kind = "loo", count = rows$count))
+  }
+  fail(c(
+    "{.arg {argument}} cannot be {describe(folds)}.",
+    i = "Give a number, one label per row, {.val loo}, {.val gcv}, a list of splits, or a scheme
+         such as {.fn folds_kfold}."
+  ))
+}
+
+# The rows that count: their positions in the design (`present`) and in the caller's data (`given`).
+# Each is NULL if that is all of them.
+row_map <- function(inputs) {
+  present <- present_rows(inputs$weights)
+  given <- inputs$kept
+  if (!is.null(present)) given <- if (is.null(given)) present else given[present]
+  list(
+    present = present, given = given, given_count = inputs$given_rows,
+    count = if (is.null(given)) inputs$given_rows else length(given)
+  )
+}
+
+labels_of <- function(labels, rows, argument) {
+  if (NCOL(labels) != 1 || is.data.frame(labels)) {
+    fail("{.arg {argument}} must be a vector with one value per row, not {describe(labels)}.")
+  }
+  check_one_per_row(labels, argument, rows$given_count)
+  if (!is.null(rows$given)) labels <- labels[rows$given]
+  if (anyNA(labels)) {
+    row <- (rows$given %||% seq_along(labels))[which(is.na(labels))[1]]
+    fail(c("{.arg {argument}} is NA in row {row}.", i = "Give every row a label, or drop the row."))
+  }
+  labels
+}
+
+# Numbers the labels in their sorted order.
+as_cells <- function(labels) {
+  if (is.integer(labels) && !is.object(labels) && min(labels) >= 1 && max(labels) <= length(labels)) {
+    used <- tabulate(labels) > 0
+    return(list(cell = if (all(used)) labels else cumsum(used)[labels], names = which(used)))
+  }
+  sorted <- sort(unique(labels))
+  list(cell = match(labels, sorted), names = sorted)
+}
+
+labelled_scheme <- function(labels, rows, argument) {
+  cells <- as_cells(labels_of(labels, rows, argument))
+  count <- length(cells$names)
+  if (count < 2) {
+    fail(c(
+      "{.arg {argument}} has only the label {.val {format(cells$names)}}, which leaves nothing to
+       train on.",
+      i = "Use at least 2 different labels."
+    ))
+  }
+  plan <- list(cell = cells$cell, cells = count, held_out = count)
+  new_scheme(paste0(count, "-fold cross-validation"), list(plan), as.character(cells$names))
+}
+
+listed_scheme <- function(splits, rows, argument, repeats = NULL) {
+  if (all(c("train", "test") %in% names(splits)) && !is.list(splits$train)) splits <- list(splits)
+  if (length(splits) == 0) fail("{.arg {argument}} is an empty list: give at least one split.")
+  # From the caller's rows to the design's. Those that do not count drop out.
+  to_design <- if (!is.null(rows$given)) {
+    replace(rep(NA_integer_, rows$given_count), rows$given, rows$present %||% seq_len(rows$count))
+  }
+  plans <- lapply(seq_along(splits), function(k) {
+    read_side <- function(side) {
+      where <- sprintf("%s[[%d]]$%s", argument, k, side)
+      chosen <- row_numbers(if (is.list(splits[[k]])) splits[[k]][[side]], rows$given_count, where)
+      if (!is.null(to_design)) chosen <- to_design[chosen][!is.na(to_design[chosen])]
+      if (length(chosen) == 0) {
+        fail(c("{.code {where}} has no rows to {side} on.", i = "Remove that split, or give it rows."))
+      }
+      chosen
+    }
+    list(train = read_side("train"), test = read_side("test"))
+  })
+  names <- names(splits) %||% as.character(seq_along(splits))
+  new_scheme(paste("validation on", count_of(length(splits), "given split")), plans, names, repeats)
+}
+
+row_numbers <- function(x, rows, where) {
+  if (is.null(x)) {
+    fail(c("{.code {where}} is missing.", i = "Each split must be {.code list(train =, test =)}."))
+  }
+  if (is.logical(x) && !anyNA(x)) return(which(check_one_per_row(x, where, rows)))
+  if (length(x) == 0) return(integer())
+  if (is.integer(x) && !anyNA(x) && min(x) >= 1 && max(x) <= rows) return(x)
+  valid <- function(x) x >= 1 & x <= rows & x == round(x)
+  as.integer(check_numbers(x, where, valid, paste("row numbers from 1 to", rows)))
+}
+
+rset_scheme <- function(rset, rows, argument) {
+  rlang::check_installed("rsample", "to read its splits.")
+  made_for <- nrow(rset$splits[[1]]$data)
+  if (made_for != rows$given_count) {
+    fail(c(
+      "{.arg {argument}} was made for {count_of(made_for, 'row')}, but the data have
+       {rows$given_count}.",
+      i = "Make it from the same data."
+    ))
+  }
+  splits <- lapply(rset$splits, function(split) {
+    list(train = as.integer(split, data = "analysis"), test = as.integer(split, data = "assessment"))
+  })
+  repeated <- "id2" %in% names(rset)
+  names(splits) <- if (repeated) paste(rset$id, rset$id2, sep = ".") else rset$id
+  listed_scheme(splits, rows, argument, if (repeated) as_cells(rset$id)$cell)
+}
+
+# A scheme's splits as row numbers of the design, each behind a function so that only one is held.
+split_makers <- function(scheme, rows) {
+  present <- rows$present %||% seq_len(rows$count)
+  plans <- scheme$plans
+  if (scheme$kind == "loo") plans <- list(list(cell = seq_along(present), held_out = rows$count))
+  unlist(lapply(plans, function(plan) {
+    if (!is.null(plan$train)) return(list(function() plan))
+    lapply(seq_len(plan$held_out %||% nrow(plan$ends)), function(k) {
+      function() {
+        if (is.null(plan$ends)) {
+          return(list(train = present[plan$cell != k], test = present[plan$cell == k]))
+        }
+        ends <- plan$ends[k, ]
+        list(train = present[ends[1]:ends[2]], test = present[ends[3]:ends[4]])
+      }
+    })
+  }))
+}

@@ -1,0 +1,68 @@
+#' Summarise a ridge fit
+#'
+#' @inheritParams predict.ridgecv_fit
+#' @param response A name or a position: one response to summarise, if there are several.
+#' @return A list of class `ridgecv_summary`. `fits` is a data frame with the `lambda`, `df`,
+#'   residual SD `sigma` and `r_squared` of each penalty and response. For a linear fit at one
+#'   penalty and one response, `coefficients` is a matrix of the estimates, their standard errors
+#'   (see [uncertainty]) and the slopes per SD. For a [ridge_cv()] result, `choices` holds the
+#'   chosen penalties and their errors.
+#' @examples
+#' summary(ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1))
+#' @export
+summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
+  check_no_dots(...)
+  fit <- fit_at(object, lambda)
+  if (!is.null(response)) fit <- select_response(fit, response_position(fit$inputs$responses, response))
+  is_cv <- inherits(object, "ridgecv_cv")
+  fits <- fit_statistics(fit)
+  structure(list(
+    heading = if (is_cv) cv_heading(object) else c(model_title(fit), data_line(fit)),
+    choices = if (is_cv) choice_table(object),
+    fits = fits,
+    coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) {
+      cbind(
+        Estimate = coef(fit), `Std. Error` = standard_errors(fit, fits$sigma^2),
+        `Per SD` = replace(coef(fit, standardized = TRUE), seq_len(fit$problem$intercept), NA)
+      )
+    }
+  ), class = "ridgecv_summary")
+}
+
+#' @rdname summary.ridgecv_fit
+#' @export
+summary.ridgecv_cv <- summary.ridgecv_fit
+
+#' @export
+print.ridgecv_summary <- function(x, digits = 4, ...) {
+  cat(x$heading, "", sep = "\n")
+  if (!is.null(x$choices)) {
+    print_head(x$choices, digits)
+    cat("\nRefit on all rows:\n")
+  }
+  print_head(x$fits, digits, row_names = FALSE)
+  if (!is.null(x$coefficients)) {
+    cat("\nCoefficients:\n")
+    print_head(x$coefficients, digits, most = 50)
+    if (x$fits$lambda > 0) cat("\nStandard errors are Bayesian, given the penalty: see ?uncertainty.\n")
+  }
+  invisible(x)
+}
+
+# One row per target.
+fit_statistics <- function(fit) {
+  responses <- fit$inputs$responses
+  per_target <- function(x) unname(if (fit$by_response) x else rep(x, each = length(responses)))
+  weights <- fit$problem$weights
+  present <- present_rows(weights) %||% TRUE
+  y <- as.matrix(fit$problem$y)[present, , drop = FALSE]
+  if (fit$problem$intercept) y[] <- apply(y, 2, deviations, weights[present])
+  total <- unname(weighted_squares(y, weights[present]))
+  squares <- residual_squares(fit)
+  table <- data.frame(
+    lambda = per_target(fit$lambda), df = per_target(fit$df),
+    sigma = sqrt(squares / per_target(residual_df(fit))),
+    r_squared = 1 - squares / replace(total, total == 0, NA)
+  )
+  if (length(responses) > 1) cbind(response = responses, table) else table
+}

@@ -1,0 +1,174 @@
+# A term is one variable or an interaction of several. Each becomes one block of the design.
+#
+# A frame blueprint describes its variables in parallel vectors (`labels`, `kinds`, `levels`,
+# `widths`, `codings`), and its terms by `members` (positions of variables), `contrasted` (which of
+# them lm() would give one column less) and `cells` (the level combinations that an interaction of
+# factors has).
+
+# Learns the columns from the training values. Returns the blueprint and the design.
+learn_terms <- function(blueprint, values, rows, present, contrasts) {
+  blueprint$kinds <- rep("numbers", length(values))
+  blueprint$levels <- blueprint$codings <- vector("list", length(values))
+  ignored <- integer()
+  for (v in which(!vapply(values, is_plain_number, NA))) {
+    label <- blueprint$labels[v]
+    blueprint$kinds[v] <- kind_of(values[[v]])
+    if (blueprint$kinds[v] != "text") {
+      values[[v]] <- as_numbers(values[[v]], label)
+      next
+    }
+    check_text(values[[v]], label, present, blueprint)
+    levels <- blueprint$levels[[v]] <- used_levels(values[[v]], present)
+    if (is_identifier(values[[v]], label, levels, length(present %||% seq_len(rows)))) {
+      ignored <- c(ignored, v)
+    }
+    values[[v]] <- as_codes(values[[v]], levels)
+  }
+  blueprint$widths <- vapply(values, NCOL, 0L)
+  blueprint$codings <- learn_codings(blueprint, contrasts)
+  if (length(ignored) > 0) {
+    kept <- !vapply(blueprint$members, function(members) any(members %in% ignored), NA)
+    blueprint[c("members", "contrasted")] <- lapply(blueprint[c("members", "contrasted")], `[`, kept)
+  }
+  blueprint <- name_columns(full_first_factor(blueprint), values, present)
+  list(blueprint = blueprint, design = new_design(term_blocks(blueprint, values), rows))
+}
+
+check_text <- function(x, label, present, blueprint) {
+  if (NCOL(x) != 1) {
+    fail(c("{.field {label}} is a matrix of text.", i = "Give each of its columns a name of its own."))
+  }
+  if (!anyNA(if (is.null(present)) x else x[present])) return(invisible())
+  row <- intersect(which(is.na(x)), present %||% seq_along(x))[1]
+  fail_cell(if (is.null(blueprint$formula)) "x" else "data", NA, row, label)
+}
+
+learn_codings <- function(blueprint, contrasts) {
+  codings <- blueprint$codings
+  if (is.null(contrasts)) return(codings)
+  factors <- blueprint$labels[blueprint$kinds == "text"]
+  if (!is.list(contrasts) || is.null(names(contrasts)) || !all(names(contrasts) %in% factors)) {
+    fail(c(
+      "{.arg contrasts} must be a list named by factors, such as
+       {.code list(group = \"contr.treatment\")}.",
+      i = "The data have {length(factors)} factor{?s}{?./: /: }{.field {factors}}"
+    ))
+  }
+  for (name in names(contrasts)) {
+    v <- match(name, blueprint$labels)
+    codings[[v]] <- contrast_matrix(contrasts[[name]], name, blueprint$levels[[v]])
+  }
+  codings
+}
+
+contrast_matrix <- function(contrast, name, levels) {
+  if (is.character(contrast)) contrast <- match.fun(contrast)
+  if (is.function(contrast)) contrast <- if (length(levels) > 1) contrast(levels) else matrix(0)
+  if (!is.numeric(contrast) || NROW(contrast) != length(levels)) {
+    fail("The {.arg contrasts} of {.field {name}} need one row for each of its {length(levels)}
+          levels, not {NROW(contrast)}.")
+  }
+  as.matrix(contrast)
+}
+
+# With no intercept, lm() lets the first factor keep all of its levels.
+full_first_factor <- function(blueprint) {
+  if (blueprint$intercept || !"text" %in% blueprint$kinds) return(blueprint)
+  for (t in seq_along(blueprint$members)) {
+    first <- match("text", blueprint$kinds[blueprint$members[[t]]])
+    if (is.na(first)) next
+    blueprint$contrasted[[t]][first] <- FALSE
+    break
+  }
+  blueprint
+}
+
+# The contrast matrices that the variables of a term use; NULL stands for all levels, or numbers.
+term_codings <- function(blueprint, t) {
+  codings <- blueprint$codings[blueprint$members[[t]]]
+  codings[!blueprint$contrasted[[t]]] <- list(NULL)
+  codings
+}
+
+is_pure_factor <- function(blueprint, t) {
+  all(blueprint$kinds[blueprint$members[[t]]] == "text", lengths(term_codings(blueprint, t)) == 0)
+}
+
+# Terms that are one numeric column, which is nearly all of them in wide data.
+is_simple_term <- function(blueprint) {
+  first <- vapply(blueprint$members, `[`, 0L, 1L)
+  lengths(blueprint$members) == 1 & blueprint$kinds[first] != "text" & blueprint$widths[first] == 1
+}
+
+name_columns <- function(blueprint, values, present) {
+  labels <- vapply(blueprint$members, function(v) paste(blueprint$labels[v], collapse = ":"), "")
+  names <- as.list(labels)
+  redundant <- is_level <- as.list(logical(length(labels)))
+  blueprint$cells <- vector("list", length(labels))
+  for (t in which(!is_simple_term(blueprint))) {
+    members <- blueprint$members[[t]]
+    parts <- Map(variable_columns, blueprint$labels[members], values[members], term_codings(blueprint, t))
+    if (length(members) > 1 && is_pure_factor(blueprint, t)) {
+      cells <- combined_codes(values[members])
+      blueprint$cells[[t]] <- sort(unique(if (is.null(present)) cells else cells[present]))
+    }
+    positions <- arrayInd(blueprint$cells[[t]] %||% seq_len(prod(lengths(parts))), lengths(parts))
+    pieces <- lapply(seq_along(parts), function(k) parts[[k]][positions[, k]])
+    names[[t]] <- do.call(paste, c(pieces, sep = ":"))
+    is_text <- blueprint$kinds[members] == "text"
+    spare <- is_text & blueprint$contrasted[[t]] & lengths(blueprint$codings[members]) == 0
+    redundant[[t]] <- rowSums(positions[, spare, drop = FALSE] == 1) > 0
+    is_level[[t]] <- rep(all(is_text), nrow(positions))
+  }
+  blueprint$names <- as.character(unlist(names))
+  blueprint$term_of <- rep(labels, lengths(names))
+  blueprint$redundant <- as.logical(unlist(redundant))
+  blueprint$is_level <- as.logical(unlist(is_level))
+  blueprint
+}
+
+variable_columns <- function(label, x, coding) {
+  if (!is.null(coding)) return(paste0(label, colnames(coding) %||% seq_len(ncol(coding))))
+  if (is_codes(x)) return(paste0(label, attr(x, "levels")))
+  if (NCOL(x) == 1) label else paste0(label, colnames(x) %||% seq_len(ncol(x)))
+}
+
+# One number for each combination of levels, the first factor's varying fastest.
+combined_codes <- function(factors) {
+  cells <- 1
+  stride <- 1
+  for (codes in factors) {
+    cells <- cells + stride * ifelse(unclass(codes) == 0L, -Inf, as.integer(codes) - 1)
+    stride <- stride * block_width(codes)
+  }
+  as.vector(cells)
+}
+
+term_blocks <- function(blueprint, values) {
+  blocks <- unname(values[vapply(blueprint$members, `[`, 0L, 1L)])
+  for (t in which(!is_simple_term(blueprint))) {
+    blocks[[t]] <- term_block(blueprint, t, values[blueprint$members[[t]]])
+  }
+  blocks
+}
+
+term_block <- function(blueprint, t, values) {
+  known <- blueprint$cells[[t]]
+  if (!is.null(known)) {
+    cells <- combined_codes(values)
+    return(structure(replace(match(cells, known, 0L), is.na(cells), NA), levels = known))
+  }
+  codings <- term_codings(blueprint, t)
+  if (length(values) == 1 && is.null(codings[[1]])) return(values[[1]])
+  widths <- mapply(function(x, coding) ncol(coding) %||% block_width(x), values, codings)
+  check_memory(
+    24 * prod(widths) * NROW(values[[1]]),
+    paste("The term", paste(blueprint$labels[blueprint$members[[t]]], collapse = ":")),
+    "Merge rare levels, or leave the term out."
+  )
+  dense <- Map(function(x, coding) if (is_codes(x)) expand_codes(x, coding) else cbind(x + 0), values, codings)
+  Reduce(function(a, b) {
+    a[, rep(seq_len(ncol(a)), ncol(b)), drop = FALSE] *
+      b[, rep(seq_len(ncol(b)), each = ncol(a)), drop = FALSE]
+  }, dense)
+}

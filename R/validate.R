@@ -1,0 +1,139 @@
+# Runs the fold loop for one model, and turns its fold errors into a curve.
+
+new_validation <- function(scheme, loss, keep) {
+  if (!is.function(loss) && !(rlang::is_string(loss) && loss %in% c("mse", "mae"))) {
+    fail("{.arg loss} must be {.val mse}, {.val mae} or a function, not {describe(loss)}.")
+  }
+  if (scheme$kind == "gcv" && (keep || !identical(loss, "mse"))) {
+    fail(c(
+      "GCV holds out no row and estimates squared error only, so {.arg loss} and {.arg keep} have
+       no meaning with it.",
+      i = "Use {.code folds = \"loo\"}."
+    ))
+  }
+  custom <- is.function(loss)
+  list(
+    scheme = scheme, keep = keep, loss = loss, loss_name = if (custom) "custom" else loss,
+    for_core = list(
+      plans = scheme$plans, leave_one_out = scheme$kind == "loo", absolute = identical(loss, "mae"),
+      row_se = scheme$kind == "loo" || (scheme$kind == "splits" && scheme$count == 1),
+      keep = keep || custom, keep_fitted = custom
+    )
+  )
+}
+
+# Vectors in the result run through the penalties for one response after another.
+validate_model <- function(model, request, validation, threads) {
+  inputs <- model$inputs
+  scheme <- validation$scheme
+  threads <- threads_within_memory(model$problem, thread_count(threads))
+  if (validation$for_core$keep) check_prediction_memory(model, request, scheme)
+  result <- from_core(
+    core_cross_validate(model$problem, request, validation$for_core, threads), inputs
+  )
+  result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
+  if (is.function(validation$loss)) result <- apply_loss(result, validation$loss, inputs)
+  summary <- if (scheme$kind == "gcv") {
+    gcv_error(result, model$problem)
+  } else if (validation$for_core$row_se) {
+    list(error = result$errors[, 1], se = replace(result$row_se, is.nan(result$row_se), NA))
+  } else {
+    average_folds(result$errors, result$shares, scheme$repeats)
+  }
+  if (scheme$kind == "splits") {
+    summary$fold_errors <- result$errors
+    dimnames(summary$fold_errors) <- list(NULL, scheme$names)
+  }
+  if (validation$keep) summary$held_out <- stack_held_out(result$held_out, scheme, inputs)
+  c(summary, result[c("lambda", "df", "train_error", "summaries")])
+}
+
+check_prediction_memory <- function(model, request, scheme) {
+  penalties <- if (request$kind == "default") 100 else length(request$values)
+  check_memory(
+    24 * model$problem$present * max(scheme$repeats, 1) * penalties * NCOL(model$problem$y),
+    "The held-out predictions, which `keep` and a loss function need,",
+    "Use fewer penalties, or {.code loss = \"mse\"} or {.val mae} without {.arg keep}."
+  )
+}
+
+add_offset <- function(predictions, offset) {
+  if (!is.null(offset)) predictions$values <- predictions$values + offset[predictions$rows]
+  predictions
+}
+
+gcv_error <- function(result, problem) {
+  spare <- 1 - (result$df + problem$intercept) / problem$present
+  error <- result$train_error / spare^2
+  error[spare < 1e-9] <- Inf # 0 / 0 at interpolation
+  list(error = error, se = rep(NA_real_, length(error)))
+}
+
+average_folds <- function(errors, shares, repeats = NULL) {
+  error <- drop(errors %*% (shares / sum(shares)))
+  size <- abs(error) + (error == 0) # Squares of errors near 1e300 would overflow.
+  squared_se <- function(x) {
+    k <- ncol(x)
+    .rowSums((x - .rowMeans(x, nrow(x), k))^2, nrow(x), k) / (k - 1) / k
+  }
+  relative <- errors / size
+  variance <- if (is.null(repeats)) {
+    squared_se(relative)
+  } else {
+    columns <- split(seq_along(repeats), repeats)
+    Reduce(`+`, lapply(columns, function(k) squared_se(relative[, k, drop = FALSE]))) / length(columns)
+  }
+  list(error = error, se = size * sqrt(variance))
+}
+
+apply_loss <- function(result, loss, inputs) {
+  score <- function(predictions) score_predictions(predictions, loss, inputs)
+  scores <- lapply(result$held_out, score)
+  result$errors[] <- vapply(scores, function(s) s["error", ], result$train_error)
+  result$row_se <- scores[[1]]["se", ]
+  result$train_error <- score(add_offset(result$fitted, inputs$offset))["error", ]
+  result
+}
+
+# The weighted mean loss and its standard error, for each column of predictions.
+score_predictions <- function(predictions, loss, inputs) {
+  y <- as.matrix(take_rows(inputs$y, predictions$rows))
+  shares <- inputs$weights[predictions$rows] %||% rep(1, nrow(y))
+  shares <- shares / sum(shares)
+  spare_rows <- 1 / sum(shares^2) - 1
+  columns <- ncol(predictions$values)
+  response <- rep(seq_len(ncol(y)), each = columns / ncol(y))
+  scores <- vapply(seq_len(columns), function(k) {
+    losses <- check_losses(loss(y[, response[k]], predictions$values[, k]), nrow(y))
+    error <- sum(shares * losses)
+    c(error, sqrt(sum(shares * (losses - error)^2) / spare_rows))
+  }, numeric(2))
+  matrix(scores, 2, dimnames = list(c("error", "se"), NULL))
+}
+
+check_losses <- function(losses, rows) {
+  if (!is_plain_number(losses) || length(losses) != rows) {
+    fail(c(
+      "{.arg loss} must return one number for each of the {rows} rows, not {describe(losses)}.",
+      i = "Return each row's loss, not their mean: {.code function(y, p) abs(y - p)}."
+    ))
+  }
+  if (anyNA(losses)) {
+    fail(c(
+      "{.arg loss} returned {format(losses[is.na(losses)][1])}.",
+      i = "It must be defined for any prediction, a negative one too."
+    ))
+  }
+  losses
+}
+
+stack_held_out <- function(parts, scheme, inputs) {
+  rows <- lapply(parts, `[[`, "rows")
+  row <- unlist(rows)
+  if (!is.null(inputs$kept)) row <- inputs$kept[row]
+  fold <- if (scheme$kind == "loo") as.character(row) else rep(scheme$names, lengths(rows))
+  sorted <- order(row)
+  prediction <- do.call(rbind, lapply(parts, `[[`, "values"))
+  if (is.unsorted(row)) prediction <- prediction[sorted, , drop = FALSE]
+  list(row = row[sorted], fold = fold[sorted], prediction = prediction)
+}

@@ -1,0 +1,125 @@
+# A variable is one column of a data frame or one expression of a formula. It becomes numbers, or
+# level codes: integers with a "levels" attribute, where 0 is a level not seen in training.
+
+is_text <- function(x) is.character(x) || is.factor(x)
+
+is_plain_number <- function(x) !is.object(x) && (is.numeric(x) || is.logical(x))
+
+take_rows <- function(x, rows) {
+  if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
+}
+
+as_numbers <- function(x, label) {
+  if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
+  if (is.data.frame(x)) x <- as.matrix(x)
+  if (inherits(x, "integer64")) {
+    rlang::check_installed("bit64", "to read integer64 columns.")
+    x <- structure(bit64::as.double.integer64(x), dim = dim(x))
+  }
+  # A duration's number depends on units that R picks from the values.
+  if (inherits(x, "difftime")) x <- as.double(x, units = "days")
+  if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
+  if (is.factor(x) || !typeof(x) %in% c("double", "integer", "logical") || length(dim(x)) > 2) {
+    fail(c(
+      "{.field {label}} must hold numbers, but it is {describe(x)}.",
+      i = "Convert it with {.fn as.numeric}, or leave it out."
+    ))
+  }
+  if (is.object(x) || !is.null(attr(x, "levels"))) {
+    attributes(x) <- attributes(x)[intersect(c("dim", "dimnames"), names(attributes(x)))]
+  }
+  x
+}
+
+# Dates and times are both numbers, but on different scales.
+kind_of <- function(x) {
+  if (is_text(x)) return("text")
+  if (inherits(x, "Date")) return("dates")
+  if (inherits(x, "POSIXt")) "date-times" else "numbers"
+}
+
+# The levels that the rows of positive weight use.
+used_levels <- function(x, present) {
+  if (!is.null(present)) x <- x[present]
+  if (is.factor(x)) levels(x)[tabulate(x, nlevels(x)) > 0] else sort(unique(as.vector(x)))
+}
+
+as_codes <- function(x, levels) {
+  if (is.factor(x) && identical(levels(x), levels)) return(x)
+  codes <- if (is.factor(x)) {
+    match(levels(x), levels, nomatch = 0L)[x]
+  } else {
+    match(as.character(x), levels, nomatch = 0L)
+  }
+  if (!anyNA(levels) || is.factor(x)) codes[is.na(x)] <- NA
+  attr(codes, "levels") <- levels
+  codes
+}
+
+is_codes <- function(x) !is.null(attr(x, "levels"))
+
+# Rows of `coding` by level. An unseen level gets zeros.
+expand_codes <- function(codes, coding = NULL) {
+  positions <- as.integer(codes)
+  if (!is.null(coding)) return(rbind(0, unname(coding))[positions + 1L, , drop = FALSE])
+  out <- matrix(0, length(positions), length(attr(codes, "levels")))
+  seen <- which(positions > 0)
+  out[cbind(seen, positions[seen])] <- 1
+  out[is.na(positions), ] <- NA
+  out
+}
+
+# Warns about a text column with a different value in most rows, and says whether to leave it out.
+# A factor stays, because someone chose to make it one.
+is_identifier <- function(x, label, levels, rows) {
+  if (length(levels) < 8 || length(levels) <= rows / 2) return(FALSE)
+  is_numeric <- !is.na(suppressWarnings(as.numeric(levels)))
+  numeric_with_comma <- !is.na(suppressWarnings(as.numeric(gsub(",", "", levels, fixed = TRUE))))
+  example <- c(levels[!is_numeric], levels)[1]
+  caution(c(
+    paste(
+      "{.field {label}} is text with {count_of(length(levels), 'different value')} in
+       {count_of(rows, 'row')},",
+      if (is.factor(x)) "and each gets a column." else "so it is left out."
+    ),
+    i = if (mean(numeric_with_comma) > 0.5) {
+      "It looks like numbers read as text, because of values such as {.val {example}}. Convert it,
+       or read the file with the right {.arg dec} and {.arg na.strings}."
+    } else {
+      "It looks like an ID. Remove it, or make it a factor if every value should have a coefficient."
+    }
+  ))
+  !is.factor(x)
+}
+
+# Checks a variable of `newdata` against what training saw, and encodes it.
+encode_new <- function(x, label, kind, levels, width) {
+  all_missing <- is.logical(x) && all(is.na(x))
+  # Level names such as "4" come back as numbers from a file.
+  names_levels <- kind == "text" && !is_text(x) && all(is.na(x) | as.character(x) %in% levels)
+  if (kind_of(x) != kind && !all_missing && !names_levels) {
+    fail(c(
+      "{.field {label}} has {kind_of(x)} in {.arg newdata}, but had {kind} in training.",
+      i = "Convert it to the type that it had."
+    ))
+  }
+  if (kind == "text") return(codes_of_new(x, label, levels))
+  x <- as_numbers(x, label)
+  if (NCOL(x) != width) {
+    fail("{.field {label}} has {count_of(NCOL(x), 'column')} in {.arg newdata}, but had {width}.")
+  }
+  x
+}
+
+codes_of_new <- function(x, label, levels) {
+  codes <- as_codes(x, levels)
+  unseen <- unique(as.character(x[which(unclass(codes) == 0L)]))
+  if (length(unseen) > 0) {
+    caution(c(
+      "{.field {label}} has {cli::qty(length(unseen))}{?a level/levels} not seen in training:
+       {.val {unseen}}.",
+      i = "All of its columns are 0 in those rows."
+    ))
+  }
+  codes
+}

@@ -1,0 +1,189 @@
+#include "convert.h"
+
+#include "core/solvers/gram_solver.h"
+
+namespace ridgecv {
+namespace {
+
+using Rcpp::_;
+
+void append_columns(SEXP block, Data& data) {
+  const Index levels = Rf_xlength(Rf_getAttrib(block, R_LevelsSymbol));
+  if (levels > 0) {
+    data.factors.push_back({INTEGER_RO(block), data.width(), levels});
+    for (int level = 1; level <= levels; ++level) {
+      data.columns.push_back({nullptr, INTEGER_RO(block), level});
+    }
+    return;
+  }
+  for (Index j = 0; j < (Rf_isMatrix(block) ? Rf_ncols(block) : 1); ++j) {
+    if (TYPEOF(block) == REALSXP) {
+      data.columns.push_back({REAL_RO(block) + j * data.rows});
+    } else {
+      data.columns.push_back({nullptr, INTEGER_RO(block) + j * data.rows});
+    }
+  }
+}
+
+Marginals as_marginals(const Rcpp::List& list) {
+  return {Rcpp::as<int>(list["count"]), list["weight"],
+          Mean{as_vector(list["mean"]), as_vector(list["mean_low"])}, as_vector(list["squares"])};
+}
+
+Rcpp::List marginals_to_r(const Marginals& marginals) {
+  return Rcpp::List::create(_["count"] = static_cast<int>(marginals.count),
+                            _["weight"] = marginals.weight, _["mean"] = to_r(marginals.mean.high),
+                            _["mean_low"] = to_r(marginals.mean.low),
+                            _["squares"] = to_r(marginals.squares));
+}
+
+// The lower trapezoid, column after column.
+Rcpp::NumericVector pack_lower(const Matrix& m) {
+  Rcpp::NumericVector packed = Rcpp::no_init(m.size() - m.cols() * (m.cols() - 1) / 2);
+  double* out = packed.begin();
+  for (Index j = 0; j < m.cols(); ++j) out = std::copy_n(&m(j, j), m.rows() - j, out);
+  return packed;
+}
+
+Matrix unpack_lower(const double* packed, Index rows, Index columns) {
+  Matrix m(rows, columns);
+  for (Index j = 0; j < columns; packed += rows - j, ++j) std::copy_n(packed, rows - j, &m(j, j));
+  return m;
+}
+
+Knowledge as_knowledge(const Rcpp::List& stored, Data& data) {
+  Knowledge knowledge;
+  if (stored.size() == 0) return knowledge;
+  knowledge.inspected = true;
+  data.units = as_vector(stored["units"]);
+  knowledge.null_slopes = as_matrix(stored["null_slopes"]);
+  if (const Rcpp::List moments = stored["moments"]; moments.size() > 0) {
+    knowledge.moments = std::make_shared<Moments>(
+        Moments{as_marginals(moments["marginals"]),
+                unpack_lower(REAL_RO(moments["products"]), data.width(), data.predictors)});
+  }
+  if (const Rcpp::List root = stored["root"]; root.size() > 0) {
+    knowledge.root = std::make_shared<Root>(Root{
+        as_marginals(root["marginals"]), as_matrix(root["rows"]), as_vector(root["leftover"])});
+  }
+  return knowledge;
+}
+
+BasicKernel as_basic_kernel(const Rcpp::List& basic) {
+  const std::string kind = basic["kind"];
+  if (kind == "poly") {
+    return {BasicKernel::kPolynomial, basic["scale"], basic["offset"], basic["degree"], {}};
+  }
+  if (kind == "rbf") return {BasicKernel::kGaussian, basic["gamma"], 0, 1, {}};
+  if (kind == "laplace") return {BasicKernel::kLaplace, basic["gamma"], 0, 1, {}};
+  SEXP function = basic["evaluate"];  // The caller's list keeps it alive.
+  return {BasicKernel::kCustom, 1, 0, 1, [function](const Matrix& x, const Matrix& z) -> Matrix {
+            const Rcpp::NumericMatrix values = Rcpp::Function(function)(to_r(x), to_r(z));
+            return as_matrix(values);
+          }};
+}
+
+Rcpp::RObject fault(Rcpp::List details) {
+  details.attr("class") = "ridgecv_fault";
+  return details;
+}
+
+}  // namespace
+
+// Writable, so that results can be built in R's memory. Inputs are only read.
+Eigen::Map<Matrix> as_matrix(SEXP x) { return {REAL(x), Rf_nrows(x), Rf_ncols(x)}; }
+
+Eigen::Map<Vector> as_vector(SEXP x) { return {REAL(x), Rf_xlength(x)}; }
+
+Rcpp::NumericVector to_r(const Vector& x) { return {x.data(), x.data() + x.size()}; }
+
+Rcpp::NumericMatrix to_r(const Matrix& x) {
+  Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(x.rows()), static_cast<int>(x.cols()));
+  as_matrix(out) = x;
+  return out;
+}
+
+Data as_data(const Rcpp::List& design) {
+  Data data;
+  data.rows = Rcpp::as<int>(design["rows"]);
+  const Rcpp::List blocks = design["blocks"];
+  for (SEXP block : blocks) append_columns(block, data);
+  data.predictors = data.width();
+  data.units = Vector::Ones(data.width());
+  return data;
+}
+
+Kernel as_kernel(const Rcpp::List& terms) {
+  Kernel kernel;
+  for (const Rcpp::List term : terms) {
+    kernel.terms.push_back({term["coefficient"], {}});
+    const Rcpp::List factors = term["factors"];
+    for (const Rcpp::List basic : factors) {
+      kernel.terms.back().factors.push_back(as_basic_kernel(basic));
+    }
+  }
+  return kernel;
+}
+
+PenaltyRequest as_request(const Rcpp::List& request) {
+  const std::string kind = request["kind"];
+  const Vector values = as_vector(request["values"]);
+  if (kind == "lambda") return {PenaltyRequest::kLambda, values};
+  if (kind == "by_response") return {PenaltyRequest::kLambdaByResponse, values};
+  if (kind == "df") return {PenaltyRequest::kDf, values};
+  if (kind == "max_sq_norm") return {PenaltyRequest::kMaxSquaredNorm, values};
+  return {PenaltyRequest::kDefaultGrid, values};
+}
+
+BoundProblem::BoundProblem(const Rcpp::List& list) : stored_(list["summaries"]) {
+  Data& data = problem.data = as_data(list["design"]);
+  append_columns(list["y"], data);
+  data.units = Vector::Ones(data.width());
+  if (SEXP weights = list["weights"]; !Rf_isNull(weights)) data.weights = REAL_RO(weights);
+  problem.intercept = list["intercept"];
+  problem.penalty_factor = as_vector(list["penalty_factor"]);
+  problem.standardize = Rcpp::as<std::vector<bool>>(list["standardize"]);
+  if (SEXP terms = list["kernel"]; !Rf_isNull(terms)) {
+    kernel_ = as_kernel(terms);
+    problem.kernel = &kernel_;
+  }
+  knowledge = as_knowledge(stored_, data);
+}
+
+Rcpp::List BoundProblem::summaries() const {
+  Rcpp::List moments;
+  if (stored_.size() > 0) moments = stored_["moments"];
+  if (knowledge.moments && moments.size() == 0) {
+    moments = Rcpp::List::create(_["marginals"] = marginals_to_r(*knowledge.moments),
+                                 _["products"] = pack_lower(knowledge.moments->products));
+  }
+  Rcpp::List root;
+  if (knowledge.root) {
+    root = Rcpp::List::create(_["marginals"] = marginals_to_r(*knowledge.root),
+                              _["rows"] = to_r(knowledge.root->rows),
+                              _["leftover"] = to_r(knowledge.root->leftover));
+  }
+  return Rcpp::List::create(_["units"] = to_r(problem.data.units), _["moments"] = moments,
+                            _["root"] = root, _["null_slopes"] = to_r(knowledge.null_slopes));
+}
+
+Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
+  try {
+    const ThreadScope scope(threads, Rcpp::checkUserInterrupt);
+    return job();
+  } catch (const NotFinite& error) {
+    return fault(Rcpp::List::create(_["kind"] = "not_finite", _["row"] = error.row + 1,
+                                    _["column"] = error.column + 1));
+  } catch (const DfOutOfRange& error) {
+    return fault(Rcpp::List::create(_["kind"] = "df", _["df"] = error.df, _["least"] = error.least,
+                                    _["most"] = error.most));
+  } catch (const IndefiniteKernel&) {
+    return fault(Rcpp::List::create(_["kind"] = "indefinite"));
+  } catch (const RowsNeeded&) {
+    return fault(Rcpp::List::create(_["kind"] = "rows_needed"));
+  } catch (const std::bad_alloc&) {
+    return fault(Rcpp::List::create(_["kind"] = "memory"));
+  }
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,48 @@
+// Views of R's objects for the core, and R's objects from the core's results.
+#pragma once
+
+#include <Rcpp.h>
+
+#include "core/parallel.h"
+#include "core/routes/kernel.h"
+#include "core/routes/trainer.h"
+#include "core/tasks/penalties.h"
+
+namespace ridgecv {
+
+Eigen::Map<Matrix> as_matrix(SEXP x);
+Eigen::Map<Vector> as_vector(SEXP x);
+Rcpp::NumericVector to_r(const Vector& x);
+Rcpp::NumericMatrix to_r(const Matrix& x);
+
+template <class Integer>
+Rcpp::IntegerVector to_r_positions(const std::vector<Integer>& from_zero) {
+  return {from_zero.begin(), from_zero.end(), [](Integer i) { return static_cast<int>(i) + 1; }};
+}
+
+// `design` is list(blocks, rows), where a block is a vector, a matrix, or codes with levels.
+Data as_data(const Rcpp::List& design);
+Kernel as_kernel(const Rcpp::List& terms);
+PenaltyRequest as_request(const Rcpp::List& request);
+
+// The R list that new_problem() makes, with the summaries that earlier calls left in it.
+class BoundProblem {
+ public:
+  explicit BoundProblem(const Rcpp::List& list);
+  BoundProblem(const BoundProblem&) = delete;
+  BoundProblem& operator=(const BoundProblem&) = delete;
+
+  Rcpp::List summaries() const;
+
+  Problem problem;
+  Knowledge knowledge;
+
+ private:
+  Kernel kernel_;
+  Rcpp::List stored_;
+};
+
+// Runs a job on the thread pool. A fault that R can put into words comes back as a classed list.
+Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job);
+
+}  // namespace ridgecv

@@ -1,0 +1,217 @@
+#include "core/data/accumulators.h"
+
+#include <cmath>
+
+namespace ridgecv {
+namespace {
+
+constexpr Index kPanelsPerPiece = 24;  // These rows of the products stream from the second cache.
+constexpr Index kDepthBlock = 320;
+
+double& lower_entry(Matrix& products, Index i, Index j) {
+  return products(std::max(i, j), std::min(i, j));
+}
+
+Index levels_after(const Data& data, Index factor) {
+  Index levels = 0;
+  for (Index g = factor + 1; g < size_of(data.factors); ++g) levels += data.factors[g].levels;
+  return levels;
+}
+
+// The centred indicators of a factor sum to zero. That gives the commonest level's products without
+// the cancellation that its raw counts suffer, and exact zeros if it is the only level.
+void derive_commonest_level(const Factor& factor, Moments& moments) {
+  Index common = 0;
+  moments.mean.high.segment(factor.first_column, factor.levels).maxCoeff(&common);
+  common += factor.first_column;
+  const auto sum_of_others = [&](auto value) {
+    double sum = 0;
+    for (Index j = factor.first_column; j < factor.first_column + factor.levels; ++j) {
+      if (j != common) sum += value(j);
+    }
+    return sum;
+  };
+  const auto derive = [&](Index i) {
+    lower_entry(moments.products, i, common) =
+        -sum_of_others([&](Index j) { return lower_entry(moments.products, i, j); });
+  };
+  const double rest = sum_of_others([&](Index j) { return moments.mean.high[j]; });
+  moments.mean.high[common] = 1 - rest;
+  moments.mean.low[common] = (1 - moments.mean.high[common]) - rest;
+  if (rest > 0.1) return;
+  for (Index i = 0; i < moments.products.rows(); ++i) {
+    if (i != common) derive(i);
+  }
+  derive(common);
+}
+
+}  // namespace
+
+Indices MomentAccumulator::packed_columns(const Data& data) {
+  Indices columns = data.numeric_predictors();
+  for (Index j = data.predictors; j < data.width(); ++j) columns.push_back(j);
+  return columns;
+}
+
+MomentAccumulator::MomentAccumulator(const Data& data, const Indices& columns)
+    : data_(&data),
+      columns_(&columns),
+      products_(padded(1 + size_of(columns)), padded(1 + size_of(columns) - data.responses())),
+      response_tiles_(Matrix::Zero(kPanel, products_.rows() - products_.cols())) {
+  for (Index j = 0; j < products_.cols(); ++j) {
+    products_.col(j).tail(products_.rows() - j / kPanel * kPanel).setZero();
+  }
+  for (Index f = 0; f < size_of(data.factors); ++f) {
+    sums_.emplace_back(Matrix::Zero(products_.rows(), data.factors[f].levels));
+    pairs_.emplace_back(Matrix::Zero(levels_after(data, f), data.factors[f].levels));
+  }
+}
+
+Index MomentAccumulator::product_pieces() const {
+  return ceil_div(products_.rows() / kPanel, kPanelsPerPiece);
+}
+
+Index MomentAccumulator::pieces() const { return product_pieces() + size_of(sums_); }
+
+void MomentAccumulator::add(const PackedRun& run, Index piece) {
+  if (piece < product_pieces()) {
+    add_products(run, piece);
+  } else {
+    add_level_sums(run, piece - product_pieces());
+  }
+}
+
+void MomentAccumulator::add_products(const PackedRun& run, Index piece) {
+  const Panels& panels = *run.panels;
+  const Index end = panels.count() - piece * kPanelsPerPiece;  // The largest piece comes first.
+  const Index begin = std::max<Index>(0, end - kPanelsPerPiece);
+  const Index full_panels = products_.cols() / kPanel;
+  const Index step = ceil_div(run.rows.size, ceil_div(run.rows.size, kDepthBlock));
+  for (Index done = 0; done < run.rows.size; done += step) {
+    const Index offset = (run.first + done) * kPanel;
+    const auto multiply = [&](Index top, Index bottom, Index p, double* c, Index c_step) {
+      simd::active().multiply_panel({panels.panel(top) + offset, panels.step(), kPanel,
+                                     panels.panel(p) + offset, c, c_step, (bottom - top) * kPanel,
+                                     kPanel, std::min(step, run.rows.size - done), 1, true});
+    };
+    for (Index p = 0; p < std::min(end, full_panels); ++p) {
+      const Index top = std::max(p, begin);
+      multiply(top, end, p, &products_(top * kPanel, p * kPanel), products_.rows());
+    }
+    for (Index p = std::max(begin, full_panels); p < end; ++p) {
+      multiply(p, p + 1, p, &response_tiles_(0, (p - full_panels) * kPanel), kPanel);
+    }
+  }
+}
+
+void MomentAccumulator::add_level_sums(const PackedRun& run, Index factor) {
+  using PanelRow = Eigen::Matrix<double, kPanel, 1>;
+  const Index count = run.rows.size;
+  const double* root_weights = run.panels->panel(0) + run.first * kPanel;  // Every kPanel-th.
+  std::vector<int> levels(count);
+  for (Index i = 0; i < count; ++i) levels[i] = data_->factors[factor].codes[run.rows[i]] - 1;
+
+  for (Index p = 0; p < run.panels->count(); ++p) {
+    const double* packed = run.panels->panel(p) + run.first * kPanel;
+    for (Index i = 0; i < count; ++i) {
+      Eigen::Map<PanelRow>(&sums_[factor](p * kPanel, levels[i])) +=
+          root_weights[i * kPanel] * Eigen::Map<const PanelRow>(packed + i * kPanel);
+    }
+  }
+  Matrix& pairs = pairs_[factor];
+  Index offset = -1;
+  for (Index g = factor + 1; g < size_of(data_->factors); ++g) {
+    const int* codes = data_->factors[g].codes;
+    for (Index i = 0; i < count; ++i) {
+      const double root = root_weights[i * kPanel];
+      pairs(offset + codes[run.rows[i]], levels[i]) += root * root;
+    }
+    offset += data_->factors[g].levels;
+  }
+}
+
+void MomentAccumulator::absorb(const MomentAccumulator& other) {
+  for (Index j = 0; j < products_.cols(); ++j) {
+    const Index count = products_.rows() - j;
+    simd::active().add_scaled(&other.products_(j, j), 1, &products_(j, j), count);
+  }
+  response_tiles_ += other.response_tiles_;
+  for (Index f = 0; f < size_of(sums_); ++f) {
+    sums_[f] += other.sums_[f];
+    pairs_[f] += other.pairs_[f];
+  }
+}
+
+Moments MomentAccumulator::finish(const Vector& shift) const {
+  Moments moments{{0, products_(0, 0), Mean::zero(data_->width()), Vector(data_->width())},
+                  Matrix(data_->width(), data_->predictors)};
+  finish_numeric(shift, moments);
+  for (Index f = size_of(sums_) - 1; f >= 0; --f) finish_factor(f, moments);
+  for (const Factor& factor : data_->factors) derive_commonest_level(factor, moments);
+  moments.squares.head(data_->predictors) = moments.products.diagonal();
+  return moments;
+}
+
+void MomentAccumulator::finish_numeric(const Vector& shift, Moments& moments) const {
+  const Indices& columns = *columns_;
+  const Index count = size_of(columns);
+  const Vector sums = products_.col(0).segment(1, count);
+  const Vector offsets = sums / moments.weight;
+  const Mean mean = Mean::of_sum(shift, offsets);
+  for (Index a = 0; a < count; ++a) {
+    const Index j = columns[a];
+    moments.mean.high[j] = mean.high[a];
+    moments.mean.low[j] = mean.low[a];
+    const Index beyond = 1 + a - products_.cols();
+    const double square =
+        beyond < 0 ? products_(1 + a, 1 + a) : response_tiles_(beyond % kPanel, beyond);
+    moments.squares[j] = square - sums[a] * offsets[a];
+    if (j >= data_->predictors) continue;
+    for (Index b = a; b < count; ++b) {
+      moments.products(columns[b], j) = products_(1 + b, 1 + a) - sums[b] * offsets[a];
+    }
+  }
+}
+
+// Needs the means of the later factors.
+void MomentAccumulator::finish_factor(Index factor, Moments& moments) const {
+  const Factor& own = data_->factors[factor];
+  const Indices& columns = *columns_;
+  Vector& means = moments.mean.high;
+  means.segment(own.first_column, own.levels) = sums_[factor].row(0) / moments.weight;
+  for (Index level = 0; level < own.levels; ++level) {
+    const Index j = own.first_column + level;
+    const double weight = sums_[factor](0, level);
+    for (Index a = 0; a < size_of(columns); ++a) {
+      lower_entry(moments.products, columns[a], j) =
+          sums_[factor](1 + a, level) - means[j] * products_(1 + a, 0);
+    }
+    const Index later = own.levels - level;
+    moments.products.col(j).segment(j, later) = -weight * means.segment(j, later);
+    moments.products(j, j) += weight;
+    Index offset = 0;
+    for (Index g = factor + 1; g < size_of(sums_); ++g) {
+      const Factor& other = data_->factors[g];
+      moments.products.col(j).segment(other.first_column, other.levels) =
+          pairs_[factor].col(level).segment(offset, other.levels) -
+          weight * means.segment(other.first_column, other.levels);
+      offset += other.levels;
+    }
+  }
+}
+
+// The first row of R faces the ones, so it holds the means, and the others are centred.
+Root RootAccumulator::finish(const Vector& shift) const {
+  const Matrix r = triangle_.rows();
+  const Index width = shift.size();
+  Root root;
+  root.weight = r(0, 0) * r(0, 0);
+  root.mean = Mean::of_sum(shift, r.row(0).tail(width) / r(0, 0));
+  root.rows = r.bottomRightCorner(r.rows() - 1, width);
+  root.leftover = triangle_.leftover().tail(responses_);
+  root.squares = column_dots(root.rows, root.rows);
+  root.squares.tail(responses_) += root.leftover;
+  return root;
+}
+
+}  // namespace ridgecv

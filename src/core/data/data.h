@@ -1,0 +1,93 @@
+// A view of the caller's predictors, responses and weights. Nothing here copies or expands them.
+#pragma once
+
+#include <exception>
+#include <optional>
+
+#include "core/types.h"
+
+namespace ridgecv {
+
+inline constexpr int kMissingInteger = std::numeric_limits<int>::min();
+
+// Exactly one of `reals` and `integers` is set.
+struct Column {
+  const double* reals = nullptr;
+  const int* integers = nullptr;
+  int level = 0;  // If positive, the column is the indicator of integers == level.
+};
+
+// One indicator column per level. Codes count from 1; 0 is a row that has none of the levels.
+struct Factor {
+  const int* codes;
+  Index first_column;
+  Index levels;
+};
+
+// A mean as an unevaluated sum, so that a mean of 1e9 costs an SD of 1 none of its digits.
+struct Mean {
+  Vector high;
+  Vector low;
+
+  static Mean zero(Index size) { return {Vector::Zero(size), Vector::Zero(size)}; }
+  static Mean of_sum(const Vector& a, const Vector& b);
+  Vector minus(const Mean& other) const { return (high - other.high) + (low - other.low); }
+};
+
+struct NotFinite : std::exception {
+  Index row;
+  Index column;
+
+  NotFinite(Index bad_row, Index bad_column) : row(bad_row), column(bad_column) {}
+  const char* what() const noexcept override { return "The data hold a value that is not finite."; }
+};
+
+// Columns are numbered predictors first, then responses.
+struct Data {
+  Index rows = 0;
+  Index predictors = 0;
+  std::vector<Column> columns;
+  std::vector<Factor> factors;
+  const double* weights = nullptr;  // Null if all are 1.
+  // The core sees each column times this power of two, which keeps its squares in range.
+  Vector units;
+
+  Index width() const { return size_of(columns); }
+  Index responses() const { return width() - predictors; }
+  double weight(int row) const { return weights == nullptr ? 1 : weights[row]; }
+  Vector weights_of(RowSpan wanted) const;
+
+  // The rows of positive weight.
+  Rows present_rows() const;
+  Indices numeric_predictors() const;
+
+  double value(Index column, int row) const;
+
+  // Finds the column's first value that is not finite, or else sets its unit.
+  std::optional<NotFinite> inspect(Index column, RowSpan present);
+};
+
+// Whether values of this size can be squared, and squared again, without leaving a double's range.
+inline bool safe_magnitude(double size) { return size > 1e-40 && size < 1e40; }
+
+// Reads the same rows from many columns.
+class RowReader {
+ public:
+  RowReader(const Data& data, RowSpan rows);
+
+  void read(Index column, double high, double low, double* out) const;
+  void read(Index column, const Mean& centre, double* out) const {
+    read(column, centre.high[column], centre.low[column], out);
+  }
+  // The centred columns, with zero rows added to make a padded number.
+  Matrix read_padded(const Indices& columns, const Mean& centre) const;
+
+ private:
+  const Data& data_;
+  RowSpan rows_;
+  bool consecutive_ = true;
+};
+
+Indices index_range(Index first, Index end);
+
+}  // namespace ridgecv

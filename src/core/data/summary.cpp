@@ -1,0 +1,104 @@
+#include "core/data/summary.h"
+
+#include <cmath>
+
+#include "core/linalg/triangle.h"
+#include "core/parallel.h"
+
+namespace ridgecv {
+namespace {
+
+// Sets `merged`, and returns each part's weighted deviation from the new mean, one per column.
+template <class Summary>
+Matrix merge_marginals(const std::vector<const Summary*>& parts, Marginals& merged) {
+  const auto lighter = [](const Summary* a, const Summary* b) { return a->weight < b->weight; };
+  const Mean& anchor = (*std::max_element(parts.begin(), parts.end(), lighter))->mean;
+  Matrix deviations(anchor.high.size(), size_of(parts));
+  Vector offset = Vector::Zero(deviations.rows());
+  merged.squares = Vector::Zero(deviations.rows());
+  for (Index k = 0; k < size_of(parts); ++k) {
+    merged.count += parts[k]->count;
+    merged.weight += parts[k]->weight;
+    deviations.col(k) = parts[k]->mean.minus(anchor);
+    offset += parts[k]->weight * deviations.col(k);
+  }
+  offset /= merged.weight;
+  merged.mean = Mean::of_sum(anchor.high, anchor.low + offset);
+  for (Index k = 0; k < size_of(parts); ++k) {
+    deviations.col(k) = std::sqrt(parts[k]->weight) * (deviations.col(k) - offset);
+    merged.squares += parts[k]->squares + deviations.col(k).cwiseAbs2();
+  }
+  return deviations;
+}
+
+}  // namespace
+
+Moments merge(const std::vector<const Moments*>& parts) {
+  Moments merged;
+  const Matrix deviations = merge_marginals(parts, merged);
+  Matrix& products = merged.products;
+  products.resizeLike(parts[0]->products);
+  const double flops = volume(8, products.size(), parts.size());
+  parallel_chunks(products.cols(), 64, flops, [&](Index first, Index count) {
+    for (Index j = first; j < first + count; ++j) {
+      products.col(j).tail(products.rows() - j / kPanel * kPanel).setZero();
+      for (const Moments* part : parts) {
+        simd::active().add_scaled(&part->products(j, j), 1, &products(j, j), products.rows() - j);
+      }
+    }
+  });
+  add_product(products, 1, deviations, transposed(deviations.topRows(products.cols())),
+              Part::kLower);
+  return merged;
+}
+
+Root merge(const std::vector<const Root*>& parts) {
+  Root merged;
+  const Matrix deviations = merge_marginals(parts, merged);
+  const Index responses = parts[0]->leftover.size();
+  Triangle triangle(deviations.rows(), deviations.rows() - responses);
+  merged.leftover = Vector::Zero(responses);
+  for (const Root* part : parts) {
+    triangle.absorb(part->rows);
+    merged.leftover += part->leftover;
+  }
+  triangle.absorb(transposed(deviations));
+  merged.rows = triangle.rows();
+  merged.leftover += triangle.leftover().tail(responses);
+  return merged;
+}
+
+Spread centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& scratch) {
+  const simd::Routines& fast = simd::active();
+  double* x = values.data();
+  const Index count = shares.size();
+  const double high = fast.dot(x, shares.data(), count);
+  fast.centre(x, values.size(), 1, high, 0, x);
+  const double low = fast.dot(x, shares.data(), count);
+  fast.centre(x, values.size(), 1, low, 0, x);
+  scratch.resize(count);
+  fast.multiply_entries(x, shares.data(), 1, scratch.data(), count);
+  return {high, low, fast.dot(x, scratch.data(), count)};
+}
+
+Root root_of_few_rows(const Data& data, RowSpan rows) {
+  const Vector weights = data.weights_of(rows);
+  const Vector root_weights = weights.cwiseSqrt();
+  Root root{{rows.size, weights.sum(), Mean::zero(data.width()), Vector(data.width())},
+            Matrix(rows.size, data.width()),
+            Vector::Zero(data.responses())};
+  const Vector shares = weights / root.weight;
+  const RowReader reader(data, rows);
+  Vector scratch;
+  for (Index j = 0; j < data.width(); ++j) {
+    reader.read(j, 0, 0, root.rows.col(j).data());
+    const Spread spread = centre_in_place(root.rows.col(j), shares, scratch);
+    root.rows.col(j).array() *= root_weights.array();
+    root.mean.high[j] = spread.high;
+    root.mean.low[j] = spread.low;
+    root.squares[j] = spread.variance * root.weight;
+  }
+  return root;
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,45 @@
+// What a set of rows comes down to. Summaries of disjoint sets merge exactly, so the data are read
+// once however many training sets use them. Nothing is ever subtracted from a total: an outlier in
+// the part taken away would leave no digits.
+#pragma once
+
+#include "core/data/data.h"
+
+namespace ridgecv {
+
+struct Marginals {
+  Index count = 0;
+  double weight = 0;
+  Mean mean;
+  Vector squares;  // The weighted sum of squares of each column about its mean.
+
+  double variance(Index column) const { return squares[column] / weight; }
+};
+
+// The fast summary: centred, weighted cross-products.
+struct Moments : Marginals {
+  Matrix products;  // All columns by the predictors; only the lower triangle is set.
+};
+
+// The stable summary: a few rows that have the same centred cross-products as the data.
+struct Root : Marginals {
+  Matrix rows;
+  Vector leftover;  // The part of each response's squares that `rows` leaves out.
+};
+
+Moments merge(const std::vector<const Moments*>& parts);
+Root merge(const std::vector<const Root*>& parts);
+
+// The rows themselves, centred and weighted: the smallest root if there are more columns than rows.
+Root root_of_few_rows(const Data& data, RowSpan rows);
+
+// Replaces the first `shares.size()` values by their deviations from their weighted mean, and any
+// further ones by their deviations from the same mean. The shares sum to 1.
+struct Spread {
+  double high;
+  double low;
+  double variance;
+};
+Spread centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& scratch);
+
+}  // namespace ridgecv

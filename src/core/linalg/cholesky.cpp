@@ -1,0 +1,107 @@
+#include "core/linalg/cholesky.h"
+
+#include <cmath>
+
+#include "core/parallel.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr Index kBlock = 48;
+constexpr double kDependentShare = 1e-11;
+
+Matrix invert_lower(const Eigen::Ref<const Matrix>& lower) {
+  const Index n = lower.rows();
+  Matrix inverse = Matrix::Identity(n, n);
+  for (Index j = n - 1; j >= 0; --j) {
+    const Index rest = n - j - 1;
+    add_product(inverse.col(j).tail(rest), -1, inverse.bottomRightCorner(rest, rest),
+                lower.col(j).tail(rest));
+    inverse.col(j) /= lower(j, j);
+  }
+  return inverse;
+}
+
+}  // namespace
+
+Cholesky::Cholesky(Symmetric a) : factor_(std::move(a)) {
+  const Index n = factor_.size();
+  const Vector diagonal = factor_.diagonal();
+  for (Index first = 0; first < n; first += kBlock) {
+    checkpoint();
+    const Index width = std::min(kBlock, n - first);
+    factor_block(first, width, diagonal);
+    block_inverses_.push_back(invert_lower(factor_.lower().block(first, first, width, width)));
+    const Index end = first + width;
+    if (end == n) break;
+    const View below = factor_.lower().block(end, first, n - end, width);
+    factor_.add_outer_product(-1, below, below, end);
+  }
+}
+
+void Cholesky::factor_block(Index first, Index width, const Vector& diagonal) {
+  auto l = factor_.lower();
+  const Index n = l.rows();
+  for (Index j = first; j < first + width; ++j) {
+    const Vector row = l.row(j).segment(first, j - first);
+    auto column = l.col(j).tail(n - j);
+    add_product(column, -1, l.block(j, first, n - j, j - first), row);
+    if (column[0] > kDependentShare * diagonal[j]) {
+      column *= 1 / std::sqrt(column[0]);
+    } else {
+      column.setZero();
+      column[0] = 1;
+      dependent_.push_back(j);
+    }
+  }
+}
+
+void Cholesky::solve_lower(Matrix& x, Index first) const {
+  const Index n = factor_.size();
+  for (Index top = first; top < n; top += kBlock) {
+    const Matrix& inverse = block_inverses_[top / kBlock];
+    const Index end = top + inverse.rows();
+    auto solved = x.middleRows(top - first, inverse.rows());
+    solved = product(inverse, solved);
+    add_product(x.bottomRows(n - end), -1, factor_.lower().block(end, top, n - end, end - top),
+                solved);
+  }
+}
+
+void Cholesky::solve_upper(Matrix& x) const {
+  const Index n = factor_.size();
+  for (Index block = size_of(block_inverses_) - 1; block >= 0; --block) {
+    const Matrix& inverse = block_inverses_[block];
+    const Index top = block * kBlock;
+    const Index end = top + inverse.rows();
+    auto solved = x.middleRows(top, inverse.rows());
+    add_product(solved, -1, transposed(factor_.lower().block(end, top, n - end, end - top)),
+                x.bottomRows(n - end));
+    solved = product(transposed(inverse), solved);
+  }
+}
+
+void Cholesky::solve(Matrix& x) const {
+  solve_lower(x, 0);
+  solve_upper(x);
+}
+
+Matrix Cholesky::null_vectors() const {
+  Matrix nulls = Matrix::Zero(factor_.size(), size_of(dependent_));
+  for (Index k = 0; k < nulls.cols(); ++k) nulls(dependent_[k], k) = 1;
+  solve_upper(nulls);
+  return nulls;
+}
+
+Vector Cholesky::inverse_diagonal() const {
+  const Index n = factor_.size();
+  Vector diagonal(n);
+  parallel_chunks(n, 2 * kBlock, volume(n, n, n) / 3, [&](Index first, Index width) {
+    Matrix columns = Matrix::Identity(n - first, width);
+    solve_lower(columns, first);
+    diagonal.segment(first, width) = column_dots(columns, columns);
+  });
+  return diagonal;
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,100 @@
+#include "core/linalg/jacobi.h"
+
+#include <atomic>
+#include <cmath>
+#include <stdexcept>
+
+#include "core/parallel.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr int kMostSweeps = 60;
+constexpr Index kBlock = 16;  // Two blocks of columns stay in cache while all their pairs turn.
+
+class Sweeper {
+ public:
+  Sweeper(Matrix& columns, Index measured_rows)
+      : columns_(columns),
+        rows_(measured_rows),
+        tolerance_(8 * kEpsilon * std::sqrt(volume(measured_rows))) {}
+
+  // Turns every pair of columns once, and says whether all were already orthogonal. Pairs of blocks
+  // with the same sum share no column, and taking the sums in turn equals going row by row.
+  bool sweep() {
+    squares_ = column_dots(columns_.topRows(rows_), columns_.topRows(rows_));
+    orthogonal_ = true;
+    const Index blocks = ceil_div(columns_.cols(), kBlock);
+    for (Index sum = 0; sum < 2 * blocks - 1; ++sum) {
+      checkpoint();
+      const Index first = std::max<Index>(0, sum - blocks + 1);
+      const Index count = sum / 2 - first + 1;
+      parallel_for(count, volume(16, count, kBlock, kBlock, columns_.rows()),
+                   [&](Index k) { turn_blocks(first + k, sum - first - k); });
+    }
+    return orthogonal_;
+  }
+
+ private:
+  // Neighbouring turns share no column here either, so the processor can overlap them.
+  void turn_blocks(Index left, Index right) {
+    bool orthogonal = true;
+    for (Index sum = 0; sum < 2 * kBlock - 1; ++sum) {
+      for (Index k = std::max<Index>(0, sum - kBlock + 1); k <= std::min(sum, kBlock - 1); ++k) {
+        const Index i = left * kBlock + k;
+        const Index j = right * kBlock + sum - k;
+        if (i < j && j < columns_.cols()) orthogonal = turn(i, j) && orthogonal;
+      }
+    }
+    if (!orthogonal) orthogonal_ = false;
+  }
+
+  bool turn(Index i, Index j) {
+    double* x = columns_.col(i).data();
+    double* y = columns_.col(j).data();
+    double& xx = squares_[i];
+    double& yy = squares_[j];
+    const double xy = simd::active().dot(x, y, rows_);
+    // A tiny angle with a far larger column still decides the small entries of the smaller one.
+    if (std::abs(xy) <= kEpsilon * std::min(xx, yy)) return true;
+    const bool orthogonal = std::abs(xy) <= tolerance_ * std::sqrt(xx) * std::sqrt(yy);
+    const double ratio = (yy - xx) / (2 * xy);
+    const double hypotenuse =
+        std::abs(ratio) > 1e8 ? std::abs(ratio) : std::sqrt(1 + ratio * ratio);
+    const double tangent = 1 / (ratio + std::copysign(hypotenuse, ratio));
+    const double cosine = 1 / std::sqrt(1 + tangent * tangent);
+    simd::active().rotate(x, y, columns_.rows(), cosine, cosine * tangent);
+    xx = updated_square(x, xx, -tangent * xy);
+    yy = updated_square(y, yy, tangent * xy);
+    return orthogonal;
+  }
+
+  double updated_square(const double* x, double square, double change) const {
+    return change > -0.9 * square ? square + change : simd::active().dot(x, x, rows_);
+  }
+
+  Matrix& columns_;
+  Index rows_;
+  double tolerance_;
+  Vector squares_;
+  std::atomic<bool> orthogonal_{true};
+};
+
+}  // namespace
+
+SingularForm jacobi_svd(const Matrix& a, const Matrix& carried) {
+  const Index rows = padded(a.rows());
+  Matrix columns = Matrix::Zero(rows + padded(carried.rows()), a.cols());
+  columns.topRows(a.rows()) = a;
+  columns.middleRows(rows, carried.rows()) = carried;
+  Sweeper sweeper(columns, rows);
+  for (int sweeps = 0; !sweeper.sweep(); ++sweeps) {
+    if (sweeps == kMostSweeps) throw std::runtime_error("The SVD did not converge.");
+  }
+  const auto turned = columns.topRows(a.rows());
+  const Vector values = column_dots(turned, turned).cwiseSqrt();
+  return {turned * values.cwiseInverse().asDiagonal(), values,
+          columns.middleRows(rows, carried.rows())};
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,91 @@
+#include "core/linalg/product.h"
+
+#include "core/parallel.h"
+
+namespace ridgecv {
+namespace {
+
+// One panel of b stays in the first-level cache while a block of a streams from the second.
+constexpr Index kDepthBlock = 256;
+constexpr Index kRowBlock = 192;
+constexpr Index kColumnBlock = 128;
+
+void add_packed(Output& c, double factor, const Panels& a, const Panels& b, Part part) {
+  const Index row_blocks = ceil_div(c.rows(), kRowBlock);
+  const Index tiles = row_blocks * ceil_div(c.cols(), kColumnBlock);
+  parallel_for(tiles, volume(2, c.size(), a.depth()), [&](Index tile) {
+    const Index top = tile % row_blocks * kRowBlock;
+    const Index bottom = std::min(top + kRowBlock, c.rows());
+    const Index left = tile / row_blocks * kColumnBlock;
+    for (Index j = left; j < std::min(left + kColumnBlock, c.cols()); j += kPanel) {
+      const Index i = part == Part::kLower ? std::max(top, j) : top;
+      if (i >= bottom) break;
+      simd::active().multiply_panel({a.panel(i / kPanel), a.step(), kPanel, b.panel(j / kPanel),
+                                     &c(i, j), c.outerStride(), bottom - i,
+                                     std::min(kPanel, c.cols() - j), a.depth(), factor, true});
+    }
+  });
+}
+
+// Packing would cost more than the product itself.
+void add_times_vector(Output& c, double factor, const View& a, const double* x) {
+  if (a.row_step == 1) {
+    simd::active().add_times_vector(a.block(), x, factor, c.data());
+    return;
+  }
+  Vector dots(a.rows);
+  simd::active().transpose_times_vector(a.transposed().block(), x, dots.data());
+  c.col(0) += factor * dots;
+}
+
+}  // namespace
+
+Panels::Panels(const View& m) : Panels(m.rows, m.columns) {
+  parallel_chunks(width_, 8 * kPanel, volume(16, width_, depth_), [&](Index first, Index size) {
+    for (Index i = first; i < first + size; i += kPanel) {
+      simd::active().pack_panel(m.data + i * m.row_step, m.row_step, m.column_step,
+                                std::min(kPanel, width_ - i), depth_, panel(i / kPanel));
+    }
+  });
+}
+
+void add_product(Output c, double factor, const View& a, const View& b, Part part) {
+  if (c.size() == 0 || a.columns == 0) return;
+  if (b.columns == 1 && b.row_step == 1) {
+    add_times_vector(c, factor, a, b.data);
+    return;
+  }
+  for (Index k = 0; k < a.columns; k += kDepthBlock) {
+    const Index depth = std::min(kDepthBlock, a.columns - k);
+    add_packed(c, factor, Panels(a.middle_columns(k, depth)),
+               Panels(b.transposed().middle_columns(k, depth)), part);
+  }
+}
+
+void add_outer_product(Output c, const Panels& a, const Panels& b, Part part) {
+  add_packed(c, 1, a, b, part);
+}
+
+void assign_outer_product(Output c, const View& a, const Panels& b) {
+  for (Index j = 0; j < c.cols(); j += kPanel) {
+    simd::active().multiply_panel({a.data, kPanel, a.column_step, b.panel(j / kPanel),
+                                   c.data() + j * c.outerStride(), c.outerStride(), c.rows(),
+                                   std::min(kPanel, c.cols() - j), b.depth(), 1, false});
+  }
+}
+
+Matrix product(const View& a, const View& b) {
+  Matrix c = Matrix::Zero(a.rows, b.columns);
+  add_product(c, 1, a, b);
+  return c;
+}
+
+Vector column_dots(const View& a, const View& b) {
+  Vector dots(a.columns);
+  for (Index j = 0; j < a.columns; ++j) {
+    dots[j] = simd::active().dot(a.data + j * a.column_step, b.data + j * b.column_step, a.rows);
+  }
+  return dots;
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,39 @@
+// A symmetric tridiagonal matrix T. Every question about T + lambda I takes one sweep down it.
+#pragma once
+
+#include "core/types.h"
+
+namespace ridgecv {
+
+// LAPACK's dstevr, which the binding hands in. Overwrites both inputs; `vectors` may be null.
+using TridiagonalEigensolver = bool (*)(int size, double* diagonal, double* off_diagonal,
+                                        double* values, double* vectors);
+void set_tridiagonal_eigensolver(TridiagonalEigensolver solver);
+
+struct Tridiagonal {
+  Vector diagonal;
+  Vector off_diagonal;  // Entry i joins rows i - 1 and i, so entry 0 is 0.
+
+  static Tridiagonal from_diagonal(const Vector& values) {
+    return {values, Vector::Zero(values.size())};
+  }
+  Index size() const { return diagonal.size(); }
+
+  // Replaces row k of `rows` by (T + shifts[k] I)^-1 times it.
+  void solve_rows(Matrix& rows, const Vector& shifts) const;
+
+  // The sums of e / (e + shift) and of 1 / (e + shift) over the eigenvalues e.
+  double shrunk_count(double shift) const;
+  double inverse_trace(double shift) const;
+
+  // NaN counts as below, so that a broken matrix is never trusted.
+  Index eigenvalues_below(double bound) const;
+
+  // An upper bound, within a few percent.
+  double largest_eigenvalue() const;
+
+  // The eigenvalues, rising; fills `vectors` unless it is null.
+  Vector eigenvalues(Matrix* vectors) const;
+};
+
+}  // namespace ridgecv

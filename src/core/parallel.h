@@ -1,0 +1,39 @@
+// The one parallel-for. Work is always cut by the shape of the data, never by the number of
+// threads, so results are bit-identical for every count.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/types.h"
+
+namespace ridgecv {
+
+class Pool;
+
+// Lends threads to parallel_for() for as long as it lives. None outlives it, so forking is safe.
+class ThreadScope {
+ public:
+  // `poll` runs on this thread several times a second, and stops the job by throwing.
+  ThreadScope(int threads, std::function<void()> poll);
+  ~ThreadScope();
+  ThreadScope(const ThreadScope&) = delete;
+  ThreadScope& operator=(const ThreadScope&) = delete;
+
+ private:
+  std::unique_ptr<Pool> pool_;
+  Pool* outer_pool_;
+};
+
+// Runs task(0), ..., task(count - 1) and rethrows the first exception. A loop runs on the calling
+// thread alone if it is inside another parallel loop, or its `flops` would not repay the hand-over.
+void parallel_for(Index count, double flops, const std::function<void(Index)>& task);
+
+// Runs task(first, size) over [0, count) in pieces of `step`.
+void parallel_chunks(Index count, Index step, double flops,
+                     const std::function<void(Index, Index)>& task);
+
+// Long loops call this, so that an interrupt or another thread's failure stops them.
+void checkpoint();
+
+}  // namespace ridgecv

@@ -1,0 +1,45 @@
+// The inner products between rows, as one training set centres and scales them.
+#pragma once
+
+#include "core/linalg/symmetric.h"
+#include "core/routes/problem.h"
+
+namespace ridgecv {
+
+// The distinct rows of a split, training rows first.
+struct DualRows {
+  Rows rows;
+  std::vector<int> position;  // By row; -1 if it is not in the split.
+  Vector shares;              // Each training row's share of the weight.
+
+  DualRows(const Data& data, const Rows& train, const Rows& test);
+  Index trained() const { return shares.size(); }
+  Index others() const { return size_of(rows) - trained(); }
+  RowSpan training_rows() const { return RowSpan(rows).slice(0, trained()); }
+};
+
+struct Embedding {
+  Scaling scaling;
+  Symmetric gram;  // Among the training rows, on the penalised columns.
+  Matrix cross;    // The other rows by the training rows.
+};
+
+Embedding embed(const Problem& problem, const DualRows& rows);
+
+// A kernel's inputs are (x - centre) / scale, in the caller's units. An infinite scale drops a
+// constant column.
+struct KernelScaling {
+  Vector centre;
+  Vector scale;
+
+  KernelScaling(const Problem& problem, const Scaling& scaling);
+  KernelScaling(Vector input_centre, Vector input_scale)
+      : centre(std::move(input_centre)), scale(std::move(input_scale)) {}
+  Matrix inputs(const Data& data, RowSpan rows) const;
+};
+
+// (x - centre)' * v over the training rows, for every predictor.
+Matrix centred_products(const Problem& problem, const DualRows& rows, const Mean& centre,
+                        const Matrix& v);
+
+}  // namespace ridgecv

@@ -1,0 +1,160 @@
+#include "core/routes/linear_model.h"
+
+#include "core/data/combination.h"
+#include "core/routes/refine.h"
+
+namespace ridgecv {
+
+Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor) {
+  Matrix out(size_of(wanted), x.cols());
+  for (Index k = 0; k < x.cols(); ++k) {
+    for (Index i = 0; i < out.rows(); ++i) out(i, k) = x(wanted[i], k) / divisor[wanted[i]];
+  }
+  return out;
+}
+
+void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out) {
+  const Vector inverse = divisor.cwiseInverse();
+  for (Index k = 0; k < x.cols(); ++k) {
+    for (Index i = 0; i < x.rows(); ++i) out(wanted[i], k) += x(i, k) * inverse[wanted[i]];
+  }
+}
+
+Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& centre) {
+  const Index predictors = slopes.rows();
+  Vector level = -product(transposed(slopes), centre.low.head(predictors));
+  for (Index k = 0; k < size_of(targets); ++k) {
+    const Index y = predictors + targets[k].response;
+    level[k] = centre.high[y] + (centre.low[y] + level[k]);
+  }
+  Vector intercept = level - product(transposed(slopes), centre.high.head(predictors));
+  return {std::move(slopes), std::move(level), std::move(intercept)};
+}
+
+FreePart::FreePart(std::unique_ptr<ShiftedSolver> free_solver, Index regressands)
+    : solver(std::move(free_solver)) {
+  Targets targets(regressands);
+  for (Index k = 0; k < regressands; ++k) targets[k] = {0, k};
+  regression = solver->solve(targets);
+}
+
+Matrix FreePart::slopes(const Scaling& scaling, const Matrix& coefficients) const {
+  Matrix slopes = Matrix::Zero(scaling.divisor.size(), coefficients.cols());
+  scatter_scaled(coefficients, scaling.penalised, scaling.divisor, slopes);
+  if (!solver) return slopes;
+  scatter_scaled(-product(regression.leftCols(coefficients.rows()), coefficients), scaling.free,
+                 scaling.divisor, slopes);
+  return slopes;
+}
+
+LinearModel::LinearModel(const Problem& problem, Scaling scaling, FreePart free,
+                         std::unique_ptr<ShiftedSolver> solver, Index rows)
+    : Model(problem, std::move(scaling)), free_(std::move(free)), rows_(rows) {
+  solver_ = std::move(solver);
+  if (free_.solver) free_rank_ = free_.solver->rank();
+}
+
+Matrix LinearModel::slopes(const Targets& targets) const {
+  Matrix slopes = free_.slopes(scaling_, solver_->solve(shifted(targets)));
+  if (!free_.solver) return slopes;
+  Matrix own(size_of(scaling_.free), size_of(targets));
+  for (Index k = 0; k < own.cols(); ++k) {
+    own.col(k) = free_.regression.col(size_of(scaling_.penalised) + targets[k].response);
+  }
+  scatter_scaled(own, scaling_.free, scaling_.divisor, slopes);
+  return slopes;
+}
+
+Predictor LinearModel::predictor(const Targets& targets) const {
+  return Combination(problem_.data, scaling_.centre, slopes(targets));
+}
+
+Coefficients LinearModel::coefficients(const Targets& targets) const {
+  Coefficients coefficients = complete_slopes(slopes(targets), targets, scaling_.centre);
+  if (problem_.data.rows == 0) return coefficients;
+  constexpr double kCheap = 3e5;
+  constexpr double kMildCondition = 1e5;
+  const bool cheap = volume(rows_, problem_.data.predictors, targets.size()) <= kCheap;
+  Indices doubtful;
+  for (Index k = 0; k < size_of(targets); ++k) {
+    const bool mild = solver_->conditioned_within(kMildCondition, shift(targets[k].lambda)) &&
+                      (!free_.solver || free_.solver->conditioned_within(kMildCondition, 0));
+    if (cheap || !mild) doubtful.push_back(k);
+  }
+  refine(*this, targets, doubtful, coefficients);
+  return coefficients;
+}
+
+Vector LinearModel::newton_step(const Vector& slopes, const Vector& correlations,
+                                double lambda) const {
+  const Vector& divisor = scaling_.divisor;
+  Matrix gradient = gather_scaled(correlations, scaling_.penalised, divisor);
+  gradient -= shift(lambda) * gather_scaled(slopes, scaling_.penalised, divisor.cwiseInverse());
+  const Matrix free_gradient = gather_scaled(correlations, scaling_.free, divisor);
+  if (free_.solver) {
+    add_product(gradient, -1, transposed(free_.regression.leftCols(gradient.rows())),
+                free_gradient);
+  }
+  Matrix step = free_.slopes(scaling_, solver_->solve_for(gradient, shift(lambda)));
+  if (free_.solver) {
+    scatter_scaled(free_.solver->solve_for(free_gradient, 0), scaling_.free, divisor, step);
+  }
+  return step;
+}
+
+Vector LinearModel::summary_errors(const Ranges& test, const Targets& targets) const {
+  const Data& data = problem_.data;
+  // A summary costs columns squared per target, and the rows cost their own entries.
+  const double entries =
+      volume(row_count(test), size_of(data.numeric_predictors()) + 8 * size_of(data.factors));
+  if (!scorer_ || entries < volume(data.predictors, data.predictors) / 2) {
+    return Model::summary_errors(test, targets);
+  }
+  return scorer_(*this, test, targets);
+}
+
+double LinearModel::penalty_norm(Target target) const {
+  return path().squared_norm({shift(target.lambda), target.response}) / problem_.gain /
+         problem_.gain;
+}
+
+Directions LinearModel::directions() const {
+  const Eigensystem penalised = path().eigensystem();
+  const Index predictors = problem_.data.predictors;
+  const Index responses = problem_.data.responses();
+  if (!free_.solver) {
+    return {free_.slopes(scaling_, penalised.vectors), penalised.values, penalised.rhs, 0,
+            Matrix(0, predictors)};
+  }
+  const Eigensystem free = dynamic_cast<const Reduction&>(*free_.solver).eigensystem();
+  const Index total = free.values.size() + penalised.values.size();
+  Directions all{Matrix::Zero(predictors, total), Vector(total), Matrix(total, responses),
+                 free.values.size(), Matrix::Zero(size_of(scaling_.free), predictors)};
+  scatter_scaled(free.vectors, scaling_.free, scaling_.divisor, all.directions);
+  all.directions.rightCols(total - all.free) = free_.slopes(scaling_, penalised.vectors);
+  all.values << free.values, penalised.values;
+  all.rhs << free.rhs.rightCols(responses), penalised.rhs;
+  for (Index i = 0; i < size_of(scaling_.free); ++i) {
+    for (Index j = 0; j < size_of(scaling_.penalised); ++j) {
+      all.free_response(i, scaling_.penalised[j]) =
+          -free_.regression(i, j) / scaling_.divisor[scaling_.free[i]];
+    }
+  }
+  return all;
+}
+
+RowDirections LinearModel::row_directions() const {
+  const Data& data = problem_.data;
+  const Eigensystem system = path().eigensystem();
+  const Vector lengths = system.values.cwiseSqrt();
+  const Rows rows = data.present_rows();
+  const Vector weights = data.weights_of(rows);
+  const Combination scores(data, scaling_.centre, free_.slopes(scaling_, system.vectors));
+  const Matrix vectors = (weights / weights.sum()).cwiseSqrt().asDiagonal() * scores(rows) *
+                         lengths.cwiseInverse().asDiagonal();
+  return {{vectors, system.values, lengths.cwiseInverse().asDiagonal() * system.rhs},
+          Matrix(size_of(rows), 0),
+          Matrix(0, data.responses())};
+}
+
+}  // namespace ridgecv

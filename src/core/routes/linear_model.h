@@ -1,0 +1,52 @@
+// A model that solves for the slopes directly. Moments and roots both lead to it.
+#pragma once
+
+#include "core/routes/model.h"
+
+namespace ridgecv {
+
+// The free columns, eliminated by regressing the penalised columns and the responses on them.
+struct FreePart {
+  std::unique_ptr<ShiftedSolver> solver;  // Null if there are none.
+  Matrix regression;
+
+  FreePart() = default;
+  FreePart(std::unique_ptr<ShiftedSolver> free_solver, Index regressands);
+
+  // The slopes that go with these scaled, penalised coefficients, when the response is zero.
+  Matrix slopes(const Scaling& scaling, const Matrix& coefficients) const;
+};
+
+class LinearModel : public Model {
+ public:
+  using SummaryScorer = std::function<Vector(const LinearModel&, const Ranges&, const Targets&)>;
+
+  LinearModel(const Problem& problem, Scaling scaling, FreePart free,
+              std::unique_ptr<ShiftedSolver> solver, Index rows);
+  void score_with(SummaryScorer scorer) { scorer_ = std::move(scorer); }
+
+  Predictor predictor(const Targets& targets) const override;
+  Coefficients coefficients(const Targets& targets) const override;  // For a model of all rows.
+  Vector summary_errors(const Ranges& test, const Targets& targets) const override;
+  double penalty_norm(Target target) const override;
+  bool interpolates() const override { return rank() + (problem_.intercept ? 1 : 0) >= rows_; }
+  RowDirections row_directions() const override;
+  Directions directions() const override;
+
+  Matrix slopes(const Targets& targets) const;
+  Matrix null_slopes() const { return free_.slopes(scaling_, solver_->nulls()); }
+
+  // The change in `slopes` that zeroes the objective's gradient, given the mean of x * residual.
+  Vector newton_step(const Vector& slopes, const Vector& correlations, double lambda) const;
+
+ private:
+  FreePart free_;
+  Index rows_;
+  SummaryScorer scorer_;
+};
+
+// Rows `wanted` of x, each divided by its own divisor; and the reverse.
+Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor);
+void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out);
+
+}  // namespace ridgecv

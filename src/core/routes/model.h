@@ -1,0 +1,83 @@
+// What every route gives back: "trained on these rows, ask me about any penalty".
+#pragma once
+
+#include <functional>
+
+#include "core/data/layout.h"
+#include "core/routes/problem.h"
+#include "core/solvers/reduction.h"
+
+namespace ridgecv {
+
+// Rows by targets, as deviations from the centre of each response.
+using Predictor = std::function<Matrix(RowSpan)>;
+
+// One column or entry per target.
+struct Coefficients {
+  Matrix weights;  // Slopes, or a kernel's dual weights for each training row.
+  Vector level;    // The prediction at the centre (its high part).
+  Vector intercept;
+};
+
+// Uncorrelated combinations of the centred columns, the unpenalised ones first. The slopes are
+// directions * (rhs / (values + lambda)), with lambda = 0 for the unpenalised.
+struct Directions {
+  Matrix directions;
+  Vector values;
+  Matrix rhs;
+  Index free = 0;
+  Matrix free_response;  // How each free slope moves with each column's scaled coefficient.
+};
+
+// The same in the space of the weighted rows, for a model that can interpolate them.
+struct RowDirections {
+  Eigensystem penalised;
+  Matrix nulls;       // Directions that no coefficient reaches, such as two equal rows' difference.
+  Matrix null_parts;  // The responses' parts along them.
+};
+
+// All values are in the core's units (see Data::units), except penalties, which are the caller's.
+class Model {
+ public:
+  Model(const Problem& problem, Scaling scaling)
+      : problem_(problem), scaling_(std::move(scaling)) {}
+  virtual ~Model() = default;
+
+  virtual Predictor predictor(const Targets& targets) const = 0;
+  virtual Coefficients coefficients(const Targets& targets) const = 0;
+  // Mean squared errors without reading rows; NaN wherever that would lose digits or time.
+  virtual Vector summary_errors(const Ranges& /*test*/, const Targets& targets) const {
+    return Vector::Constant(size_of(targets), std::numeric_limits<double>::quiet_NaN());
+  }
+
+  // These need Demand::kWholePath, and a model of all rows.
+  virtual double penalty_norm(Target target) const = 0;
+  virtual bool interpolates() const = 0;
+  virtual RowDirections row_directions() const = 0;  // If it interpolates.
+  virtual Directions directions() const = 0;         // If it does not, or given kDirections.
+  const Reduction& path() const { return dynamic_cast<const Reduction&>(*solver_); }
+
+  const Problem& problem() const { return problem_; }
+  const Scaling& scaling() const { return scaling_; }
+  const ShiftedSolver& solver() const { return *solver_; }
+  Index free_rank() const { return free_rank_; }
+  Index rank() const { return free_rank_ + solver_->rank(); }
+  double df(double lambda) const { return volume(free_rank_) + solver_->df(shift(lambda)); }
+
+  double shift(double lambda) const { return problem_.shift(lambda); }
+  Targets shifted(Targets targets) const {
+    for (Target& target : targets) target.lambda = shift(target.lambda);
+    return targets;
+  }
+
+ protected:
+  const Problem& problem_;
+  Scaling scaling_;
+  std::unique_ptr<ShiftedSolver> solver_;  // Of the penalised part, given the free part.
+  Index free_rank_ = 0;                    // Without the intercept.
+};
+
+// Level and intercept for these slopes.
+Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& centre);
+
+}  // namespace ridgecv

@@ -1,0 +1,164 @@
+#include "core/routes/moment_route.h"
+
+#include <cmath>
+
+#include "core/data/combination.h"
+#include "core/linalg/pivoted_qr.h"
+#include "core/parallel.h"
+#include "core/solvers/gram_solver.h"
+
+namespace ridgecv {
+namespace {
+
+// Past this ratio of variances, the solvers' errors swamp the small columns' coefficients.
+constexpr double kMostGrading = 1e12;
+
+class MomentTrainer {
+ public:
+  MomentTrainer(const Problem& problem, const Moments& moments, const std::function<Rows()>& rows,
+                const Matrix& known_nulls)
+      : problem_(problem),
+        moments_(moments),
+        rows_(rows),
+        known_nulls_(known_nulls),
+        scaling_(problem, moments),
+        factors_(Vector::Ones(problem.data.width())),
+        means_(problem.intercept ? Vector::Zero(factors_.size()) : moments.mean.high) {
+    factors_.head(problem.data.predictors) = scaling_.divisor.cwiseInverse();
+  }
+
+  std::unique_ptr<LinearModel> train(const Demand& demand) && {
+    const Indices responses = index_range(problem_.data.predictors, problem_.data.width());
+    GramSystem system = system_of(scaling_.penalised, responses);
+    const Vector diagonal = system.matrix.diagonal();
+    if (too_graded(diagonal)) return nullptr;
+    if (!scaling_.free.empty() && !eliminate_free(responses, system)) return nullptr;
+    system.nulls = nulls_of(system.matrix, diagonal, scaling_.penalised);
+    system.confirms_nulls = [&](const Matrix& z) { return vanishes(free_.slopes(scaling_, z)); };
+    std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(system), demand);
+    if (!solver) return nullptr;
+    return std::make_unique<LinearModel>(problem_, std::move(scaling_), std::move(free_),
+                                         std::move(solver), moments_.count);
+  }
+
+ private:
+  static bool too_graded(const Vector& diagonal) {
+    return diagonal.size() > 0 && !(diagonal.maxCoeff() <= kMostGrading * diagonal.minCoeff());
+  }
+
+  // The mean product of two scaled columns, for i >= j.
+  double entry(Index i, Index j) const {
+    return (moments_.products(i, j) * share_ + means_[i] * means_[j]) * factors_[i] * factors_[j];
+  }
+
+  Matrix cross(const Indices& left, const Indices& right) const {
+    Matrix block(size_of(left), size_of(right));
+    for (Index b = 0; b < block.cols(); ++b) {
+      for (Index a = 0; a < block.rows(); ++a) {
+        block(a, b) = entry(std::max(left[a], right[b]), std::min(left[a], right[b]));
+      }
+    }
+    return block;
+  }
+
+  GramSystem system_of(const Indices& columns, const Indices& regressands) const {
+    const Index size = size_of(columns);
+    Symmetric matrix(size);
+    parallel_chunks(size, 64, volume(16, size, size), [&](Index first, Index count) {
+      for (Index b = first; b < first + count; ++b) {
+        double* out = &matrix.lower()(0, b);
+        for (Index a = b; a < size; ++a) out[a] = entry(columns[a], columns[b]);
+      }
+    });
+    matrix.mirror_diagonal_tiles();
+    return {
+        std::move(matrix), cross(columns, regressands), {}, 0, !problem_.data.factors.empty(), {}};
+  }
+
+  // Leaves the penalised columns' system as it is once the free columns have explained their share.
+  bool eliminate_free(const Indices& responses, GramSystem& system) {
+    Indices regressands = scaling_.penalised;
+    regressands.insert(regressands.end(), responses.begin(), responses.end());
+    GramSystem own = system_of(scaling_.free, regressands);
+    const Vector diagonal = own.matrix.diagonal();
+    const Index count = system.matrix.size();
+    const Matrix overlap = own.rhs.leftCols(count);
+    own.nulls = nulls_of(own.matrix, diagonal, scaling_.free);
+    own.confirms_nulls = [&](const Matrix& z) {
+      Matrix slopes = Matrix::Zero(problem_.data.predictors, z.cols());
+      scatter_scaled(z, scaling_.free, scaling_.divisor, slopes);
+      return vanishes(slopes);
+    };
+    std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(own), Demand{});
+    if (!solver) return false;
+    free_ = FreePart(std::move(solver), size_of(regressands));
+
+    const auto regression = free_.regression.leftCols(count);
+    const Matrix squares = regression.cwiseAbs2();
+    const Vector sizes = system.matrix.diagonal() + product(transposed(squares), diagonal);
+    system.scale = count == 0 ? 0 : sizes.maxCoeff();
+    system.matrix.add_outer_product(-1, transposed(overlap), transposed(regression));
+    system.matrix.mirror_diagonal_tiles();
+    add_product(system.rhs, -1, transposed(overlap), free_.regression.rightCols(system.rhs.cols()));
+    return true;
+  }
+
+  // Each factor's indicators sum to the intercept, and what was dependent on more rows still is.
+  Matrix nulls_of(const Symmetric& matrix, const Vector& diagonal, const Indices& columns) const {
+    const std::vector<Factor>& factors = problem_.data.factors;
+    Matrix slopes = Matrix::Zero(problem_.data.predictors, size_of(factors) + known_nulls_.cols());
+    for (Index f = 0; f < size_of(factors); ++f) {
+      slopes.col(f).segment(factors[f].first_column, factors[f].levels).setOnes();
+    }
+    if (known_nulls_.cols() > 0) slopes.rightCols(known_nulls_.cols()) = known_nulls_;
+    Matrix candidates = gather_scaled(slopes, columns, factors_);
+    const Vector energies = column_dots(candidates, matrix.times(candidates));
+    for (Index k = 0; k < candidates.cols(); ++k) {
+      if (!(energies[k] <= 1e-14 * candidates.col(k).cwiseAbs2().dot(diagonal))) {
+        candidates.col(k).setZero();
+      }
+    }
+    Matrix nulls(size_of(columns), 0);
+    extend_basis(nulls, candidates, 0.03);
+    return nulls;
+  }
+
+  // Whether these slopes predict nothing on the training rows, by the stable route's standard.
+  bool vanishes(const Matrix& slopes) const {
+    const Rows rows = rows_();
+    const Data& data = problem_.data;
+    const Combination combination(data, scaling_.centre, slopes);
+    const Index block = rows_per_block(data.predictors);
+    Matrix squares(slopes.cols(), ceil_div(size_of(rows), block));
+    parallel_chunks(
+        size_of(rows), block, volume(8, rows.size(), slopes.size()), [&](Index at, Index n) {
+          const RowSpan part = RowSpan(rows).slice(at, n);
+          const Matrix values = data.weights_of(part).cwiseSqrt().asDiagonal() * combination(part);
+          squares.col(at / block) = column_dots(values, values);
+        });
+    const Matrix sizes = scaling_.spread.asDiagonal() * slopes;
+    const double tolerance = std::pow(rank_tolerance(moments_.count, data.predictors), 2);
+    const Vector excess = squares.rowwise().sum() * share_ - tolerance * column_dots(sizes, sizes);
+    return (excess.array() <= 0).all();
+  }
+
+  const Problem& problem_;
+  const Moments& moments_;
+  const std::function<Rows()>& rows_;
+  const Matrix& known_nulls_;
+  Scaling scaling_;
+  double share_ = 1 / moments_.weight;
+  Vector factors_;  // 1 / divisor, and 1 for a response.
+  Vector means_;    // What centring took away and the model must not.
+  FreePart free_;
+};
+
+}  // namespace
+
+std::unique_ptr<LinearModel> train_on_moments(const Problem& problem, const Moments& moments,
+                                              const std::function<Rows()>& rows,
+                                              const Matrix& known_nulls, const Demand& demand) {
+  return MomentTrainer(problem, moments, rows, known_nulls).train(demand);
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,43 @@
+#include "core/routes/problem.h"
+
+#include <cmath>
+
+namespace ridgecv {
+
+void Problem::choose_gain() {
+  int lowest = std::numeric_limits<int>::max();
+  int highest = std::numeric_limits<int>::min();
+  for (Index j = 0; j < data.predictors; ++j) {
+    const int exponent = standardize[j] ? 0 : -std::ilogb(data.units[j]);
+    lowest = std::min(lowest, exponent);
+    highest = std::max(highest, exponent);
+  }
+  gain = data.predictors == 0 || kernel != nullptr ? 1 : std::ldexp(1.0, (lowest + highest) / 2);
+}
+
+double Problem::spread(double mean, double variance) const {
+  if (!intercept) return std::sqrt(std::max(variance, 0.0) + mean * mean);
+  const double sd = std::sqrt(std::max(variance, 0.0));
+  return sd > kEpsilon * std::abs(mean) ? sd : 0;
+}
+
+double Problem::divisor(Index column, double spread) const {
+  const double factor = penalty_factor[column];
+  if (spread == 0 || factor == kInfinity) return 0;
+  if (fixed_scaling != nullptr) spread = fixed_scaling->spread[column];
+  const double scale = standardize[column] ? spread : data.units[column];
+  return scale * gain * (factor > 0 ? std::sqrt(factor) : 1);
+}
+
+Scaling::Scaling(const Problem& problem, const Marginals& marginals)
+    : centre(problem.intercept ? marginals.mean : Mean::zero(problem.data.width())),
+      spread(problem.data.predictors),
+      divisor(problem.data.predictors) {
+  for (Index j = 0; j < problem.data.predictors; ++j) {
+    spread[j] = problem.spread(marginals.mean.high[j], marginals.variance(j));
+    divisor[j] = problem.divisor(j, spread[j]);
+    if (divisor[j] > 0) (problem.penalty_factor[j] == 0 ? free : penalised).push_back(j);
+  }
+}
+
+}  // namespace ridgecv

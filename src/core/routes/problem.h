@@ -1,0 +1,43 @@
+// The objective: the data, and how each column is penalised.
+#pragma once
+
+#include "core/data/summary.h"
+
+namespace ridgecv {
+
+struct Kernel;
+struct Scaling;
+
+struct Problem {
+  Data data;
+  bool intercept = true;
+  Vector penalty_factor;
+  std::vector<bool> standardize;
+  const Scaling* fixed_scaling = nullptr;  // If set, its SDs stand in for each training set's.
+  const Kernel* kernel = nullptr;          // Null for a linear model.
+
+  // Columns in units near 1e150 would overflow a solver. It works on columns divided by this power
+  // of two, and penalties divided by its square.
+  double gain = 1;
+  void choose_gain();
+  double shift(double lambda) const { return std::min(lambda / gain / gain, 1e300); }
+
+  // The SD of a column, or its root mean square with no intercept; 0 if it is constant to rounding.
+  double spread(double mean, double variance) const;
+  // Dividing by this makes a column's penalty the plain square of its coefficient, and makes free
+  // columns comparable. 0 for a column whose coefficient must be 0.
+  double divisor(Index column, double spread) const;
+};
+
+// The columns as one training set sees them.
+struct Scaling {
+  Mean centre;  // Of every column, responses too; zero with no intercept.
+  Vector spread;
+  Vector divisor;
+  Indices free;
+  Indices penalised;
+
+  Scaling(const Problem& problem, const Marginals& marginals);
+};
+
+}  // namespace ridgecv

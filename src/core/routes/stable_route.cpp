@@ -1,0 +1,88 @@
+#include "core/routes/stable_route.h"
+
+#include <cmath>
+
+#include "core/linalg/jacobi.h"
+#include "core/linalg/pivoted_qr.h"
+
+namespace ridgecv {
+namespace {
+
+// Rows whose cross-products are the mean products of these columns, as the model centres them.
+Matrix mean_root(const Problem& problem, const Root& root, const Indices& columns) {
+  Matrix rows(1 + root.rows.rows(), size_of(columns));
+  for (Index k = 0; k < rows.cols(); ++k) {
+    rows(0, k) = problem.intercept ? 0 : root.mean.high[columns[k]];
+    rows.col(k).tail(root.rows.rows()) = root.rows.col(columns[k]) / std::sqrt(root.weight);
+  }
+  return rows;
+}
+
+// A column carries our rounding, which goes with its spread, and the input's, which goes with its
+// mean.
+Pivoting pivoting_of(const Problem& problem, const Root& root, const Scaling& scaling,
+                     const Indices& columns) {
+  Pivoting pivoting{Vector(size_of(columns)), {}, 0, root.count - (problem.intercept ? 1 : 0)};
+  const double tolerance = rank_tolerance(root.count, size_of(columns));
+  for (Index k = 0; k < size_of(columns); ++k) {
+    const Index j = columns[k];
+    pivoting.noise[k] = tolerance * scaling.spread[j] + kEpsilon * std::abs(root.mean.high[j]);
+  }
+  return pivoting;
+}
+
+// The first `size` rows of `r_transposed` are the design, and the others its regressands.
+std::unique_ptr<Reduction> solver_of(const Matrix& r_transposed, Index size) {
+  SingularForm svd =
+      jacobi_svd(r_transposed.topRows(size), r_transposed.bottomRows(r_transposed.rows() - size));
+  return std::make_unique<Reduction>(
+      Eigensystem{std::move(svd.vectors), svd.values.cwiseAbs2(),
+                  svd.values.asDiagonal() * svd.carried.transpose()});
+}
+
+}  // namespace
+
+std::unique_ptr<LinearModel> train_on_root(const Problem& problem, const Root& root) {
+  Scaling scaling(problem, root);
+  Indices columns = scaling.free;
+  columns.insert(columns.end(), scaling.penalised.begin(), scaling.penalised.end());
+  Pivoting pivoting = pivoting_of(problem, root, scaling, columns);
+  pivoting.first_group = size_of(scaling.free);
+  pivoting.priority = gather_scaled(Vector::Ones(scaling.divisor.size()), columns, scaling.divisor);
+  for (Index y = problem.data.predictors; y < problem.data.width(); ++y) columns.push_back(y);
+
+  RevealedRank qr = reveal_rank(mean_root(problem, root, columns), pivoting);
+  Matrix& r = qr.r_transposed;
+  r.topRows(pivoting.priority.size()).array().colwise() *= pivoting.priority.array();
+  const Index later = r.rows() - pivoting.first_group;
+  FreePart free;
+  if (pivoting.first_group > 0) {
+    free = FreePart(solver_of(r.leftCols(qr.first_group_rank), pivoting.first_group), later);
+  }
+  std::unique_ptr<Reduction> solver = solver_of(
+      r.bottomRightCorner(later, r.cols() - qr.first_group_rank), size_of(scaling.penalised));
+  return std::make_unique<LinearModel>(problem, std::move(scaling), std::move(free),
+                                       std::move(solver), root.count);
+}
+
+Dependences find_dependences(const Problem& problem, const Root& root) {
+  const Scaling scaling(problem, root);
+  Indices columns;
+  std::merge(scaling.free.begin(), scaling.free.end(), scaling.penalised.begin(),
+             scaling.penalised.end(), std::back_inserter(columns));
+  const RevealedRank qr =
+      reveal_rank(mean_root(problem, root, columns), pivoting_of(problem, root, scaling, columns));
+  Dependences found{{},
+                    {},
+                    Matrix::Zero(size_of(qr.pivots), size_of(qr.dependences)),
+                    scaling.centre.high.head(scaling.spread.size()),
+                    scaling.spread};
+  for (const Index pivot : qr.pivots) found.independent.push_back(columns[pivot]);
+  for (const Dependence& dependence : qr.dependences) {
+    found.weights.col(size_of(found.columns)).head(dependence.weights.size()) = dependence.weights;
+    found.columns.push_back(columns[dependence.column]);
+  }
+  return found;
+}
+
+}  // namespace ridgecv

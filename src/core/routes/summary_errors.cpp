@@ -1,0 +1,67 @@
+#include "core/routes/summary_errors.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr double kLeastErrorShare = 1e-5;  // Of the terms that cancel to give it.
+
+// The square of the mean residual: what the test set's centred summary leaves out.
+Vector squared_bias(const Model& model, const Marginals& test, const Matrix& slopes,
+                    const Targets& targets) {
+  const Vector gap = test.mean.minus(model.scaling().centre);
+  Vector bias = product(transposed(slopes), gap.head(slopes.rows()));
+  for (Index k = 0; k < bias.size(); ++k) bias[k] -= gap[slopes.rows() + targets[k].response];
+  return bias.cwiseAbs2();
+}
+
+// x' S x for each column x, reading only the lower triangle of S.
+Vector quadratic_forms(const Matrix& lower, const Matrix& x) {
+  constexpr Index kBlock = 128;
+  const Index size = x.rows();
+  Vector forms = Vector::Zero(x.cols());
+  for (Index first = 0; first < size; first += kBlock) {
+    const Index width = std::min(kBlock, size - first);
+    const Index rest = size - first - width;
+    const Matrix tile = lower.block(first, first, width, width).selfadjointView<Eigen::Lower>();
+    Matrix sums = product(tile, x.middleRows(first, width));
+    add_product(sums, 2, transposed(lower.block(first + width, first, rest, width)),
+                x.bottomRows(rest));
+    forms += column_dots(sums, x.middleRows(first, width));
+  }
+  return forms;
+}
+
+}  // namespace
+
+Vector squared_errors(const LinearModel& model, const Moments& test, const Targets& targets) {
+  const Matrix slopes = model.slopes(targets);
+  const Index d = slopes.rows();
+  const Vector forms = quadratic_forms(test.products, slopes);
+  Vector errors = squared_bias(model, test, slopes, targets);
+  Vector cross;
+  for (Index k = 0; k < errors.size(); ++k) {
+    const Index y = d + targets[k].response;
+    if (k == 0 || targets[k].response != targets[k - 1].response) cross = test.products.row(y);
+    errors[k] += (test.squares[y] - 2 * cross.dot(slopes.col(k)) + forms[k]) / test.weight;
+    const double terms = test.squares[y] + slopes.col(k).cwiseAbs2().dot(test.squares.head(d));
+    if (errors[k] < kLeastErrorShare * terms / test.weight) {
+      errors[k] = std::numeric_limits<double>::quiet_NaN();
+    }
+  }
+  return errors;
+}
+
+Vector squared_errors(const LinearModel& model, const Root& test, const Targets& targets) {
+  const Matrix slopes = model.slopes(targets);
+  const Index d = slopes.rows();
+  const Matrix fits = product(test.rows.leftCols(d), slopes);
+  Vector errors = squared_bias(model, test, slopes, targets);
+  for (Index k = 0; k < errors.size(); ++k) {
+    const Index response = targets[k].response;
+    const double squares = (test.rows.col(d + response) - fits.col(k)).squaredNorm();
+    errors[k] += (squares + test.leftover[response]) / test.weight;
+  }
+  return errors;
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,12 @@
+// A linear model's mean squared error on a test set, from that set's summary alone.
+#pragma once
+
+#include "core/routes/linear_model.h"
+
+namespace ridgecv {
+
+// NaN where the fit is so close that the quadratic form would cancel.
+Vector squared_errors(const LinearModel& model, const Moments& test, const Targets& targets);
+Vector squared_errors(const LinearModel& model, const Root& test, const Targets& targets);
+
+}  // namespace ridgecv

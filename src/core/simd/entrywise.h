@@ -1,0 +1,122 @@
+// Loops over the entries of vectors.
+#pragma once
+
+#include "core/simd/lanes.h"
+
+namespace ridgecv::simd {
+namespace {
+
+inline void rotate(double* x, double* y, Size count, double cosine, double sine) {
+  for (Size i = 0; i < count; i += kLanes) {
+    const Lanes xs = load(x + i);
+    const Lanes ys = load(y + i);
+    store(x + i, cosine * xs - sine * ys);
+    store(y + i, sine * xs + cosine * ys);
+  }
+}
+
+inline void centre(const double* x, Size count, double unit, double high, double low, double* out) {
+  Size i = 0;
+  for (; i + kLanes <= count; i += kLanes) store(out + i, (load(x + i) * unit - high) - low);
+  for (; i < count; ++i) out[i] = (x[i] * unit - high) - low;
+}
+
+inline void multiply_entries(const double* x, const double* y, double factor, double* out,
+                             Size count) {
+  Size i = 0;
+  for (; i + kLanes <= count; i += kLanes) store(out + i, load(x + i) * load(y + i) * factor);
+  for (; i < count; ++i) out[i] = x[i] * y[i] * factor;
+}
+
+inline void tally_losses(const double* r, const double* w, Size count, bool absolute, double* out) {
+  Lanes sums = {};
+  Lanes squares = {};
+  const auto add = [&](Size first, bool whole) {
+    const auto read = [&](const double* from) {
+      if (whole) return load(from + first);
+      return collect([&](Size lane) { return first + lane < count ? from[first + lane] : 0.0; });
+    };
+    const Lanes residual = read(r);
+    const Lanes loss = absolute ? magnitude(residual) : residual * residual;
+    const Lanes weighted = loss * read(w);
+    sums += weighted;
+    squares += weighted * loss;
+  };
+  Size i = 0;
+  for (; i + kLanes <= count; i += kLanes) add(i, true);
+  if (i < count) add(i, false);
+  out[0] += total(sums);
+  out[1] += total(squares);
+}
+
+inline void deleted_residuals(const double* y, const double* base, const double* share,
+                              const double* leverage, double* fit, double* least, Size count) {
+  for (Size i = 0; i < count; i += kLanes) {
+    const Lanes slack = load(base + i) - load(share + i) * load(leverage + i);
+    store(least + i, smaller(load(least + i), slack));
+    store(fit + i, (load(y + i) - load(fit + i)) / slack);
+  }
+}
+
+// (high, low) += a * b, keeping the rounding errors of both the product and the sum in low.
+inline void add_product_extended(Lanes a, Lanes b, Lanes& high, Lanes& low) {
+  const Lanes product = a * b;
+  const Lanes product_error =
+      collect([&](Size lane) { return __builtin_fma(a[lane], b[lane], -product[lane]); });
+  const Lanes sum = high + product;
+  const Lanes added = sum - high;
+  low += ((high - (sum - added)) + (product - added)) + product_error;
+  high = sum;
+}
+
+inline void add_scaled_extended(const double* x, double factor, Extended sum, Size count) {
+  for (Size i = 0; i < count; i += kLanes) {
+    Lanes high = load(sum.high + i);
+    Lanes low = load(sum.low + i);
+    add_product_extended(load(x + i), broadcast(factor), high, low);
+    store(sum.high + i, high);
+    store(sum.low + i, low);
+  }
+}
+
+inline void add_dot_extended(const double* x, Extended y, Extended sum, Size count) {
+  Lanes high = {};
+  Lanes low = {};
+  for (Size i = 0; i < count; i += kLanes) {
+    add_product_extended(load(x + i), load(y.high + i), high, low);
+    low += load(x + i) * load(y.low + i);
+  }
+  for (Size lane = 0; lane < kLanes; ++lane) {
+    const double next = *sum.high + high[lane];
+    const double added = next - *sum.high;
+    *sum.low += ((*sum.high - (next - added)) + (high[lane] - added)) + low[lane];
+    *sum.high = next;
+  }
+}
+
+// exp(t) = 2^k exp(r) with |r| <= log(2) / 2, where 14 terms of the series are exact to rounding.
+inline void decay(double* x, double rate, Size count) {
+  using Bits = unsigned long long __attribute__((vector_size(sizeof(Lanes))));
+  constexpr double kRounder = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
+  constexpr double kLog2High = 0x1.62e42fee00000p-1;
+  constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
+  constexpr double kUnderflow = -708;
+  for (Size i = 0; i < count; i += kLanes) {
+    const Lanes t = -rate * load(x + i);
+    const Lanes rounded = t * (1 / (kLog2High + kLog2Low)) + kRounder;
+    const Lanes k = rounded - kRounder;
+    const Lanes r = (t - k * kLog2High) - k * kLog2Low;
+    double coefficient = 1 / 6227020800.0;  // 1 / 13!
+    Lanes series = broadcast(coefficient);
+    RIDGECV_UNROLL
+    for (int power = 13; power > 0; --power) {
+      coefficient *= power;
+      series = series * r + (power > 2 ? coefficient : 1.0);
+    }
+    const Bits exponent = (reinterpret_cast<Bits>(rounded) + 1023) << 52;
+    store(x + i, t < kUnderflow ? Lanes{} : series * reinterpret_cast<Lanes>(exponent));
+  }
+}
+
+}  // namespace
+}  // namespace ridgecv::simd

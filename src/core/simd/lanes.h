@@ -1,0 +1,54 @@
+// One vector register of doubles, in the vector extension that GCC and clang share.
+#pragma once
+
+#include "core/simd/simd.h"
+
+// Arrays of Lanes live in registers only if the loops over them are fully unrolled.
+#define RIDGECV_UNROLL _Pragma("GCC unroll 16")
+
+namespace ridgecv::simd {
+namespace {
+
+inline constexpr Size kLanes = RIDGECV_LANES;
+inline constexpr Size kLanesPerPanel = kPanel / kLanes;
+// Columns handled at once: AVX-512 has 32 registers, the others 16.
+inline constexpr Size kStrip = kLanes == 8 ? 8 : 4;
+
+using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+
+inline Lanes load(const double* from) {
+  Lanes lanes;
+  __builtin_memcpy(&lanes, from, sizeof lanes);
+  return lanes;
+}
+
+inline void store(double* to, Lanes lanes) { __builtin_memcpy(to, &lanes, sizeof lanes); }
+
+inline Lanes broadcast(double value) { return value - Lanes{}; }
+
+// Lanes{value(0), value(1), ...}
+template <class Value>
+inline Lanes collect(Value value) {
+#if RIDGECV_LANES == 8
+  return Lanes{value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)};
+#elif RIDGECV_LANES == 4
+  return Lanes{value(0), value(1), value(2), value(3)};
+#else
+  return Lanes{value(0), value(1)};
+#endif
+}
+
+inline double total(Lanes lanes) {
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+  Pair sum = {lanes[0], lanes[1]};
+  RIDGECV_UNROLL
+  for (Size i = 2; i < kLanes; i += 2) sum += Pair{lanes[i], lanes[i + 1]};
+  return sum[0] + sum[1];
+}
+
+inline Lanes smaller(Lanes a, Lanes b) { return a < b ? a : b; }
+
+inline Lanes magnitude(Lanes a) { return a < -a ? -a : a; }
+
+}  // namespace
+}  // namespace ridgecv::simd

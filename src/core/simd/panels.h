@@ -1,0 +1,99 @@
+// Packing into panels, and the register-tiled product that does nearly all of the arithmetic.
+#pragma once
+
+#include "core/simd/lanes.h"
+
+namespace ridgecv::simd {
+namespace {
+
+// The ragged edge of c, one entry at a time.
+inline void store_edge(const PanelProduct& p, Size row, Size column, Lanes sum) {
+  double* c = p.c + column * p.c_step;
+  for (Size i = row; i < p.rows && i < row + kLanes; ++i) {
+    c[i] = (p.accumulate ? c[i] : 0.0) + p.factor * sum[i - row];
+  }
+}
+
+template <Size kHeight>
+void multiply_tile(const PanelProduct p, Size row, Size column) {
+  const double* a[kHeight];
+  RIDGECV_UNROLL
+  for (Size v = 0; v < kHeight; ++v) {
+    const Size first = row + v * kLanes;
+    a[v] = p.a + first / kPanel * p.a_panel_step + first % kPanel;
+  }
+  Lanes sums[kStrip][kHeight] = {};
+  const double* b = p.b + column;
+  for (Size k = 0; k < p.depth; ++k, b += kPanel) {
+    Lanes left[kHeight];
+    RIDGECV_UNROLL
+    for (Size v = 0; v < kHeight; ++v) left[v] = load(a[v] + k * p.a_depth_step);
+    RIDGECV_UNROLL
+    for (Size j = 0; j < kStrip; ++j) {
+      RIDGECV_UNROLL
+      for (Size v = 0; v < kHeight; ++v) sums[j][v] += left[v] * b[j];
+    }
+  }
+  RIDGECV_UNROLL
+  for (Size j = 0; j < kStrip; ++j) {
+    if (column + j >= p.columns) break;
+    RIDGECV_UNROLL
+    for (Size v = 0; v < kHeight; ++v) {
+      const Size first = row + v * kLanes;
+      if (first + kLanes > p.rows) {
+        store_edge(p, first, column + j, sums[j][v]);
+        continue;
+      }
+      double* c = p.c + (column + j) * p.c_step + first;
+      store(c, p.accumulate ? load(c) + p.factor * sums[j][v] : p.factor * sums[j][v]);
+    }
+  }
+}
+
+inline void multiply_panel(const PanelProduct& p) {
+  for (Size row = 0; row < p.rows;) {
+    const Size left = (p.rows - row + kLanes - 1) / kLanes;
+    const Size height = left == 4 ? 2 : (left < 3 ? left : 3);  // 2 + 2 is faster than 3 + 1.
+    for (Size column = 0; column < p.columns; column += kStrip) {
+      if (height == 3) multiply_tile<3>(p, row, column);
+      if (height == 2) multiply_tile<2>(p, row, column);
+      if (height == 1) multiply_tile<1>(p, row, column);
+    }
+    row += height * kLanes;
+  }
+}
+
+inline void pack_rows(const RowPacking& packing) {
+  const RowPacking p = packing;  // Local copies cannot alias the stores, so they stay in registers.
+  const double* columns[kPanel];
+  RIDGECV_UNROLL
+  for (Size j = 0; j < kPanel; ++j) columns[j] = p.columns[j];
+  for (Size i = 0; i < p.count; ++i) {
+    const Size row = p.rows[i];
+    const double* shift = p.shifts + p.groups[i] * kPanel;
+    double* out = p.panel + p.slots[i] * kPanel;
+    RIDGECV_UNROLL
+    for (Size j = 0; j < kPanel; j += kLanes) {
+      const Lanes x = collect([&](Size lane) { return columns[j + lane][row]; });
+      store(out + j, (x * load(p.units + j) - load(shift + j)) * p.root_weights[i]);
+    }
+  }
+}
+
+inline void pack_panel(const double* source, Size width_step, Size depth_step, Size width,
+                       Size depth, double* panel) {
+  for (Size k = 0; k < depth; ++k, source += depth_step, panel += kPanel) {
+    RIDGECV_UNROLL
+    for (Size j = 0; j < kPanel; j += kLanes) {
+      const auto entry = [&](Size lane) { return source[(j + lane) * width_step]; };
+      if (width < kPanel) {
+        store(panel + j, collect([&](Size lane) { return j + lane < width ? entry(lane) : 0.0; }));
+      } else {
+        store(panel + j, width_step == 1 ? load(source + j) : collect(entry));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ridgecv::simd

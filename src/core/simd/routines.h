@@ -1,0 +1,38 @@
+// The single source of every instruction set's routines. Each set's file includes this once, after
+// it defines RIDGECV_LANES. All of it has internal linkage, and none of it uses the standard
+// library.
+#pragma once
+
+#include "core/simd/entrywise.h"
+#include "core/simd/matrix_vector.h"
+#include "core/simd/panels.h"
+#include "core/simd/triangle.h"
+
+namespace ridgecv::simd {
+namespace {
+
+constexpr Routines routines_named(const char* name) {
+  return {name,
+          multiply_panel,
+          pack_rows,
+          pack_panel,
+          absorb_rows,
+          add_times_vector,
+          transpose_times_vector,
+          add_symmetric_times_vector,
+          dot,
+          rotate,
+          add_scaled,
+          centre,
+          multiply_entries,
+          tally_losses,
+          deleted_residuals,
+          shifted_sums,
+          add_scaled_extended,
+          add_dot_extended,
+          pair_rows,
+          decay};
+}
+
+}  // namespace
+}  // namespace ridgecv::simd

@@ -1,0 +1,140 @@
+// The innermost loops, compiled once per instruction set and chosen at run time.
+//
+// Only plain pointers cross this boundary, and this header defines no function: an inline function
+// shared with the rest of the package could carry AVX code to a processor without it.
+//
+// A "panel" is kPanel columns of a matrix stored row by row, so that one row is one cache line.
+// A "padded" length is a multiple of kPanel.
+#pragma once
+
+#include <cstddef>
+
+// GCC on Windows misaligns AVX values on the stack (GCC bug 54412).
+#if defined(__x86_64__) && !defined(_WIN32)
+#define RIDGECV_HAS_AVX 1
+#endif
+
+namespace ridgecv::simd {
+
+using Size = std::ptrdiff_t;
+inline constexpr Size kPanel = 8;
+
+// c (+)= factor * a * b, for one panel of b.
+struct PanelProduct {
+  const double* a;    // a(i, k) = a[i / kPanel * a_panel_step + i % kPanel + k * a_depth_step]
+  Size a_panel_step;  // a must be readable to its padded number of rows
+  Size a_depth_step;
+  const double* b;  // b(k, j) = b[k * kPanel + j]
+  double* c;        // column-major
+  Size c_step;
+  Size rows;
+  Size columns;
+  Size depth;
+  double factor;
+  bool accumulate;
+};
+
+// panel[slots[i]] = (columns[.][rows[i]] * units - shifts[groups[i]]) * root_weights[i]
+struct RowPacking {
+  const double* const* columns;
+  const double* units;
+  const int* rows;
+  const int* slots;
+  const int* groups;
+  const double* shifts;
+  const double* root_weights;
+  Size count;
+  double* panel;
+};
+
+// Rows, held in panels, to be folded into an upper triangle that is stored row by row.
+struct TriangleUpdate {
+  double* triangle;
+  Size triangle_step;
+  double* panels;
+  Size panel_step;
+  Size panel_count;
+  Size pivot_panels;  // The later panels are only carried along, and keep their remainders.
+  Size rows;
+};
+
+// A column-major matrix.
+struct Block {
+  const double* data;
+  Size step;
+  Size rows;
+  Size columns;
+};
+
+// Vectors of unevaluated sums high + low, which hold about 32 digits.
+struct Extended {
+  double* high;
+  double* low;
+};
+
+enum class Pairing { kProduct, kSquaredDistance, kAbsoluteDistance };
+
+struct Routines {
+  const char* name;
+
+  void (*multiply_panel)(const PanelProduct&);
+  void (*pack_rows)(const RowPacking&);
+  // Copies source[i * width_step + k * depth_step], i < width, to a panel that it pads with zeros.
+  void (*pack_panel)(const double* source, Size width_step, Size depth_step, Size width, Size depth,
+                     double* panel);
+  void (*absorb_rows)(const TriangleUpdate&);
+
+  // y += factor * a * x
+  void (*add_times_vector)(const Block& a, const double* x, double factor, double* y);
+  // y = a' * x
+  void (*transpose_times_vector)(const Block& a, const double* x, double* y);
+  // y += s * x, for the part of a symmetric s that these columns of its lower triangle stand for.
+  // The block starts on the diagonal, is padded both ways, and has full diagonal tiles.
+  void (*add_symmetric_times_vector)(const Block& lower, const double* x, double* y);
+
+  double (*dot)(const double* x, const double* y, Size count);
+  // (x, y) = (cosine * x - sine * y, sine * x + cosine * y); count is padded.
+  void (*rotate)(double* x, double* y, Size count, double cosine, double sine);
+  // y += factor * x
+  void (*add_scaled)(const double* x, double factor, double* y, Size count);
+  // out = (x * unit - high) - low
+  void (*centre)(const double* x, Size count, double unit, double high, double low, double* out);
+  // out = x * y * factor
+  void (*multiply_entries)(const double* x, const double* y, double factor, double* out,
+                           Size count);
+
+  // out[0] += sum(w * loss) and out[1] += sum(w * loss^2), where loss is r^2 or |r|.
+  void (*tally_losses)(const double* r, const double* w, Size count, bool absolute, double* out);
+  // slack = base - share * leverage; least = min(least, slack); fit = (y - fit) / slack.
+  // count is padded.
+  void (*deleted_residuals)(const double* y, const double* base, const double* share,
+                            const double* leverage, double* fit, double* least, Size count);
+  // With q = scores(i, k) / (values[k] + shifts[i]): fit[i] = sum(q * rhs[k]) and
+  // leverage[i] = sum(q * scores(i, k)). The rows are padded.
+  void (*shifted_sums)(const Block& scores, const double* values, const double* rhs,
+                       const double* shifts, double* fit, double* leverage);
+
+  // sum += factor * x, and sum += x . y into one entry, in extended precision; count is padded.
+  void (*add_scaled_extended)(const double* x, double factor, Extended sum, Size count);
+  void (*add_dot_extended)(const double* x, Extended y, Extended sum, Size count);
+
+  // out[i] = the pairing of row i of x (padded) with z.
+  void (*pair_rows)(const Block& x, const double* z, Pairing pairing, double* out);
+  // x = exp(-rate * x), for rate * x >= 0; count is padded.
+  void (*decay)(double* x, double rate, Size count);
+};
+
+extern const Routines kPortable;
+#ifdef RIDGECV_HAS_AVX
+extern const Routines kAvx2;
+extern const Routines kAvx512;
+#endif
+
+// The sets that this processor can run, fastest first, ending in a null pointer.
+const Routines* const* supported();
+
+// The set in use: the fastest, unless a test has chosen another.
+const Routines& active();
+void activate(const Routines& routines);
+
+}  // namespace ridgecv::simd

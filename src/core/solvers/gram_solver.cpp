@@ -1,0 +1,111 @@
+#include "core/solvers/gram_solver.h"
+
+#include "core/linalg/lanczos.h"
+#include "core/solvers/cholesky_solver.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr Index kLeastLanczosSize = 192;
+constexpr Index kLeastCholeskySize = 96;
+
+class Chooser {
+ public:
+  Chooser(GramSystem system, const Demand& demand)
+      : system_(std::move(system)), a_(system_.matrix), demand_(demand) {
+    a_.mirror_diagonal_tiles();
+    const double largest = a_.size() == 0 ? 0 : a_.diagonal().maxCoeff();
+    system_.scale = std::max(system_.scale, largest);
+    if (system_.scale > 0) planted_.eigenvalue = std::max(largest, 1e-3 * system_.scale);
+    planted_.vectors = std::move(system_.nulls);
+    plant(planted_.vectors);
+  }
+
+  std::unique_ptr<ShiftedSolver> run() {
+    if (!system_.confirms_nulls) return solve_kernel();
+    const bool small_penalty =
+        demand_.least_lambda * demand_.trusted_condition < a_.diagonal().sum();
+    const bool look_first = system_.expects_nulls && small_penalty;
+    if (look_first) find_nulls();
+    std::unique_ptr<ShiftedSolver> solver = attempt();
+    if (!trusted(*solver) && !look_first && find_nulls()) solver = attempt();
+    return trusted(*solver) ? std::move(solver) : nullptr;
+  }
+
+ private:
+  bool trusted(const ShiftedSolver& solver) const {
+    return solver.conditioned_within(demand_.trusted_condition, demand_.least_lambda);
+  }
+
+  std::unique_ptr<ShiftedSolver> attempt() const {
+    std::unique_ptr<ShiftedSolver> solver = shortcut();
+    return solver ? std::move(solver) : reduce();
+  }
+
+  std::unique_ptr<ShiftedSolver> solve_kernel() const {
+    std::unique_ptr<ShiftedSolver> solver = shortcut();
+    // Only noise needs the whole spectrum; ill-conditioning costs every method the same digits.
+    if (solver && solver->conditioned_within(1e2 * kTrustedCondition, demand_.least_lambda)) {
+      return solver;
+    }
+    std::unique_ptr<Reduction> reduction = reduce();
+    if (reduction->indefinite()) throw IndefiniteKernel();
+    if (trusted(*reduction)) return reduction;
+    return Reduction::without_noise(std::move(reduction));
+  }
+
+  std::unique_ptr<ShiftedSolver> shortcut() const {
+    if (demand_.need == Demand::kSolutions && system_.rhs.cols() == 1 &&
+        a_.size() >= kLeastLanczosSize) {
+      if (std::unique_ptr<ShiftedSolver> solver = iterate()) return solver;
+    }
+    // Its df is a difference, which cancels when the penalty dwarfs the data.
+    if (demand_.need <= Demand::kDf && demand_.one_lambda && a_.size() >= kLeastCholeskySize &&
+        demand_.least_lambda < 1e3 * system_.scale) {
+      return std::make_unique<CholeskySolver>(a_, demand_.least_lambda, system_.rhs, planted_,
+                                              system_.scale);
+    }
+    return nullptr;
+  }
+
+  std::unique_ptr<ShiftedSolver> iterate() const {
+    Matrix rhs = system_.rhs;
+    project_out(planted_.vectors, rhs);
+    std::optional<LanczosForm> form = lanczos(a_, rhs, demand_.least_lambda);
+    if (!form) return nullptr;
+    Matrix reduced = rhs.norm() * Vector::Unit(form->tridiagonal.size(), 0);
+    return std::make_unique<Reduction>(std::move(form->tridiagonal), std::move(form->basis),
+                                       std::move(reduced), planted_, system_.scale);
+  }
+
+  std::unique_ptr<Reduction> reduce() const {
+    return std::make_unique<Reduction>(tridiagonalize(a_), system_.rhs, planted_, system_.scale);
+  }
+
+  void plant(const View& nulls) { a_.add_outer_product(planted_.eigenvalue, nulls, nulls); }
+
+  bool find_nulls() {
+    const Cholesky factor(a_);
+    if (factor.dependent().empty()) return false;
+    Matrix all = planted_.vectors;
+    extend_basis(all, factor.null_vectors(), 0);
+    const Matrix found = all.rightCols(all.cols() - planted_.vectors.cols());
+    if (!system_.confirms_nulls(found)) return false;
+    planted_.vectors = std::move(all);
+    plant(found);
+    return true;
+  }
+
+  GramSystem system_;
+  Symmetric& a_;
+  const Demand& demand_;
+  PlantedNulls planted_;
+};
+
+}  // namespace
+
+std::unique_ptr<ShiftedSolver> solve_gram(GramSystem system, const Demand& demand) {
+  return Chooser(std::move(system), demand).run();
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,29 @@
+// Chooses the solver for a matrix of inner products, and declines if none would keep the digits.
+#pragma once
+
+#include <functional>
+
+#include "core/linalg/symmetric.h"
+#include "core/solvers/shifted_solver.h"
+
+namespace ridgecv {
+
+struct GramSystem {
+  Symmetric matrix;
+  Matrix rhs;
+  Matrix nulls;      // Known and orthonormal.
+  double scale = 0;  // What rounding errors are relative to, if the entries came by cancellation.
+  bool expects_nulls = false;
+  // Inner products cannot tell a null vector from one of length 1e-8, so this asks the rows. It is
+  // empty for a kernel, whose inner products are all there is.
+  std::function<bool(const Matrix&)> confirms_nulls;
+};
+
+struct IndefiniteKernel : std::exception {
+  const char* what() const noexcept override { return "The kernel is not positive semi-definite."; }
+};
+
+// Null if the demand needs a stable route.
+std::unique_ptr<ShiftedSolver> solve_gram(GramSystem system, const Demand& demand);
+
+}  // namespace ridgecv

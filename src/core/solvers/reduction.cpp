@@ -1,0 +1,136 @@
+#include "core/solvers/reduction.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr double kNoise = 32 * kEpsilon;  // Of an eigenvalue, relative to the scale.
+
+}  // namespace
+
+Reduction::Reduction(HouseholderForm form, const Matrix& rhs, const PlantedNulls& planted,
+                     double scale)
+    : Reduction(std::move(form.tridiagonal), Matrix(), Matrix(), planted, scale) {
+  reflections_ = std::move(form.basis);
+  rhs_ = reduce(rhs);
+}
+
+Reduction::Reduction(Tridiagonal t, Matrix basis, Matrix reduced_rhs, const PlantedNulls& planted,
+                     double scale)
+    : ShiftedSolver(t.size() - planted.vectors.cols(), planted.vectors),
+      t_(std::move(t)),
+      basis_(std::move(basis)),
+      rhs_(std::move(reduced_rhs)),
+      planted_count_(planted.vectors.cols()),
+      planted_eigenvalue_(planted.eigenvalue),
+      scale_(std::max(scale, t_.largest_eigenvalue())) {}
+
+Reduction::Reduction(Eigensystem system)
+    : Reduction(Tridiagonal::from_diagonal(system.values), std::move(system.vectors),
+                std::move(system.rhs), {}, 0) {}
+
+Reduction::Reduction(Eigensystem system, Matrix nulls, const Reduction& source)
+    : ShiftedSolver(system.values.size() - source.planted_count_, std::move(nulls)),
+      t_(Tridiagonal::from_diagonal(system.values)),
+      basis_(std::move(system.vectors)),
+      rhs_(std::move(system.rhs)),
+      planted_count_(source.planted_count_),
+      planted_eigenvalue_(source.planted_eigenvalue_),
+      scale_(source.scale_) {}
+
+Matrix Reduction::reduce(const Matrix& x) const {
+  if (!reflections_) return product(transposed(basis_), x);
+  Matrix reduced = x;
+  project_out(nulls(), reduced);
+  reflections_->apply_transposed(reduced);
+  return reduced;
+}
+
+Matrix Reduction::expand(Matrix x) const {
+  if (!reflections_) return product(basis_, x);
+  reflections_->apply(x);
+  return x;
+}
+
+Matrix Reduction::reduced_solutions(const Targets& targets) const {
+  Matrix rows(size_of(targets), t_.size());
+  Vector shifts(size_of(targets));
+  for (Index k = 0; k < size_of(targets); ++k) {
+    rows.row(k) = rhs_.col(targets[k].response);
+    shifts[k] = shift(targets[k].lambda);
+  }
+  t_.solve_rows(rows, shifts);
+  return rows;
+}
+
+Matrix Reduction::solve(const Targets& targets) const {
+  return expand(reduced_solutions(targets).transpose());
+}
+
+Matrix Reduction::solve_for(const Matrix& rhs, double lambda) const {
+  Matrix rows = reduce(rhs).transpose();
+  t_.solve_rows(rows, Vector::Constant(rows.rows(), shift(lambda)));
+  return expand(rows.transpose());
+}
+
+double Reduction::df(double lambda) const {
+  const double planted = planted_eigenvalue_ / (planted_eigenvalue_ + shift(lambda));
+  const double df = t_.shrunk_count(shift(lambda)) - volume(planted_count_) * planted;
+  return shift(lambda) == 0 ? volume(rank()) : std::clamp(df, 0.0, volume(rank()));
+}
+
+bool Reduction::conditioned_within(double limit, double lambda) const {
+  return t_.eigenvalues_below((scale_ + lambda) / limit - lambda) == 0;
+}
+
+double Reduction::trace() const {
+  return t_.diagonal.sum() - volume(planted_count_) * planted_eigenvalue_;
+}
+
+double Reduction::inverse_trace() const {
+  return t_.inverse_trace(shift(0)) - volume(planted_count_) / (planted_eigenvalue_ + shift(0));
+}
+
+double Reduction::squared_norm(Target target) const {
+  return reduced_solutions({target}).squaredNorm();
+}
+
+double Reduction::energy(Target target) const {
+  const Vector x = reduced_solutions({target}).transpose();
+  double sum = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    sum += x[i] * (t_.diagonal[i] * x[i] + (i > 0 ? 2 * t_.off_diagonal[i] * x[i - 1] : 0));
+  }
+  return sum;
+}
+
+Eigensystem Reduction::eigensystem() const {
+  if (!reflections_ && t_.off_diagonal.isZero(0)) return {basis_, t_.diagonal, rhs_};
+  Matrix vectors;
+  const Vector values = t_.eigenvalues(&vectors);
+  Matrix rhs = product(transposed(vectors), rhs_);
+  vectors = expand(std::move(vectors));
+  project_out(nulls(), vectors);
+  return {std::move(vectors), values, std::move(rhs)};
+}
+
+bool Reduction::indefinite() const { return t_.eigenvalues_below(-1e-10 * scale_) > 0; }
+
+std::unique_ptr<Reduction> Reduction::without_noise(std::unique_ptr<Reduction> reduction) {
+  constexpr double kGap = 1e4;
+  const double noise = kNoise * reduction->scale_;
+  const Index noisy = reduction->t_.eigenvalues_below(noise);
+  if (noisy == 0) return reduction;
+  if (reduction->t_.eigenvalues_below(kGap * noise) > noisy) {
+    reduction->least_lambda_ = 8 * noise;
+    return reduction;
+  }
+  const Eigensystem all = reduction->eigensystem();
+  const Index kept = all.values.size() - noisy;
+  Matrix nulls(all.vectors.rows(), reduction->nulls().cols() + noisy);
+  nulls.leftCols(reduction->nulls().cols()) = reduction->nulls();
+  nulls.rightCols(noisy) = all.vectors.leftCols(noisy);
+  Eigensystem range{all.vectors.rightCols(kept), all.values.tail(kept), all.rhs.bottomRows(kept)};
+  return std::unique_ptr<Reduction>(new Reduction(std::move(range), std::move(nulls), *reduction));
+}
+
+}  // namespace ridgecv

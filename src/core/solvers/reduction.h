@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+
+#include "core/linalg/householder.h"
+#include "core/solvers/shifted_solver.h"
+
+namespace ridgecv {
+
+// Null vectors N of A that were given an eigenvalue, A + eigenvalue N N', so that they no longer
+// look like ill-conditioning. The solution does not change, because b has no part along them.
+struct PlantedNulls {
+  Matrix vectors;
+  double eigenvalue = 1;
+};
+
+// f(A) = vectors * f(values) * vectors' on the range of A, and b = vectors * rhs. Columns that
+// stood for planted nulls are zero, or shorter than 1.
+struct Eigensystem {
+  Matrix vectors;
+  Vector values;
+  Matrix rhs;
+};
+
+// A = Q T Q' with T tridiagonal, which makes each penalty one short solve. Householder, Lanczos and
+// the SVD all end here.
+class Reduction : public ShiftedSolver {
+ public:
+  // `scale` is the size that rounding errors in A are relative to, if that is more than its norm.
+  Reduction(HouseholderForm form, const Matrix& rhs, const PlantedNulls& planted, double scale);
+  Reduction(Tridiagonal t, Matrix basis, Matrix reduced_rhs, const PlantedNulls& planted,
+            double scale);
+  explicit Reduction(Eigensystem system);
+
+  Matrix solve(const Targets& targets) const override;
+  Matrix solve_for(const Matrix& rhs, double lambda) const override;
+  double df(double lambda) const override;
+  bool conditioned_within(double limit, double lambda) const override;
+
+  double trace() const;
+  double inverse_trace() const;
+  // x'x and x'Ax for the solution x.
+  double squared_norm(Target target) const;
+  double energy(Target target) const;
+  Eigensystem eigensystem() const;
+
+  // For a matrix with no stable route behind it. If a gap parts the eigenvalues that are rounding
+  // noise from the rest, they become nulls; if not, penalties below the noise are raised to it.
+  static std::unique_ptr<Reduction> without_noise(std::unique_ptr<Reduction> reduction);
+  bool indefinite() const;
+  double least_lambda() const override { return least_lambda_; }
+
+ private:
+  Reduction(Eigensystem system, Matrix nulls, const Reduction& source);
+
+  double shift(double lambda) const { return std::max(lambda, least_lambda_); }
+  Matrix reduced_solutions(const Targets& targets) const;  // One per row.
+  Matrix reduce(const Matrix& x) const;
+  Matrix expand(Matrix x) const;
+
+  Tridiagonal t_;
+  std::optional<Reflections> reflections_;
+  Matrix basis_;  // Q, unless the reflections are.
+  Matrix rhs_;    // Q'b
+  Index planted_count_ = 0;
+  double planted_eigenvalue_ = 1;
+  double scale_;
+  double least_lambda_ = 0;
+};
+
+}  // namespace ridgecv

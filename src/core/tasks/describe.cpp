@@ -1,0 +1,50 @@
+#include "core/tasks/describe.h"
+
+namespace ridgecv {
+
+Spectrum spectrum(Problem& problem, Knowledge& knowledge, double least_lambda) {
+  const Layout layout{problem.data.present_rows(), {}};
+  Trainer trainer(problem, layout, knowledge);
+  const std::unique_ptr<Model> model = trainer.train_on_all({Demand::kDirections, least_lambda});
+  const Scaling& scaling = model->scaling();
+  const Vector units = problem.data.units.head(problem.data.predictors);
+  Spectrum found{model->directions(),
+                 Vector::Zero(units.size()),
+                 scaling.free,
+                 scaling.centre.high.head(units.size()).cwiseQuotient(units),
+                 scaling.spread.cwiseQuotient(units),
+                 model->rank()};
+  const Vector factors = units * problem.gain;
+  Directions& all = found.directions;
+  all.directions = factors.asDiagonal() * all.directions;
+  all.values *= problem.gain * problem.gain;
+  for (const Index j : scaling.penalised) found.prior_scale[j] = factors[j] / scaling.divisor[j];
+  for (Index i = 0; i < size_of(scaling.free); ++i) {
+    all.free_response.row(i) *= factors[scaling.free[i]];
+  }
+  return found;
+}
+
+Dependences dependences(Problem& problem, Knowledge& knowledge) {
+  const Layout layout{problem.data.present_rows(), {}};
+  Dependences found = find_dependences(problem, *Trainer(problem, layout, knowledge).root_of_all());
+  const Vector& units = problem.data.units;
+  found.centre.array() /= units.head(found.centre.size()).array();
+  found.spread.array() /= units.head(found.spread.size()).array();
+  for (Index k = 0; k < found.weights.cols(); ++k) {
+    for (Index i = 0; i < found.weights.rows(); ++i) {
+      found.weights(i, k) *= units[found.independent[i]] / units[found.columns[k]];
+    }
+  }
+  return found;
+}
+
+Vector symmetric_eigenvalues(const Eigen::Ref<const Matrix>& lower) {
+  const double size = std::max(lower.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
+  Symmetric matrix(lower.rows());
+  matrix.lower().triangularView<Eigen::Lower>() = lower / size;
+  matrix.mirror_diagonal_tiles();
+  return size * tridiagonalize(std::move(matrix)).tridiagonal.eigenvalues(nullptr);
+}
+
+}  // namespace ridgecv

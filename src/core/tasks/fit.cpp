@@ -1,0 +1,88 @@
+#include "core/tasks/fit.h"
+
+#include <map>
+
+#include "core/data/combination.h"
+#include "core/parallel.h"
+#include "core/routes/kernel.h"
+
+namespace ridgecv {
+namespace {
+
+Vector df_of(const Model& model, const Targets& targets) {
+  std::map<double, double> known;
+  Vector df(size_of(targets));
+  for (Index k = 0; k < df.size(); ++k) {
+    const auto [entry, fresh] = known.try_emplace(targets[k].lambda);
+    if (fresh) entry->second = model.df(targets[k].lambda);
+    df[k] = entry->second;
+  }
+  return df;
+}
+
+void undo_units(const Problem& problem, const Targets& targets, Coefficients& coefficients) {
+  const Data& data = problem.data;
+  for (Index k = 0; k < size_of(targets); ++k) {
+    const double unit = data.units[data.predictors + targets[k].response];
+    if (problem.kernel == nullptr) {
+      coefficients.weights.col(k).array() *= data.units.head(data.predictors).array() / unit;
+    } else {
+      coefficients.weights.col(k) /= unit;
+    }
+    coefficients.level[k] /= unit;
+    coefficients.intercept[k] /= unit;
+  }
+}
+
+}  // namespace
+
+Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
+  const Data& data = problem.data;
+  const Layout layout{data.present_rows(), {}};
+  Trainer trainer(problem, layout, knowledge);
+  const std::unique_ptr<Model> model = trainer.train_on_all(request.demand());
+  Fit result;
+  result.targets = resolve(request, *model);
+  result.df = df_of(*model, result.targets);
+  result.coefficients = model->coefficients(result.targets);
+  undo_units(problem, result.targets, result.coefficients);
+  if (problem.kernel != nullptr) {
+    const KernelScaling scaling(problem, model->scaling());
+    result.centre = scaling.centre;
+    result.scale = scaling.scale;
+    return result;
+  }
+  const auto units = data.units.head(data.predictors);
+  result.centre = model->scaling().centre.high.head(data.predictors).cwiseQuotient(units);
+  result.scale = model->scaling().spread.cwiseQuotient(units);
+  return result;
+}
+
+void predict_linear(const Data& data, const Vector& centre, const Matrix& slopes,
+                    const Vector& level, Output out) {
+  const Mean mean{centre, Vector::Zero(centre.size())};
+  const Combination combination(data, mean, slopes);
+  const Rows rows = data.present_rows();
+  const Index block = rows_per_block(slopes.cols() == 1 ? 1 : data.predictors);
+  parallel_chunks(data.rows, block, volume(data.rows, data.predictors, 2 * out.cols() + 16),
+                  [&](Index first, Index count) {
+                    combination.assign(RowSpan(rows).slice(first, count),
+                                       out.middleRows(first, count));
+                    out.middleRows(first, count).rowwise() += level.transpose();
+                  });
+}
+
+void predict_kernel(const Data& data, const Kernel& kernel, const KernelScaling& scaling,
+                    const Matrix& training_inputs, const Matrix& weights, const Vector& level,
+                    Output out) {
+  const Rows rows = data.present_rows();
+  const double flops = volume(data.rows, weights.rows(), 3 * data.predictors + 40);
+  parallel_chunks(data.rows, 256, kernel.calls_back() ? 0 : flops, [&](Index first, Index count) {
+    Matrix values(count, weights.rows());
+    kernel.evaluate(scaling.inputs(data, RowSpan(rows).slice(first, count)), training_inputs,
+                    values);
+    out.middleRows(first, count) = product(values, weights).rowwise() + level.transpose();
+  });
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,27 @@
+// Fitting all rows, and predicting new ones. Everything here is in the caller's units.
+#pragma once
+
+#include "core/routes/embedding.h"
+#include "core/routes/trainer.h"
+#include "core/tasks/penalties.h"
+
+namespace ridgecv {
+
+struct Fit {
+  Targets targets;
+  Vector df;
+  Coefficients coefficients;
+  Vector centre;  // Predictions are level + (x - centre) * slopes, or a kernel's of the same
+  Vector scale;   // divided by `scale`. For a linear model, `scale` is just each column's spread.
+};
+
+Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request);
+
+// `out` is rows by targets.
+void predict_linear(const Data& data, const Vector& centre, const Matrix& slopes,
+                    const Vector& level, Output out);
+void predict_kernel(const Data& data, const Kernel& kernel, const KernelScaling& scaling,
+                    const Matrix& training_inputs, const Matrix& weights, const Vector& level,
+                    Output out);
+
+}  // namespace ridgecv

@@ -1,0 +1,81 @@
+#include "core/tasks/penalties.h"
+
+#include <cmath>
+
+namespace ridgecv {
+namespace {
+
+constexpr Index kGridSize = 100;
+constexpr double kGridMargin = 0.009;  // How close df comes to each end of its range.
+
+// df <= trace / lambda, and rank - df <= lambda * trace(inverse).
+std::pair<double, double> useful_range(const Model& model) {
+  const Reduction& path = model.path();
+  if (path.rank() == 0) return {0.01, 100};
+  const double unit = model.problem().gain * model.problem().gain;
+  const double lowest = std::max(kGridMargin / path.inverse_trace(), 1e3 * path.least_lambda());
+  const double highest = std::max(path.trace() / kGridMargin, 10 * lowest);
+  return {std::max(lowest * unit, 1e-307), std::min(highest * unit, 1e307)};
+}
+
+Vector default_grid(const Model& model) {
+  const auto [lowest, highest] = useful_range(model);
+  return Vector::LinSpaced(kGridSize, std::log(highest), std::log(lowest)).array().exp();
+}
+
+// The penalty at which a quantity that falls with it meets its goal, by bisection of the logarithm.
+template <class Quantity>
+double penalty_where(const Model& model, double goal, Quantity quantity) {
+  if (quantity(0) <= goal) return 0;
+  auto [low, high] = useful_range(model);
+  while (quantity(low) < goal && low > 1e-300) low /= 1e3;
+  while (quantity(high) > goal && high < 1e300) high *= 1e3;
+  for (int step = 0; step < 80 && high > low * (1 + 2 * kEpsilon); ++step) {
+    const double middle = std::sqrt(low) * std::sqrt(high);
+    (quantity(middle) > goal ? low : high) = middle;
+  }
+  return high;
+}
+
+double penalty_for_df(const Model& model, double df) {
+  const bool too_low = df <= volume(model.free_rank()) && df != volume(model.rank());
+  if (too_low || df > volume(model.rank())) throw DfOutOfRange(df, model.free_rank(), model.rank());
+  return penalty_where(model, df, [&](double lambda) { return model.df(lambda); });
+}
+
+double penalty_for_norm(const Model& model, double bound, Index response) {
+  const Data& data = model.problem().data;
+  const double unit = data.units[data.predictors + response];
+  return penalty_where(model, bound, [&](double lambda) {
+    return model.penalty_norm({lambda, response}) / unit / unit;
+  });
+}
+
+}  // namespace
+
+Demand PenaltyRequest::demand() const {
+  return kind == kLambda || kind == kLambdaByResponse ? Demand::at(values, Demand::kDf) : Demand{};
+}
+
+Targets resolve(const PenaltyRequest& request, const Model& model) {
+  const Vector values =
+      request.kind == PenaltyRequest::kDefaultGrid ? default_grid(model) : request.values;
+  Targets targets;
+  for (Index k = 0; k < values.size(); ++k) {
+    if (request.kind == PenaltyRequest::kLambdaByResponse) {
+      targets.push_back({values[k], k});
+      continue;
+    }
+    double lambda =
+        request.kind == PenaltyRequest::kDf ? penalty_for_df(model, values[k]) : values[k];
+    for (Index y = 0; y < model.problem().data.responses(); ++y) {
+      if (request.kind == PenaltyRequest::kMaxSquaredNorm) {
+        lambda = penalty_for_norm(model, values[k], y);
+      }
+      targets.push_back({lambda, y});
+    }
+  }
+  return targets;
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,148 @@
+#include "core/tasks/score.h"
+
+#include <cmath>
+
+#include "core/data/combination.h"
+#include "core/parallel.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr Index kTargetsAtOnce = 400;  // Bounds the memory, however many responses there are.
+constexpr Index kMostStripes = 64;
+
+double response_unit(const Data& data, Target target) {
+  return data.units[data.predictors + target.response];
+}
+
+Score score_rows(const Model& model, const Rows& rows, const Targets& targets,
+                 const Scoring& scoring) {
+  const Data& data = model.problem().data;
+  const Mean& centre = model.scaling().centre;
+  const Predictor predict = model.predictor(targets);
+  const Index count = size_of(targets);
+  Score result;
+  if (scoring.keep) result.predictions.resize(size_of(rows), count);
+  const auto add_block = [&](Index first, Index size, Tally& tally) {
+    const RowSpan block = RowSpan(rows).slice(first, size);
+    const RowReader reader(data, block);
+    Matrix values = predict(block);
+    Vector observed(size);
+    for (Index k = 0; k < count; ++k) {
+      const Index y = data.predictors + targets[k].response;
+      if (k == 0 || targets[k].response != targets[k - 1].response) {
+        reader.read(y, centre, observed.data());
+      }
+      if (scoring.keep) {
+        result.predictions.col(k).segment(first, size) =
+            (values.col(k).array() + centre.low[y] + centre.high[y]) / data.units[y];
+      }
+      simd::active().add_scaled(observed.data(), -1, values.col(k).data(), size);
+    }
+    const Vector weights = data.weights_of(block);
+    tally.add_weights(weights);
+    tally.add(values, weights);
+  };
+  tally_blocks(size_of(rows), rows_per_block(data.predictors + count),
+               volume(2, rows.size(), data.width() + 8, count + 16), Tally(count, scoring.absolute),
+               add_block)
+      .finish(data, targets, result);
+  return result;
+}
+
+// From the summary where that is safe, and from the rows for the rest.
+Vector squared_errors(const Model& model, const Layout& layout, const Ranges& test,
+                      const Targets& targets) {
+  Vector errors = model.summary_errors(test, targets);
+  Indices missing;
+  Targets missing_targets;
+  for (Index k = 0; k < errors.size(); ++k) {
+    const double unit = response_unit(model.problem().data, targets[k]);
+    errors[k] = errors[k] / unit / unit;
+    if (!std::isnan(errors[k])) continue;
+    missing.push_back(k);
+    missing_targets.push_back(targets[k]);
+  }
+  if (missing.empty()) return errors;
+  const Vector direct = score_rows(model, layout.rows_in(test), missing_targets, {}).error;
+  for (Index k = 0; k < direct.size(); ++k) errors[missing[k]] = direct[k];
+  return errors;
+}
+
+}  // namespace
+
+void Tally::add_weights(const Vector& weights) {
+  weight_ += weights.sum();
+  square_weight_ += weights.squaredNorm();
+}
+
+void Tally::add(const Matrix& residuals, const Vector& weights, Index first_target) {
+  for (Index k = 0; k < residuals.cols(); ++k) {
+    simd::active().tally_losses(residuals.col(k).data(), weights.data(), weights.size(), absolute_,
+                                sums_.col(first_target + k).data());
+  }
+}
+
+void Tally::add(const Tally& other) {
+  sums_ += other.sums_;
+  weight_ += other.weight_;
+  square_weight_ += other.square_weight_;
+}
+
+void Tally::finish(const Data& data, const Targets& targets, Score& score) const {
+  score.error = sums_.row(0) / weight_;
+  const Vector variance =
+      (sums_.row(1).transpose() / weight_ - score.error.cwiseAbs2()).cwiseMax(0);
+  const double effective_rows = weight_ * weight_ / square_weight_;
+  score.se = (variance / (effective_rows - 1)).cwiseSqrt();
+  for (Index k = 0; k < size_of(targets); ++k) {
+    for (int power = 0; power < (absolute_ ? 1 : 2); ++power) {
+      score.error[k] /= response_unit(data, targets[k]);
+      score.se[k] /= response_unit(data, targets[k]);
+    }
+  }
+}
+
+Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
+                   const std::function<void(Index, Index, Tally&)>& visit) {
+  const Index stripe = block * ceil_div(ceil_div(rows, block), kMostStripes);
+  std::vector<Tally> tallies(ceil_div(rows, stripe), empty);
+  parallel_chunks(rows, stripe, flops, [&](Index begin, Index size) {
+    for (Index first = begin; first < begin + size; first += block) {
+      checkpoint();
+      visit(first, std::min(block, rows - first), tallies[begin / stripe]);
+    }
+  });
+  Tally total = empty;
+  for (const Tally& tally : tallies) total.add(tally);
+  return total;
+}
+
+Score score(const Model& model, const Layout& layout, const Ranges& test, const Targets& targets,
+            const Scoring& scoring) {
+  const Index count = size_of(targets);
+  Score result{Vector(count), Vector::Zero(count), {}, {}};
+  if (scoring.needs_rows()) result.rows = layout.rows_in(test);
+  if (scoring.keep && count > kTargetsAtOnce) result.predictions.resize(row_count(test), count);
+  for (Index first = 0; first < count; first += kTargetsAtOnce) {
+    checkpoint();
+    const Index size = std::min(kTargetsAtOnce, count - first);
+    const Targets batch(targets.begin() + first, targets.begin() + first + size);
+    if (!scoring.needs_rows()) {
+      result.error.segment(first, size) = squared_errors(model, layout, test, batch);
+      continue;
+    }
+    Score part = score_rows(model, result.rows, batch, scoring);
+    result.error.segment(first, size) = part.error;
+    result.se.segment(first, size) = part.se;
+    if (size == count) {
+      result.predictions = std::move(part.predictions);
+    } else if (scoring.keep) {
+      result.predictions.middleCols(first, size) = part.predictions;
+    }
+  }
+  if (!scoring.keep) result.rows = Rows();
+  return result;
+}
+
+}  // namespace ridgecv

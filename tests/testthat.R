@@ -1,0 +1,4 @@
+library(testthat)
+library(ridgecv)
+
+test_check("ridgecv")

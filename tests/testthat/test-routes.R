@@ -1,0 +1,119 @@
+# Each route against the oracle, on each instruction set.
+
+expect_matches_oracle <- function(d, options, lambda, folds = 3) {
+  labels <- sample(rep_len(seq_len(folds), length(d$y)))
+  fits <- lapply(lambda, function(l) with_options(oracle_fit, options, d$x, d$y, l))
+  coefficients <- sapply(fits, function(fit) if (options$intercept) fit else fit[-1])
+  expected <- with_options(oracle_cv, options, d$x, d$y, lambda, label_splits(labels))
+  on_each_instruction_set(suppressWarnings(classes = "ridgecv_warning", {
+    fit <- with_options(ridge_fit, options, d$x, d$y, lambda)
+    expect_close(coef(fit), coefficients)
+    expect_close(fit$df, sapply(fits, attr, "df"))
+    cv <- with_options(ridge_cv, options, d$x, d$y, lambda, labels)
+    expect_digits(cv$fold_errors, expected$fold_errors, 8)
+    expect_digits(cv$curve$error, expected$error, 8)
+  }))
+}
+
+test_that("random shapes and options match the oracle", {
+  set.seed(1)
+  for (trial in 1:60) {
+    rows <- sample(c(12:70, 300), 1)
+    columns <- sample(c(1:20, 33, 90), 1)
+    options <- random_options(rows, columns)
+    expect_matches_oracle(random_data(rows, columns), options, c(3, 0.02, 1e-5, 0))
+  }
+})
+
+test_that("many columns match the oracle, by Lanczos and by Cholesky", {
+  set.seed(2)
+  for (shape in list(c(900, 260), c(330, 700))) {
+    for (lambda in list(c(2, 0.3), 1e-3)) {
+      d <- random_data(shape[1], shape[2], rho = 0.3)
+      expect_matches_oracle(d, random_options(shape[1], shape[2]), lambda)
+    }
+  }
+})
+
+test_that("many rows match the oracle, when threads take stripes of them", {
+  set.seed(3)
+  for (columns in c(3, 17)) {
+    expect_matches_oracle(random_data(12000, columns), random_options(12000, columns), c(0.1, 0))
+  }
+})
+
+test_that("ill-conditioned data match the oracle, by the stable route", {
+  set.seed(4)
+  for (trial in 1:12) {
+    rows <- sample(c(20, 60, 500, 9000), 1)
+    columns <- sample(c(6, 19, 40), 1)
+    d <- random_data(rows, columns)
+    d$x <- d$x[, 1:2] %*% matrix(rnorm(2 * columns), 2) + 1e-4 * d$x
+    expect_matches_oracle(d, random_options(rows, columns), c(1, 1e-7, 0))
+  }
+})
+
+test_that("exact dependences among columns or rows match the oracle", {
+  set.seed(5)
+  for (trial in 1:12) {
+    d <- random_data(60, 6)
+    d$x <- cbind(d$x, d$x[, 2], d$x[, 1] - 2 * d$x[, 3], indicators(gl(3, 20)))
+    expect_matches_oracle(d, random_options(60, 11), c(1, 1e-9, 0))
+    d <- random_data(18, 40)
+    d$x[c(2, 9), ] <- d$x[c(1, 5), ]
+    expect_matches_oracle(d, random_options(18, 40), c(1, 1e-9, 0))
+  }
+})
+
+test_that("factors give the answer of their indicator columns", {
+  set.seed(6)
+  for (trial in 1:15) {
+    rows <- sample(c(25, 90, 700), 1)
+    d <- random_data(rows, 2)
+    g <- factor(sample(4, rows, TRUE, c(20, 1, 1, 0.2)))
+    h <- factor(sample(sample(c(2, 12), 1), rows, TRUE))
+    frame <- data.frame(g, a = d$x[, 1], h, b = d$x[, 2], same = h)
+    x <- cbind(indicators(g), d$x[, 1], indicators(h), d$x[, 2], indicators(h))
+    options <- random_options(rows, ncol(x))
+    if (!is.null(options$weights)) options$weights <- options$weights + 0.01
+    labels <- sample(rep_len(1:4, rows))
+    lambda <- c(1, 1e-8, 0)
+    expected <- with_options(oracle_cv, options, x, d$y, lambda, label_splits(labels))
+    on_each_instruction_set(suppressWarnings(classes = "ridgecv_warning", {
+      cv <- with_options(ridge_cv, options, frame, d$y, lambda, labels)
+      expect_digits(cv$fold_errors, expected$fold_errors, 8)
+      expect_close(coef(cv, lambda = 1e-8), with_options(oracle_coef, options, x, d$y, 1e-8))
+    }))
+  }
+})
+
+test_that("several responses each get the answer that they would alone", {
+  set.seed(7)
+  for (shape in list(c(80, 5, 3), c(20, 45, 3), c(300, 20, 70))) {
+    d <- random_data(shape[1], shape[2])
+    y <- d$y + matrix(rnorm(shape[1] * shape[3]), shape[1]) * rep(seq_len(shape[3]), each = shape[1])
+    options <- random_options(shape[1], shape[2])
+    for (folds in list(rep_len(1:4, shape[1]), "loo")) {
+      lambda <- 10^(2:-9)
+      cv <- with_options(ridge_cv, options, d$x, y, lambda, folds)
+      alone <- lapply(seq_len(ncol(y)), function(k) with_options(ridge_cv, options, d$x, y[, k], lambda, folds))
+      expect_digits(cv$curve$error, unlist(lapply(alone, function(one) one$curve$error)), 9)
+      expect_close(coef(cv), sapply(alone, coef), 1e-6)
+    }
+  }
+})
+
+test_that("results are bit-identical for every number of threads", {
+  set.seed(8)
+  smooth <- random_data(6000, 70, rho = 1 - 1e-9)
+  cases <- list(random_data(30000, 20), random_data(1500, 450), random_data(250, 1500), smooth)
+  for (d in cases) {
+    for (folds in list(rep_len(1:5, length(d$y)), "loo")) {
+      run <- function(threads) {
+        cv <- ridge_cv(d$x, d$y, folds = folds, threads = threads)
+        list(cv$curve, coef(cv), fitted(cv))
+      }
+      expect_identical(run(2), run(1))
+    }
+  }
+})
