@@ -5,6 +5,10 @@ core_cross_validate <- function(problem, request, scheme, threads) {
     .Call(`_ridgecv_core_cross_validate`, problem, request, scheme, threads)
 }
 
+core_average_folds <- function(errors, shares) {
+    .Call(`_ridgecv_core_average_folds`, errors, shares)
+}
+
 core_fit <- function(problem, request, threads) {
     .Call(`_ridgecv_core_fit`, problem, request, threads)
 }

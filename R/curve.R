@@ -26,26 +26,38 @@ choose_penalties <- function(result, responses) {
 }
 
 join_results <- function(results, settings, responses) {
-  count <- length(responses)
-  sizes <- vapply(results, function(result) length(result$lambda), 0L)
-  response <- rep(rep(seq_len(count), length(sizes)), rep(sizes, each = count))
-  sorted <- if (length(results) > 1 && count > 1) order(response) else seq_along(response)
-  gather <- function(field) lapply(results, `[[`, field)
-  per_target <- function(field) unlist(gather(field))[sorted]
-  per_penalty <- function(field) unlist(lapply(gather(field), rep, count))[sorted]
+  parts <- lapply(results, curve_part, responses)
+  joined <- if (length(parts) == 1) parts[[1]] else join_parts(parts, settings, length(responses))
+  attr(joined$curve, "row.names") <- c(NA, -length(joined$curve$lambda))
+  class(joined$curve) <- "data.frame"
+  joined
+}
 
+curve_part <- function(result, responses) {
+  count <- length(responses)
   curve <- list(
-    lambda = per_penalty("lambda"), error = per_target("error"), se = per_target("se"),
-    df = per_penalty("df"), train_error = per_target("train_error")
+    lambda = rep(result$lambda, count), error = result$error, se = result$se,
+    df = rep(result$df, count), train_error = result$train_error
   )
-  if (count > 1) curve$response <- responses[response[sorted]]
-  curve <- c(curve, lapply(settings, function(values) rep(values, sizes * count)[sorted]))
-  attributes(curve) <- list(names = names(curve), class = "data.frame", row.names = c(NA, -length(sorted)))
-  fold_errors <- do.call(rbind, gather("fold_errors"))
-  joined <- list(curve = curve, fold_errors = if (!is.null(fold_errors)) fold_errors[sorted, , drop = FALSE])
-  if (!is.null(results[[1]]$held_out)) {
-    predictions <- do.call(cbind, lapply(gather("held_out"), `[[`, "prediction"))
-    joined$held_out <- results[[1]]$held_out
+  if (count > 1) curve$response <- rep(responses, each = length(result$lambda))
+  part <- list(curve = curve, fold_errors = result$fold_errors)
+  part$held_out <- result$held_out
+  part
+}
+
+# Stacks the candidates, and brings each response's rows together.
+join_parts <- function(parts, settings, responses) {
+  gather <- function(...) lapply(parts, `[[`, c(...))
+  sizes <- lengths(gather("curve", "lambda"))
+  sorted <- order(rep(rep(seq_len(responses), length(sizes)), rep(sizes / responses, each = responses)))
+  curve <- c(do.call(Map, c(list(c), gather("curve"))), lapply(settings, rep, sizes))
+  joined <- parts[[1]]
+  joined$curve <- lapply(curve, `[`, sorted)
+  if (!is.null(joined$fold_errors)) {
+    joined$fold_errors <- do.call(rbind, gather("fold_errors"))[sorted, , drop = FALSE]
+  }
+  if (!is.null(joined$held_out)) {
+    predictions <- do.call(cbind, gather("held_out", "prediction"))
     joined$held_out$prediction <- predictions[, sorted, drop = FALSE]
   }
   joined

@@ -40,3 +40,11 @@ by_row_blocks <- function(design, columns, summarise) {
     summarise(design_rows(design, first:min(design$rows, first + size - 1)))
   })))
 }
+
+# The core reads one sparse form, and dense matrices of the Matrix package as plain ones.
+from_matrix_package <- function(x) {
+  rlang::check_installed("Matrix", "to read its matrices.")
+  if (!inherits(x, "sparseMatrix")) return(as.matrix(x))
+  for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) x <- methods::as(x, class)
+  x
+}

@@ -50,7 +50,7 @@ direct_inputs <- function(x, y, weights, intercept, contrasts) {
 
 learn_matrix <- function(x, intercept) {
   if (!is_plain_number(x) || length(dim(x)) > 2) x <- as_numbers(x, "x")
-  given <- if (is.matrix(x)) colnames(x)
+  given <- if (length(dim(x)) == 2) colnames(x)
   names <- filled_names(given, NCOL(x), "x")
   no <- logical(length(names))
   list(
@@ -98,7 +98,7 @@ read_response <- function(y, label) {
     ))
   }
   if (NCOL(y) == 0) fail("The response {.field {label}} has no columns.")
-  as_numbers(y, label)
+  as_numbers(if (inherits(y, "Matrix")) as.matrix(y) else y, label)
 }
 
 response_names <- function(y, label) filled_names(if (is.matrix(y)) colnames(y), NCOL(y), label)

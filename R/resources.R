@@ -22,6 +22,7 @@ threads_within_memory <- function(problem, threads) {
   is_kernel <- !is.null(problem$kernel)
   side <- if (is_kernel) rows else min(rows, columns)
   bytes <- 3 * 8 * as.double(side)^2
+  if (bytes * (threads + 1) < 1e8) return(threads)
   if (is_kernel) {
     job <- "An exact kernel on"
     remedy <- "Use {.code landmarks = 1000} for the Nystrom approximation, or fewer rows."

@@ -97,6 +97,7 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
 }
 
 with_calls <- function(cv, call) {
+  cv <- unclass(cv)
   cv$call <- call
   call <- call[!names(call) %in% c("folds", "loss", "keep", "df")]
   call[[1]] <- quote(ridge_fit)
@@ -106,6 +107,7 @@ with_calls <- function(cv, call) {
     call$kernel <- cv$fit$inputs$kernel
   }
   cv$fit$call <- call
+  class(cv) <- "ridgecv_cv"
   cv
 }
 

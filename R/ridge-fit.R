@@ -118,16 +118,16 @@ verb_call <- function(verb, piped = FALSE) {
 
 new_fit <- function(model, threads) {
   model$inputs$folds <- NULL
-  fit <- list(
-    format_version = format_version, inputs = model$inputs[names(model$inputs) != "design"],
-    problem = model$problem, threads = threads
+  model$inputs$design <- NULL
+  list(
+    format_version = format_version, inputs = model$inputs, problem = model$problem,
+    threads = threads
   )
-  class(fit) <- "ridgecv_fit"
-  fit
 }
 
 # The fit's problem, solved at the penalties of `request`.
 solve_fit <- function(fit, request) {
+  fit <- unclass(fit) # `$` looks for a method each time, which a small fit would notice.
   responses <- length(fit$inputs$responses)
   by_response <- responses > 1 && request$kind %in% c("by_response", "max_sq_norm")
   if (by_response && request$kind == "max_sq_norm" && length(request$values) > 1) {
@@ -143,6 +143,7 @@ solve_fit <- function(fit, request) {
   fit$by_response <- by_response
   fit$problem$summaries <- solution$summaries
   fit$solution <- solution[c("slopes", "intercept", "level", "centre", "scale")]
+  class(fit) <- "ridgecv_fit"
   fit
 }
 

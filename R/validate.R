@@ -31,7 +31,7 @@ validate_model <- function(model, request, validation, threads) {
   result <- from_core(
     core_cross_validate(model$problem, request, validation$for_core, threads), inputs
   )
-  result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
+  if (!is.null(inputs$offset)) result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
   if (is.function(validation$loss)) result <- apply_loss(result, validation$loss, inputs)
   summary <- if (scheme$kind == "gcv") {
     gcv_error(result, model$problem)
@@ -70,20 +70,13 @@ gcv_error <- function(result, problem) {
 }
 
 average_folds <- function(errors, shares, repeats = NULL) {
-  error <- drop(errors %*% (shares / sum(shares)))
-  size <- abs(error) + (error == 0) # Squares of errors near 1e300 would overflow.
-  squared_se <- function(x) {
-    k <- ncol(x)
-    .rowSums((x - .rowMeans(x, nrow(x), k))^2, nrow(x), k) / (k - 1) / k
-  }
-  relative <- errors / size
-  variance <- if (is.null(repeats)) {
-    squared_se(relative)
-  } else {
-    columns <- split(seq_along(repeats), repeats)
-    Reduce(`+`, lapply(columns, function(k) squared_se(relative[, k, drop = FALSE]))) / length(columns)
-  }
-  list(error = error, se = size * sqrt(variance))
+  summary <- core_average_folds(errors, shares)
+  if (is.null(repeats)) return(summary)
+  se <- vapply(split(seq_along(repeats), repeats), function(own) {
+    core_average_folds(errors[, own, drop = FALSE], shares[own])$se
+  }, summary$se)
+  size <- summary$se + (summary$se == 0) # Squares of errors near 1e300 would overflow.
+  list(error = summary$error, se = size * sqrt(rowMeans(matrix(se / size, length(size))^2)))
 }
 
 apply_loss <- function(result, loss, inputs) {

@@ -10,6 +10,7 @@ take_rows <- function(x, rows) {
 }
 
 as_numbers <- function(x, label) {
+  if (inherits(x, "Matrix")) return(from_matrix_package(x))
   if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
   if (is.data.frame(x)) x <- as.matrix(x)
   if (inherits(x, "integer64")) {

@@ -24,6 +24,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_average_folds
+Rcpp::List core_average_folds(SEXP errors, SEXP shares);
+RcppExport SEXP _ridgecv_core_average_folds(SEXP errorsSEXP, SEXP sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_average_folds(errors, shares));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit
 SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads);
 RcppExport SEXP _ridgecv_core_fit(SEXP problemSEXP, SEXP requestSEXP, SEXP threadsSEXP) {
@@ -131,6 +142,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_ridgecv_core_cross_validate", (DL_FUNC) &_ridgecv_core_cross_validate, 4},
+    {"_ridgecv_core_average_folds", (DL_FUNC) &_ridgecv_core_average_folds, 2},
     {"_ridgecv_core_fit", (DL_FUNC) &_ridgecv_core_fit, 3},
     {"_ridgecv_core_predict_linear", (DL_FUNC) &_ridgecv_core_predict_linear, 3},
     {"_ridgecv_core_predict_kernel", (DL_FUNC) &_ridgecv_core_predict_kernel, 4},

@@ -89,3 +89,9 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
         _["summaries"] = bound.summaries());
   });
 }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_average_folds(SEXP errors, SEXP shares) {
+  const Score average = average_folds(as_matrix(errors), as_vector(shares));
+  return Rcpp::List::create(_["error"] = to_r(average.error), _["se"] = to_r(average.se));
+}

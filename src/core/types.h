@@ -16,6 +16,7 @@ using Indices = std::vector<Index>;
 using Rows = std::vector<int>;
 
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 template <class T>
@@ -50,5 +51,24 @@ struct Target {
   Index response;
 };
 using Targets = std::vector<Target>;
+
+// Every penalty for the first response, then for the second, and so on.
+inline Targets all_targets(const Vector& lambda, Index responses) {
+  Targets targets(lambda.size() * responses);
+  for (Index y = 0; y < responses; ++y) {
+    for (Index k = 0; k < lambda.size(); ++k) targets[y * lambda.size() + k] = {lambda[k], y};
+  }
+  return targets;
+}
+
+// Calls visit(first, batch) on a few hundred targets at a time, which bounds the memory.
+template <class Visit>
+void in_batches(const Targets& targets, Visit visit) {
+  constexpr Index kBatch = 400;
+  for (Index first = 0; first < size_of(targets); first += kBatch) {
+    const auto begin = targets.begin() + first;
+    visit(first, Targets(begin, begin + std::min(kBatch, size_of(targets) - first)));
+  }
+}
 
 }  // namespace ridgecv

@@ -59,7 +59,7 @@ void Combination::add_factors(RowSpan rows, Output& out) const {
     for (Index i = 0; i < rows.size; ++i) {
       const int code = codes[rows[i]];
       if (code == kMissingInteger) {
-        sums.col(i).setConstant(std::numeric_limits<double>::quiet_NaN());
+        sums.col(i).setConstant(kNaN);
       } else {
         sums.col(i) += level_effects_[f].col(code);
       }

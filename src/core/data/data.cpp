@@ -11,7 +11,7 @@ namespace {
 double stored_value(const Column& column, int row) {
   if (column.reals != nullptr) return column.reals[row];
   const int value = column.integers[row];
-  if (value == kMissingInteger) return std::numeric_limits<double>::quiet_NaN();
+  if (value == kMissingInteger) return kNaN;
   return column.level > 0 ? static_cast<double>(value == column.level) : value;
 }
 
@@ -44,6 +44,12 @@ Indices Data::numeric_predictors() const {
     if (columns[j].level == 0) numeric.push_back(j);
   }
   return numeric;
+}
+
+Index Data::stored_per_row() const {
+  Index count = predictors;
+  for (const Factor& factor : factors) count += 8 - factor.levels;
+  return count;
 }
 
 double Data::value(Index column, int row) const {

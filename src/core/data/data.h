@@ -60,6 +60,8 @@ struct Data {
   // The rows of positive weight.
   Rows present_rows() const;
   Indices numeric_predictors() const;
+  // What reading a row costs, in dense entries.
+  Index stored_per_row() const;
 
   double value(Index column, int row) const;
 

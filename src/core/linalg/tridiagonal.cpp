@@ -3,6 +3,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/linalg/product.h"
+
 namespace ridgecv {
 namespace {
 
@@ -29,19 +31,9 @@ double log_determinant_slope(const Tridiagonal& t, double shift, double growth, 
 void set_tridiagonal_eigensolver(TridiagonalEigensolver solver) { eigensolver = solver; }
 
 void Tridiagonal::solve_rows(Matrix& rows, const Vector& shifts) const {
-  if (size() == 0) return;
-  Eigen::ArrayXXd inverse_pivots(rows.rows(), size());
-  auto x = rows.array();
-  inverse_pivots.col(0) = (shifts.array() + diagonal[0]).inverse();
-  for (Index i = 1; i < size(); ++i) {
-    const auto ratio = off_diagonal[i] * inverse_pivots.col(i - 1);
-    inverse_pivots.col(i) = (shifts.array() + diagonal[i] - off_diagonal[i] * ratio).inverse();
-    x.col(i) -= ratio * x.col(i - 1);
-  }
-  x.col(size() - 1) *= inverse_pivots.col(size() - 1);
-  for (Index i = size() - 2; i >= 0; --i) {
-    x.col(i) = (x.col(i) - off_diagonal[i + 1] * x.col(i + 1)) * inverse_pivots.col(i);
-  }
+  Vector scratch(kPanel * size());
+  simd::active().solve_tridiagonal(diagonal.data(), off_diagonal.data(), size(), shifts.data(),
+                                   rows.data(), rows.rows(), scratch.data());
 }
 
 double Tridiagonal::shrunk_count(double shift) const {

@@ -19,7 +19,7 @@ struct Tridiagonal {
   }
   Index size() const { return diagonal.size(); }
 
-  // Replaces row k of `rows` by (T + shifts[k] I)^-1 times it.
+  // Replaces row k of `rows` by (T + shifts[k] I)^-1 times it. Their number is padded.
   void solve_rows(Matrix& rows, const Vector& shifts) const;
 
   // The sums of e / (e + shift) and of 1 / (e + shift) over the eigenvalues e.

@@ -33,9 +33,7 @@ Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& 
 
 FreePart::FreePart(std::unique_ptr<ShiftedSolver> free_solver, Index regressands)
     : solver(std::move(free_solver)) {
-  Targets targets(regressands);
-  for (Index k = 0; k < regressands; ++k) targets[k] = {0, k};
-  regression = solver->solve(targets);
+  regression = solver->solve(all_targets(Vector::Zero(1), regressands));
 }
 
 Matrix FreePart::slopes(const Scaling& scaling, const Matrix& coefficients) const {
@@ -102,15 +100,13 @@ Vector LinearModel::newton_step(const Vector& slopes, const Vector& correlations
   return step;
 }
 
-Vector LinearModel::summary_errors(const Ranges& test, const Targets& targets) const {
+Vector LinearModel::summary_errors(const Ranges& test, const Vector& lambda) const {
   const Data& data = problem_.data;
   // A summary costs columns squared per target, and the rows cost their own entries.
-  const double entries =
-      volume(row_count(test), size_of(data.numeric_predictors()) + 8 * size_of(data.factors));
-  if (!scorer_ || entries < volume(data.predictors, data.predictors) / 2) {
-    return Model::summary_errors(test, targets);
-  }
-  return scorer_(*this, test, targets);
+  const double entries = volume(row_count(test), data.stored_per_row());
+  const bool slower = entries < volume(data.predictors, data.predictors) / 2;
+  if (!scorer_ || (slower && data.responses() == 1)) return Model::summary_errors(test, lambda);
+  return scorer_(*this, test, lambda);
 }
 
 double LinearModel::penalty_norm(Target target) const {

@@ -19,7 +19,7 @@ struct FreePart {
 
 class LinearModel : public Model {
  public:
-  using SummaryScorer = std::function<Vector(const LinearModel&, const Ranges&, const Targets&)>;
+  using SummaryScorer = std::function<Vector(const LinearModel&, const Ranges&, const Vector&)>;
 
   LinearModel(const Problem& problem, Scaling scaling, FreePart free,
               std::unique_ptr<ShiftedSolver> solver, Index rows);
@@ -27,14 +27,15 @@ class LinearModel : public Model {
 
   Predictor predictor(const Targets& targets) const override;
   Coefficients coefficients(const Targets& targets) const override;  // For a model of all rows.
-  Vector summary_errors(const Ranges& test, const Targets& targets) const override;
+  Vector summary_errors(const Ranges& test, const Vector& lambda) const override;
   double penalty_norm(Target target) const override;
   bool interpolates() const override { return rank() + (problem_.intercept ? 1 : 0) >= rows_; }
   RowDirections row_directions() const override;
   Directions directions() const override;
 
   Matrix slopes(const Targets& targets) const;
-  Matrix null_slopes() const { return free_.slopes(scaling_, solver_->nulls()); }
+  // The slopes of the solver's vectors z.
+  Matrix slopes_of(const Matrix& z) const { return free_.slopes(scaling_, z); }
 
   // The change in `slopes` that zeroes the objective's gradient, given the mean of x * residual.
   Vector newton_step(const Vector& slopes, const Vector& correlations, double lambda) const;

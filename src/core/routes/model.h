@@ -45,9 +45,10 @@ class Model {
 
   virtual Predictor predictor(const Targets& targets) const = 0;
   virtual Coefficients coefficients(const Targets& targets) const = 0;
-  // Mean squared errors without reading rows; NaN wherever that would lose digits or time.
-  virtual Vector summary_errors(const Ranges& /*test*/, const Targets& targets) const {
-    return Vector::Constant(size_of(targets), std::numeric_limits<double>::quiet_NaN());
+  // The mean squared errors of all_targets() without reading rows; NaN wherever that would lose
+  // digits or time.
+  virtual Vector summary_errors(const Ranges& /*test*/, const Vector& lambda) const {
+    return Vector::Constant(lambda.size() * problem_.data.responses(), kNaN);
   }
 
   // These need Demand::kWholePath, and a model of all rows.

@@ -20,7 +20,10 @@ struct Problem {
   // of two, and penalties divided by its square.
   double gain = 1;
   void choose_gain();
-  double shift(double lambda) const { return std::min(lambda / gain / gain, 1e300); }
+  double shift(double lambda) const { return std::min(lambda * (1 / gain) * (1 / gain), 1e300); }
+  Vector shift(const Vector& lambda) const {
+    return (lambda * (1 / gain) * (1 / gain)).cwiseMin(1e300);
+  }
 
   // The SD of a column, or its root mean square with no intercept; 0 if it is constant to rounding.
   double spread(double mean, double variance) const;

@@ -1,9 +1,9 @@
 #include "core/routes/summary_errors.h"
 
+#include "core/solvers/path_errors.h"
+
 namespace ridgecv {
 namespace {
-
-constexpr double kLeastErrorShare = 1e-5;  // Of the terms that cancel to give it.
 
 // The square of the mean residual: what the test set's centred summary leaves out.
 Vector squared_bias(const Model& model, const Marginals& test, const Matrix& slopes,
@@ -31,9 +31,7 @@ Vector quadratic_forms(const Matrix& lower, const Matrix& x) {
   return forms;
 }
 
-}  // namespace
-
-Vector squared_errors(const LinearModel& model, const Moments& test, const Targets& targets) {
+Vector by_slopes(const LinearModel& model, const Moments& test, const Targets& targets) {
   const Matrix slopes = model.slopes(targets);
   const Index d = slopes.rows();
   const Vector forms = quadratic_forms(test.products, slopes);
@@ -45,13 +43,13 @@ Vector squared_errors(const LinearModel& model, const Moments& test, const Targe
     errors[k] += (test.squares[y] - 2 * cross.dot(slopes.col(k)) + forms[k]) / test.weight;
     const double terms = test.squares[y] + slopes.col(k).cwiseAbs2().dot(test.squares.head(d));
     if (errors[k] < kLeastErrorShare * terms / test.weight) {
-      errors[k] = std::numeric_limits<double>::quiet_NaN();
+      errors[k] = kNaN;
     }
   }
   return errors;
 }
 
-Vector squared_errors(const LinearModel& model, const Root& test, const Targets& targets) {
+Vector by_slopes(const LinearModel& model, const Root& test, const Targets& targets) {
   const Matrix slopes = model.slopes(targets);
   const Index d = slopes.rows();
   const Matrix fits = product(test.rows.leftCols(d), slopes);
@@ -62,6 +60,52 @@ Vector squared_errors(const LinearModel& model, const Root& test, const Targets&
     errors[k] += (squares + test.leftover[response]) / test.weight;
   }
   return errors;
+}
+
+template <class Summary>
+Vector by_slopes(const LinearModel& model, const Summary& test, const Vector& lambda) {
+  const Targets targets = all_targets(lambda, model.problem().data.responses());
+  Vector errors(size_of(targets));
+  in_batches(targets, [&](Index first, const Targets& batch) {
+    errors.segment(first, size_of(batch)) = by_slopes(model, test, batch);
+  });
+  return errors;
+}
+
+// The test set's mean products about the training centre, for slopes `basis` * z.
+QuadraticError in_basis(const Model& model, const Moments& test, const Matrix& basis) {
+  const Index d = basis.rows();
+  const Index responses = test.products.rows() - d;
+  const Vector gap = test.mean.minus(model.scaling().centre);
+  Matrix products(d + responses, d);
+  products.topRows(d) = test.products.topRows(d).selfadjointView<Eigen::Lower>();
+  products.bottomRows(responses) = test.products.bottomRows(responses);
+  for (Index j = 0; j < d; ++j)
+    products.col(j) = products.col(j) * (1 / test.weight) + gap[j] * gap;
+  const Matrix half = product(products, basis);
+  return {product(transposed(basis), half.topRows(d)), half.bottomRows(responses).transpose(),
+          test.squares.tail(responses) / test.weight + gap.tail(responses).cwiseAbs2()};
+}
+
+}  // namespace
+
+Vector squared_errors(const LinearModel& model, const Moments& test, const Vector& lambda) {
+  // With far more targets than columns, it is cheaper to bring the test set to the solver once than
+  // to bring each solution back.
+  const Data& data = model.problem().data;
+  const auto* path = dynamic_cast<const Reduction*>(&model.solver());
+  if (path == nullptr || !model.scaling().free.empty() ||
+      lambda.size() * data.responses() < 2 * data.predictors) {
+    return by_slopes(model, test, lambda);
+  }
+  const auto error_in = [&](const Matrix& basis) {
+    return in_basis(model, test, model.slopes_of(basis));
+  };
+  return path_errors(*path, error_in, model.problem().shift(lambda));
+}
+
+Vector squared_errors(const LinearModel& model, const Root& test, const Vector& lambda) {
+  return by_slopes(model, test, lambda);
 }
 
 }  // namespace ridgecv

@@ -16,8 +16,8 @@ template <class Summary>
 std::unique_ptr<Model> scored_from(const std::optional<SummaryTree<Summary>>& tree,
                                    std::unique_ptr<LinearModel> model) {
   if (!model || !tree) return model;
-  model->score_with([&](const LinearModel& trained, const Ranges& test, const Targets& targets) {
-    return squared_errors(trained, *tree->of(test), targets);
+  model->score_with([&](const LinearModel& trained, const Ranges& test, const Vector& lambda) {
+    return squared_errors(trained, *tree->of(test), lambda);
   });
   return model;
 }
@@ -126,7 +126,8 @@ std::unique_ptr<Model> Trainer::train_on_all(const Demand& demand) {
     return train(Route::kStable, all, demand);
   }
   if (route == Route::kMoments) {
-    knowledge_.null_slopes = dynamic_cast<const LinearModel&>(*model).null_slopes();
+    knowledge_.null_slopes =
+        dynamic_cast<const LinearModel&>(*model).slopes_of(model->solver().nulls());
   }
   return model;
 }

@@ -101,6 +101,36 @@ inline void add_symmetric_times_vector(const Block& lower, const double* x, doub
   }
 }
 
+inline void add_row_dots(const Block& a, const double* b, double* out) {
+  for (Size i = 0; i < a.rows; i += kLanes) {
+    Lanes sum = load(out + i);
+    for (Size k = i; k < a.columns * a.step; k += a.step) sum += load(a.data + k) * load(b + k);
+    store(out + i, sum);
+  }
+}
+
+inline void solve_tridiagonal(const double* diagonal, const double* off_diagonal, Size size,
+                              const double* shifts, double* x, Size padded_rows, double* scratch) {
+  for (Size row = 0; row < padded_rows; row += kLanes) {
+    const Lanes shift = load(shifts + row);
+    Lanes inverse_pivot = {};
+    Lanes value = {};
+    for (Size i = 0; i < size; ++i) {
+      const Lanes ratio = off_diagonal[i] * inverse_pivot;
+      inverse_pivot = 1 / (shift + diagonal[i] - off_diagonal[i] * ratio);
+      value = load(x + i * padded_rows + row) - ratio * value;
+      store(x + i * padded_rows + row, value);
+      store(scratch + i * kLanes, inverse_pivot);
+    }
+    Lanes carried = {};
+    for (Size i = size - 1; i >= 0; --i) {
+      value = (load(x + i * padded_rows + row) - carried) * load(scratch + i * kLanes);
+      store(x + i * padded_rows + row, value);
+      carried = off_diagonal[i] * value;
+    }
+  }
+}
+
 inline void shifted_sums(const Block& scores, const double* values, const double* rhs,
                          const double* shifts, double* fit, double* leverage) {
   for (Size i = 0; i < scores.rows; i += kLanes) {

@@ -20,6 +20,8 @@ constexpr Routines routines_named(const char* name) {
           add_times_vector,
           transpose_times_vector,
           add_symmetric_times_vector,
+          add_row_dots,
+          solve_tridiagonal,
           dot,
           rotate,
           add_scaled,

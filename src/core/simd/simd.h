@@ -92,6 +92,12 @@ struct Routines {
   // The block starts on the diagonal, is padded both ways, and has full diagonal tiles.
   void (*add_symmetric_times_vector)(const Block& lower, const double* x, double* y);
 
+  // out[i] += row i of a . row i of b, which has a's shape and step. The rows are padded.
+  void (*add_row_dots)(const Block& a, const double* b, double* out);
+  // Replaces row i of x by (T + shifts[i] I)^-1 times it. `scratch` holds a panel as deep as T.
+  void (*solve_tridiagonal)(const double* diagonal, const double* off_diagonal, Size size,
+                            const double* shifts, double* x, Size padded_rows, double* scratch);
+
   double (*dot)(const double* x, const double* y, Size count);
   // (x, y) = (cosine * x - sine * y, sine * x + cosine * y); count is padded.
   void (*rotate)(double* x, double* y, Size count, double cosine, double sine);

@@ -51,25 +51,23 @@ Matrix Reduction::expand(Matrix x) const {
   return x;
 }
 
-Matrix Reduction::reduced_solutions(const Targets& targets) const {
-  Matrix rows(size_of(targets), t_.size());
-  Vector shifts(size_of(targets));
+Matrix Reduction::solve_reduced(const Matrix& rhs, const Targets& targets) const {
+  Matrix rows = Matrix::Zero(padded(size_of(targets)), t_.size());
+  Vector shifts = Vector::Constant(rows.rows(), shift(targets[0].lambda));
   for (Index k = 0; k < size_of(targets); ++k) {
-    rows.row(k) = rhs_.col(targets[k].response);
+    rows.row(k) = rhs.col(targets[k].response);
     shifts[k] = shift(targets[k].lambda);
   }
   t_.solve_rows(rows, shifts);
-  return rows;
+  return rows.topRows(size_of(targets)).transpose();
 }
 
 Matrix Reduction::solve(const Targets& targets) const {
-  return expand(reduced_solutions(targets).transpose());
+  return expand(solve_reduced(rhs_, targets));
 }
 
 Matrix Reduction::solve_for(const Matrix& rhs, double lambda) const {
-  Matrix rows = reduce(rhs).transpose();
-  t_.solve_rows(rows, Vector::Constant(rows.rows(), shift(lambda)));
-  return expand(rows.transpose());
+  return expand(solve_reduced(reduce(rhs), all_targets(Vector::Constant(1, lambda), rhs.cols())));
 }
 
 double Reduction::df(double lambda) const {
@@ -91,11 +89,11 @@ double Reduction::inverse_trace() const {
 }
 
 double Reduction::squared_norm(Target target) const {
-  return reduced_solutions({target}).squaredNorm();
+  return solve_reduced(rhs_, {target}).squaredNorm();
 }
 
 double Reduction::energy(Target target) const {
-  const Vector x = reduced_solutions({target}).transpose();
+  const Vector x = solve_reduced(rhs_, {target});
   double sum = 0;
   for (Index i = 0; i < x.size(); ++i) {
     sum += x[i] * (t_.diagonal[i] * x[i] + (i > 0 ? 2 * t_.off_diagonal[i] * x[i - 1] : 0));

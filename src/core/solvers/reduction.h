@@ -44,6 +44,10 @@ class Reduction : public ShiftedSolver {
   double energy(Target target) const;
   Eigensystem eigensystem() const;
 
+  const Tridiagonal& tridiagonal() const { return t_; }
+  const Matrix& reduced_rhs() const { return rhs_; }
+  Matrix basis() const { return expand(Matrix::Identity(t_.size(), t_.size())); }
+
   // For a matrix with no stable route behind it. If a gap parts the eigenvalues that are rounding
   // noise from the rest, they become nulls; if not, penalties below the noise are raised to it.
   static std::unique_ptr<Reduction> without_noise(std::unique_ptr<Reduction> reduction);
@@ -54,7 +58,7 @@ class Reduction : public ShiftedSolver {
   Reduction(Eigensystem system, Matrix nulls, const Reduction& source);
 
   double shift(double lambda) const { return std::max(lambda, least_lambda_); }
-  Matrix reduced_solutions(const Targets& targets) const;  // One per row.
+  Matrix solve_reduced(const Matrix& rhs, const Targets& targets) const;
   Matrix reduce(const Matrix& x) const;
   Matrix expand(Matrix x) const;
 

@@ -7,7 +7,9 @@ namespace {
 
 Vector falling_penalties(const PenaltyRequest& request, const Model& model) {
   std::vector<double> found;
-  for (const Target& target : resolve(request, model)) found.push_back(target.lambda);
+  for (const Target& target : resolve(request, model)) {
+    if (target.response == 0) found.push_back(target.lambda);
+  }
   std::sort(found.rbegin(), found.rend());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return Eigen::Map<Vector>(found.data(), size_of(found));
@@ -15,20 +17,27 @@ Vector falling_penalties(const PenaltyRequest& request, const Model& model) {
 
 }  // namespace
 
-Targets all_targets(const Vector& lambda, Index responses) {
-  Targets targets;
-  for (Index y = 0; y < responses; ++y) {
-    for (Index k = 0; k < lambda.size(); ++k) targets.push_back({lambda[k], y});
+Score average_folds(const Matrix& errors, const Vector& shares) {
+  const double folds = volume(errors.cols());
+  const Vector mean = product(errors, Vector::Constant(errors.cols(), 1 / folds).eval());
+  // Relative to the mean, because squares of errors near 1e300 would overflow.
+  const Vector size = mean.cwiseAbs().cwiseMax(1e-300);
+  const Vector inverse = (mean.array() == 0).select(1, size.cwiseInverse());
+  Vector squares = Vector::Zero(errors.rows());
+  for (Index k = 0; k < errors.cols(); ++k) {
+    squares += (errors.col(k) - mean).cwiseProduct(inverse).cwiseAbs2();
   }
-  return targets;
+  return {product(errors, Vector(shares / shares.sum())),
+          (squares / (folds * (folds - 1))).cwiseSqrt().cwiseQuotient(inverse),
+          {},
+          {}};
 }
 
 std::vector<Score> score_splits(Trainer& trainer, const Layout& layout, const Vector& lambda,
                                 const Scoring& scoring) {
   std::vector<Score> scores(layout.splits.size());
   trainer.train_on_splits(Demand::at(lambda, Demand::kSolutions), [&](Index s, const Model& model) {
-    const Targets targets = all_targets(lambda, model.problem().data.responses());
-    scores[s] = score(model, layout, layout.splits[s].test, targets, scoring);
+    scores[s] = score(model, layout, layout.splits[s].test, lambda, scoring);
   });
   return scores;
 }
@@ -43,9 +52,8 @@ CrossValidation cross_validate(Problem& problem, Knowledge& knowledge, const Val
   CrossValidation result;
   result.lambda = falling_penalties(request, *model);
   result.df = result.lambda.unaryExpr([&](double lambda) { return model->df(lambda); });
-  result.training =
-      score(*model, first, first.whole().test, all_targets(result.lambda, problem.data.responses()),
-            {validation.scoring.absolute, false, validation.keep_fitted});
+  result.training = score(*model, first, first.whole().test, result.lambda,
+                          {validation.scoring.absolute, false, validation.keep_fitted});
   if (validation.leave_one_out) {
     result.splits.push_back(leave_one_out(*model, knowledge, result.lambda, validation.scoring));
   }

@@ -25,8 +25,9 @@ struct CrossValidation {
 CrossValidation cross_validate(Problem& problem, Knowledge& knowledge, const Validation& validation,
                                const PenaltyRequest& request);
 
-// Every penalty for the first response, then for the second, and so on.
-Targets all_targets(const Vector& lambda, Index responses);
+// The mean of the folds' errors (one column each) in proportion to `shares`, and its standard
+// error.
+Score average_folds(const Matrix& errors, const Vector& shares);
 
 // Trains on each of the trainer's splits and scores it.
 std::vector<Score> score_splits(Trainer& trainer, const Layout& layout, const Vector& lambda,

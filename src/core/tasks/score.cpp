@@ -8,15 +8,14 @@
 namespace ridgecv {
 namespace {
 
-constexpr Index kTargetsAtOnce = 400;  // Bounds the memory, however many responses there are.
 constexpr Index kMostStripes = 64;
 
 double response_unit(const Data& data, Target target) {
   return data.units[data.predictors + target.response];
 }
 
-Score score_rows(const Model& model, const Rows& rows, const Targets& targets,
-                 const Scoring& scoring) {
+Score score_batch(const Model& model, const Rows& rows, const Targets& targets,
+                  const Scoring& scoring) {
   const Data& data = model.problem().data;
   const Mean& centre = model.scaling().centre;
   const Predictor predict = model.predictor(targets);
@@ -50,21 +49,43 @@ Score score_rows(const Model& model, const Rows& rows, const Targets& targets,
   return result;
 }
 
+Score score_rows(const Model& model, Rows rows, const Targets& targets, const Scoring& scoring) {
+  const Index count = size_of(targets);
+  Score result{Vector(count), Vector(count), {}, {}};
+  in_batches(targets, [&](Index first, const Targets& batch) {
+    Score part = score_batch(model, rows, batch, scoring);
+    result.error.segment(first, size_of(batch)) = part.error;
+    result.se.segment(first, size_of(batch)) = part.se;
+    if (size_of(batch) == count) {
+      result.predictions = std::move(part.predictions);
+    } else if (scoring.keep) {
+      result.predictions.resize(size_of(rows), count);
+      result.predictions.middleCols(first, size_of(batch)) = part.predictions;
+    }
+  });
+  if (scoring.keep) result.rows = std::move(rows);
+  return result;
+}
+
 // From the summary where that is safe, and from the rows for the rest.
 Vector squared_errors(const Model& model, const Layout& layout, const Ranges& test,
-                      const Targets& targets) {
-  Vector errors = model.summary_errors(test, targets);
+                      const Vector& lambda) {
+  const Data& data = model.problem().data;
+  Vector errors = model.summary_errors(test, lambda);
+  for (Index y = 0; y < data.responses(); ++y) {
+    const double inverse_unit = 1 / data.units[data.predictors + y];
+    auto own = errors.segment(y * lambda.size(), lambda.size());
+    own = (own * inverse_unit) * inverse_unit;
+  }
   Indices missing;
-  Targets missing_targets;
+  Targets targets;
   for (Index k = 0; k < errors.size(); ++k) {
-    const double unit = response_unit(model.problem().data, targets[k]);
-    errors[k] = errors[k] / unit / unit;
     if (!std::isnan(errors[k])) continue;
     missing.push_back(k);
-    missing_targets.push_back(targets[k]);
+    targets.push_back({lambda[k % lambda.size()], k / lambda.size()});
   }
   if (missing.empty()) return errors;
-  const Vector direct = score_rows(model, layout.rows_in(test), missing_targets, {}).error;
+  const Vector direct = score_rows(model, layout.rows_in(test), targets, {}).error;
   for (Index k = 0; k < direct.size(); ++k) errors[missing[k]] = direct[k];
   return errors;
 }
@@ -118,31 +139,11 @@ Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
   return total;
 }
 
-Score score(const Model& model, const Layout& layout, const Ranges& test, const Targets& targets,
+Score score(const Model& model, const Layout& layout, const Ranges& test, const Vector& lambda,
             const Scoring& scoring) {
-  const Index count = size_of(targets);
-  Score result{Vector(count), Vector::Zero(count), {}, {}};
-  if (scoring.needs_rows()) result.rows = layout.rows_in(test);
-  if (scoring.keep && count > kTargetsAtOnce) result.predictions.resize(row_count(test), count);
-  for (Index first = 0; first < count; first += kTargetsAtOnce) {
-    checkpoint();
-    const Index size = std::min(kTargetsAtOnce, count - first);
-    const Targets batch(targets.begin() + first, targets.begin() + first + size);
-    if (!scoring.needs_rows()) {
-      result.error.segment(first, size) = squared_errors(model, layout, test, batch);
-      continue;
-    }
-    Score part = score_rows(model, result.rows, batch, scoring);
-    result.error.segment(first, size) = part.error;
-    result.se.segment(first, size) = part.se;
-    if (size == count) {
-      result.predictions = std::move(part.predictions);
-    } else if (scoring.keep) {
-      result.predictions.middleCols(first, size) = part.predictions;
-    }
-  }
-  if (!scoring.keep) result.rows = Rows();
-  return result;
+  if (!scoring.needs_rows()) return {squared_errors(model, layout, test, lambda), {}, {}, {}};
+  const Targets targets = all_targets(lambda, model.problem().data.responses());
+  return score_rows(model, layout.rows_in(test), targets, scoring);
 }
 
 }  // namespace ridgecv

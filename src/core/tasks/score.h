@@ -42,7 +42,7 @@ class Tally {
 Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
                    const std::function<void(Index, Index, Tally&)>& visit);
 
-Score score(const Model& model, const Layout& layout, const Ranges& test, const Targets& targets,
+Score score(const Model& model, const Layout& layout, const Ranges& test, const Vector& lambda,
             const Scoring& scoring);
 
 }  // namespace ridgecv
