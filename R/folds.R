@@ -58,8 +58,8 @@ folds_rolling <- function(initial, horizon = 1, gap = 0, window = Inf) {
   )
 }
 
-new_folds <- function(kind, ...) {
-  structure(list(...), class = c(paste0("ridgecv_", kind), "ridgecv_folds"))
+new_folds <- function(scheme_name, ...) {
+  structure(list(...), class = c(paste0("ridgecv_", scheme_name), "ridgecv_folds"))
 }
 
 #' @export
@@ -68,7 +68,7 @@ print.ridgecv_folds <- function(x, ...) {
   invisible(x)
 }
 
-# A scheme has a format() method that names it, and a make_splits() method that returns new_scheme().
+# A scheme has a format() method that names it, and a make_splits() method giving new_scheme().
 make_splits <- function(folds, rows, argument) UseMethod("make_splits")
 
 #' @export
@@ -92,7 +92,8 @@ make_splits.ridgecv_kfold <- function(folds, rows, argument) {
     ))
   }
   plans <- lapply(seq_len(folds$repeats), function(r) {
-    list(cell = deal_folds(folds$k, rows$count, groups, strata), cells = folds$k, held_out = folds$k)
+    cell <- deal_folds(folds$k, rows$count, groups, strata)
+    list(cell = cell, cells = folds$k, held_out = folds$k)
   })
   names <- as.character(seq_len(folds$k))
   if (folds$repeats == 1) return(new_scheme(format(folds), plans, names))
@@ -147,7 +148,10 @@ make_splits.ridgecv_holdout <- function(folds, rows, argument) {
 
 #' @export
 format.ridgecv_rolling <- function(x, ...) {
-  paste("rolling-origin validation with a horizon of", count_of(x$horizon, "row"))
+  paste0(
+    "rolling-origin validation, ", count_of(x$horizon, "row"), " at a time",
+    if (x$gap > 0) paste(", gap", x$gap), if (x$window < Inf) paste(", window", x$window)
+  )
 }
 
 #' @export

@@ -97,7 +97,7 @@ kernel_kinds <- function(kernel) vapply(kernel$basics, `[[`, "", "kind")
 Ops.ridgecv_kernel <- function(e1, e2) {
   operator <- .Generic # nolint: object_usage_linter. Dispatch defines it.
   if (missing(e2) || !operator %in% c("+", "*")) {
-    fail("Kernels can be added and multiplied, but {.code {operator}} need not give a valid kernel.")
+    fail("Kernels can be added and multiplied, but {.code {operator}} may not give a valid kernel.")
   }
   a <- as_operand(e1)
   b <- as_operand(e2)
@@ -127,7 +127,7 @@ as_operand <- function(x) {
 #' @export
 format.ridgecv_kernel <- function(x, ...) {
   basics <- vapply(x$basics, function(basic) {
-    values <- vapply(Filter(function(v) !anyNA(v), basic$parameters), function(v) deparse1(signif(v + 0, 4)), "")
+    values <- vapply(Filter(Negate(anyNA), basic$parameters), format_values, "")
     paste0(basic$kind, "(", paste(sprintf("%s = %s", names(values), values), collapse = ", "), ")")
   }, "")
   terms <- mapply(function(coefficient, product) {
@@ -136,6 +136,8 @@ format.ridgecv_kernel <- function(x, ...) {
   }, x$coefficients, x$products)
   paste(terms, collapse = " + ")
 }
+
+format_values <- function(x) deparse1(signif(as.double(x), 4))
 
 #' @export
 print.ridgecv_kernel <- function(x, ...) {

@@ -62,7 +62,7 @@ check_nesting <- function(outer, inner) {
   }
   if (is.list(inner) && !inherits(inner, c("ridgecv_folds", "POSIXlt"))) {
     fail(c(
-      "The inner {.arg folds} cannot be fixed splits, because each outer training set has other rows.",
+      "The inner {.arg folds} cannot be fixed splits: each outer training set has other rows.",
       i = "Use a number, labels, or a scheme such as {.fn folds_kfold}."
     ))
   }
@@ -127,8 +127,6 @@ new_assessment <- function(outcomes, scheme, inputs, loss_name) {
     error = as.vector(errors), do.call(rbind, lapply(field("choice"), as.data.frame))
   )
   if (several) folds$response <- responses
-  structure(
-    c(summary, list(folds = folds, scheme = scheme$label, loss = loss_name, format_version = format_version)),
-    class = "ridgecv_assessment"
-  )
+  about <- list(scheme = scheme$label, loss = loss_name, format_version = format_version)
+  structure(c(summary, list(folds = folds), about), class = "ridgecv_assessment")
 }

@@ -1,9 +1,10 @@
 # Turns any form of `folds` into plans for the core. A plan is one of
-#   list(cell, cells, held_out)  a cell for each present row; the first `held_out` are tested in turn
-#   list(ends)                   per split, the first and last present row to train on and to test on
+#   list(cell, cells, held_out)  each present row's cell; the first `held_out` are tested in turn
+#   list(ends)                   per split, the first and last present row to train and test on
 #   list(train, test)            the row numbers of one split
 
-new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits", count = length(names)) {
+new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits",
+                       count = length(names)) {
   list(label = label, plans = plans, names = names, repeats = repeats, kind = kind, count = count)
 }
 
@@ -23,7 +24,8 @@ read_folds <- function(folds, inputs, argument) {
     return(new_scheme("generalised cross-validation", list(), NULL, kind = "gcv", count = 1))
   }
   if (identical(folds, "loo")) {
-    return(new_scheme("leave-one-out cross-validation", list(), NULL, kind = "loo", count = rows$count))
+    label <- "leave-one-out cross-validation"
+    return(new_scheme(label, list(), NULL, kind = "loo", count = rows$count))
   }
   fail(c(
     "{.arg {argument}} cannot be {describe(folds)}.",
@@ -59,12 +61,17 @@ labels_of <- function(labels, rows, argument) {
 
 # Numbers the labels in their sorted order.
 as_cells <- function(labels) {
-  if (is.integer(labels) && !is.object(labels) && min(labels) >= 1 && max(labels) <= length(labels)) {
+  if (are_positions(labels, length(labels))) {
     used <- tabulate(labels) > 0
     return(list(cell = if (all(used)) labels else cumsum(used)[labels], names = which(used)))
   }
   sorted <- sort(unique(labels))
   list(cell = match(labels, sorted), names = sorted)
+}
+
+# Integers from 1 to `most`, found without a copy.
+are_positions <- function(x, most) {
+  is.integer(x) && !is.object(x) && !anyNA(x) && min(x) >= 1 && max(x) <= most
 }
 
 labelled_scheme <- function(labels, rows, argument) {
@@ -94,7 +101,7 @@ listed_scheme <- function(splits, rows, argument, repeats = NULL) {
       chosen <- row_numbers(if (is.list(splits[[k]])) splits[[k]][[side]], rows$given_count, where)
       if (!is.null(to_design)) chosen <- to_design[chosen][!is.na(to_design[chosen])]
       if (length(chosen) == 0) {
-        fail(c("{.code {where}} has no rows to {side} on.", i = "Remove that split, or give it rows."))
+        fail(c("{.code {where}} has no rows to {side} on.", i = "Give it rows, or drop the split."))
       }
       chosen
     }
@@ -110,7 +117,7 @@ row_numbers <- function(x, rows, where) {
   }
   if (is.logical(x) && !anyNA(x)) return(which(check_one_per_row(x, where, rows)))
   if (length(x) == 0) return(integer())
-  if (is.integer(x) && !anyNA(x) && min(x) >= 1 && max(x) <= rows) return(x)
+  if (are_positions(x, rows)) return(x)
   valid <- function(x) x >= 1 & x <= rows & x == round(x)
   as.integer(check_numbers(x, where, valid, paste("row numbers from 1 to", rows)))
 }
@@ -126,7 +133,7 @@ rset_scheme <- function(rset, rows, argument) {
     ))
   }
   splits <- lapply(rset$splits, function(split) {
-    list(train = as.integer(split, data = "analysis"), test = as.integer(split, data = "assessment"))
+    lapply(c(train = "analysis", test = "assessment"), function(side) as.integer(split, side))
   })
   repeated <- "id2" %in% names(rset)
   names(splits) <- if (repeated) paste(rset$id, rset$id2, sep = ".") else rset$id
