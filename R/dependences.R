@@ -5,18 +5,25 @@ own_columns <- function(fit) !fit$inputs$blueprint$redundant & fit$problem$penal
 
 spare_rows <- function(problem) problem$present - problem$intercept
 
-# One vector of weights per dependence, named by column and ending in the dependent column's -1.
-# The columns times the weights give the attribute "constant" in every row.
-find_dependences <- function(fit) {
-  own <- own_columns(fit)
+# The fit's problem on these columns alone, all penalised alike.
+problem_of_columns <- function(fit, columns) {
   problem <- fit$problem
-  problem$penalty_factor <- ifelse(own, 1, Inf)
-  found <- from_core(core_dependences(problem, thread_count(fit$threads)), training_inputs(fit))
-  names <- fit$inputs$blueprint$names
+  problem$penalty_factor <- ifelse(columns, 1, Inf)
+  problem
+}
+
+# For each dependence, the `columns` whose sum with `weights` is `constant` in every row. The last
+# is the dependent one, and has the weight -1.
+dependence_positions <- function(fit) {
+  own <- own_columns(fit)
+  found <- from_core(
+    core_dependences(problem_of_columns(fit, own), thread_count(fit$threads)), training_inputs(fit)
+  )
   dependence <- function(columns, weights) {
     parts <- weights * found$centre[columns]
-    constant <- if (abs(sum(parts)) > 1e-11 * sum(abs(parts))) sum(parts) else 0
-    structure(weights, names = names[columns], constant = constant)
+    size <- sum(abs(parts) + abs(weights) * found$spread[columns])
+    constant <- if (abs(sum(parts)) > 1e-11 * size) sum(parts) else 0
+    list(columns = columns, weights = weights, constant = constant)
   }
   combined <- lapply(seq_along(found$columns), function(k) {
     weights <- found$weights[, k]
@@ -26,6 +33,13 @@ find_dependences <- function(fit) {
   })
   c(lapply(which(own & found$spread == 0), dependence, weights = -1), combined)
 }
+
+name_dependence <- function(dependence, fit) {
+  names <- fit$inputs$blueprint$names[dependence$columns]
+  structure(dependence$weights, names = names, constant = dependence$constant)
+}
+
+find_dependences <- function(fit) lapply(dependence_positions(fit), name_dependence, fit)
 
 # "fahrenheit = 32 + 1.8 * celsius"
 dependence_equation <- function(weights, most_terms = 6) {
@@ -53,7 +67,12 @@ singular_causes <- function(fit, dependences = find_dependences(fit)) {
       count_of(columns, "column"), if (fit$problem$intercept) " and an intercept", ")"
     ))
   }
+  if (length(dependences) == 0) return("some columns depend on the others, to within rounding")
   vapply(dependences, dependence_equation, "")
+}
+
+first_causes <- function(causes, most) {
+  c(utils::head(causes, most), if (length(causes) > most) paste("and", length(causes) - most, "more"))
 }
 
 # At lambda = 0, df is the rank.
@@ -62,16 +81,13 @@ warn_if_singular <- function(fit, lambda, df) {
   unknowns <- if (is_kernel_fit(fit)) spare_rows(fit$problem) else sum(own_columns(fit))
   if (df[lambda == 0][1] > unknowns - 1e-6) return(invisible())
   causes <- if (is_kernel_fit(fit)) {
-    "the kernel matrix is singular to rounding (equal rows, or a kernel with few or smooth features)"
+    "the kernel matrix is singular to rounding (equal rows, or few or smooth features)"
   } else {
-    singular_causes(fit)
+    first_causes(singular_causes(fit), 5)
   }
-  if (length(causes) == 0) causes <- "some columns depend on the others, to within rounding"
-  shown <- seq_len(min(length(causes), 5))
   caution(c(
     "Least squares ({.code lambda = 0}) has no single solution, so this is the smallest one.",
-    stats::setNames(sprintf("{causes[%d]}", shown), rep("*", length(shown))),
-    "*" = if (length(causes) > 5) "and {length(causes) - 5} more",
+    stats::setNames(sprintf("{causes[%d]}", seq_along(causes)), rep("*", length(causes))),
     i = "Use {.code lambda > 0}, or see {.fn ridge_diagnose}."
   ))
 }

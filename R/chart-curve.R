@@ -1,0 +1,123 @@
+# The charts of a fit's predictions beside the data.
+
+curve_chart <- function(object, response = NULL, lambda = NULL) {
+  fit <- shown_fit(object, response, lambda)
+  predictor <- single_predictor(fit)
+  if (is.null(predictor)) {
+    fail(c(
+      "The {.val curve} plot needs the values of exactly one numeric predictor.",
+      i = "Use {.code type = \"fitted\"}."
+    ))
+  }
+  rows <- shown_rows(fit)
+  x <- predictor$values[rows]
+  y <- fit$problem$y[rows]
+  grid <- seq(min(x), max(x), length.out = 400)
+  curves <- predict_design(fit, predictor$design_at(grid))
+  data <- data.frame(
+    x = grid, lambda = rep(fit$lambda, each = length(grid)), fitted = as.vector(curves)
+  )
+  # A wild curve may leave the picture, so that the data stay readable.
+  reach <- grDevices::extendrange(y, f = 0.5)
+  title <- paste0(fit$inputs$responses, if (!is.null(fit$inputs$offset)) " less the offset")
+  new_chart(
+    data, chart_axis(predictor$name, x, ticks = time_ticks(x, predictor$kind)),
+    chart_axis(title, c(y, pmin(pmax(curves, reach[1]), reach[2]))),
+    c(list(rows_layer(x, y)), curve_layers(grid, curves, fit$lambda))
+  )
+}
+
+# A long sequence of penalties is shaded in order, and only some are in the legend.
+curve_layers <- function(grid, curves, lambda) {
+  count <- length(lambda)
+  labels <- penalty_label(lambda)
+  rising <- order(lambda)
+  colours <- distinct_colours(count)
+  if (count > 6) colours[rising] <- grDevices::hcl.colors(count + 1, "viridis")[seq_len(count)]
+  listed <- rising[round(seq(1, count, length.out = min(count, 6)))]
+  listed <- listed[!duplicated(labels[listed])]
+  lapply(seq_len(count), function(k) {
+    label <- if (k %in% listed) labels[k]
+    chart_layer("line", grid, curves[, k], colours[k], label = label, main = TRUE, lwd = 2)
+  })
+}
+
+fitted_chart <- function(object, response = NULL, lambda = NULL) {
+  fit <- shown_fit(object, response, lambda)
+  check_one_penalty(fit, "fitted")
+  training <- training_rows(fit)
+  rows <- shown_rows(fit)
+  data <- data.frame(
+    fitted = predict_design(fit, design_rows(training$design, rows), training$offset[rows])[, 1],
+    observed = fit$inputs$y[rows]
+  )
+  limits <- range(data)
+  new_chart(
+    data, chart_axis(paste("Fitted at", penalty_label(fit$lambda)), limits),
+    chart_axis(fit$inputs$responses, limits),
+    list(
+      chart_layer("line", limits, limits, ink$accent, lty = "dashed"),
+      rows_layer(data$fitted, data$observed, main = TRUE)
+    )
+  )
+}
+
+shown_rows <- function(fit, most = 10000) {
+  rows <- present_rows(fit$problem$weights) %||% seq_len(training_rows(fit)$design$rows)
+  rows[round(seq(1, length(rows), length.out = min(length(rows), most)))]
+}
+
+rows_layer <- function(x, y, ...) {
+  crowded <- length(x) > 500
+  colour <- if (crowded) "#33333340" else "#333333A6"
+  chart_layer("point", x, y, colour, pch = 16, cex = if (crowded) 0.5 else 0.9, ...)
+}
+
+time_ticks <- function(x, kind) {
+  if (!isTRUE(kind %in% c("dates", "date-times"))) return(NULL)
+  at <- pretty(if (kind == "dates") .Date(range(x)) else .POSIXct(range(x)))
+  list(at = as.double(at), text = attr(at, "labels"))
+}
+
+# The model's only predictor, or NULL: its `name`, `kind` and training `values`, and a function
+# `design_at` that builds the columns for other values.
+single_predictor <- function(fit) {
+  blueprint <- fit$inputs$blueprint
+  columns <- length(blueprint$names) - NROW(blueprint$monomials$powers)
+  is_precomputed <- is_kernel_fit(fit) && length(fit$problem$kernel) == 0
+  if (is_precomputed || "text" %in% blueprint$kinds) return(NULL)
+  if (columns != 1) return(transformed_predictor(fit))
+  list(
+    name = blueprint$names[1], kind = blueprint$kinds[1],
+    values = design_columns(training_rows(fit)$design, 1)[, 1],
+    design_at = function(x) add_monomials(new_design(list(x), length(x)), blueprint$monomials)
+  )
+}
+
+# For formulas such as y ~ x + I(x^2) and y ~ ns(x, 4), whose columns come from one variable.
+transformed_predictor <- function(fit) {
+  blueprint <- fit$inputs$blueprint
+  name <- unique(c(blueprint$keys[!is.na(blueprint$keys)], blueprint$needs))
+  if (length(name) != 1 || length(blueprint$needs) == 0) return(NULL)
+  design_at <- function(x) read_newdata(blueprint, stats::setNames(list2DF(list(x)), name))$design
+  design <- training_rows(fit)$design
+  column <- match(name, blueprint$names)
+  # The variable may be gone, or changed since the fit, so it must still give the fit's columns.
+  tryCatch(
+    {
+      values <- if (is.na(column)) variable_of_call(fit, name) else design_columns(design, column)
+      same <- all.equal(dense_matrix(design_at(drop(values))), dense_matrix(design))
+      if (isTRUE(same) && is_plain_number(values) && NCOL(values) == 1) {
+        list(name = name, values = drop(values), design_at = design_at)
+      }
+    },
+    error = function(error) NULL
+  )
+}
+
+# Only looks up names: a call that made the data is never run again.
+variable_of_call <- function(fit, name) {
+  env <- environment(fit$inputs$blueprint$formula)
+  data <- if (is.name(fit$call$data)) eval(fit$call$data, env)
+  eval(as.name(name), data, env)[fit$inputs$kept %||% TRUE]
+}

@@ -1,0 +1,193 @@
+# Renders a chart with base graphics. It sets no par(): tags and legends get their room inside the
+# plot region, so the user can add to the plot and arrange several on a page.
+
+small_text <- 0.8
+
+draw_chart <- function(chart, settings, legend = TRUE) {
+  check_settings(settings)
+  check_legend(legend)
+  chart <- restyle(reframe(chart, settings), settings)
+  style <- settings[!names(settings) %in% c(frame_settings, names(layer_settings))]
+  grDevices::dev.hold()
+  on.exit(grDevices::dev.flush())
+  graphics::plot.new()
+  legend_beside <- isTRUE(legend) && chart$is_full
+  open_window(chart, legend_beside, style)
+  for (layer in chart$layers) draw_layer(layer, chart)
+  if (!is.null(chart$tags)) draw_tags(chart)
+  if (!isFALSE(legend)) draw_legend(chart, if (legend_beside) "right" else legend)
+  if (!isFALSE(settings[["axes"]])) draw_axes(chart, style)
+  draw_titles(chart, settings, style)
+  invisible(chart$data)
+}
+
+frame_settings <- c("main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "asp", "axes")
+
+layer_settings <- c(col = "colour", lty = "lty", lwd = "lwd", pch = "pch", cex = "cex")
+
+check_settings <- function(settings) {
+  unknown <- setdiff(rlang::names2(settings), c(frame_settings, names(graphics::par())))
+  if (length(unknown) == 0) return(invisible())
+  if (unknown[1] == "") fail("Name the arguments after {.arg type}.")
+  fail(c(
+    "There is no argument {.arg {unknown[1]}}.",
+    i = "See {.code ?plot.ridgecv_fit} for the plot's options, and {.code ?par} for its style."
+  ))
+}
+
+legend_places <- c("topleft", "topright", "bottomright", "bottomleft", "top", "bottom", "left",
+                   "right")
+
+check_legend <- function(legend) {
+  if (!isTRUE(legend) && !isFALSE(legend)) check_choice(legend, "legend", legend_places)
+}
+
+reframe <- function(chart, settings) {
+  for (side in c("x", "y")) {
+    axis <- chart[[side]]
+    axis$title <- settings[[paste0(side, "lab")]] %||% axis$title
+    axis$limits <- settings[[paste0(side, "lim")]] %||% axis$limits
+    if (!is.null(settings[["log"]])) axis$log <- grepl(side, settings[["log"]], fixed = TRUE)
+    if (axis$log && min(axis$limits) <= 0) {
+      fail(c(
+        "The {side} axis is logarithmic, so it cannot reach {signif(min(axis$limits), 3)}.",
+        i = "Give a positive {.arg {side}lim}, or change {.arg log}."
+      ))
+    }
+    chart[[side]] <- axis
+  }
+  chart$asp <- settings[["asp"]] %||% if (chart$equal) 1 else NA
+  chart
+}
+
+# Colours are dealt out over the lines of all main layers, and other styles over the layers.
+restyle <- function(chart, settings) {
+  main <- which(layer_field(chart$layers, "main"))
+  for (name in intersect(names(layer_settings), names(settings))) {
+    counts <- vapply(chart$layers[main], function(l) if (name == "col") max(l$group) else 1, 0)
+    values <- split(rep_len(settings[[name]], sum(counts)), rep(seq_along(main), counts))
+    for (k in seq_along(main)) chart$layers[[main[k]]][[layer_settings[[name]]]] <- values[[k]]
+  }
+  if (!is.null(chart$tags) && !is.null(settings[["col"]])) {
+    chart$tags$colour <- rep_len(settings[["col"]], nrow(chart$tags))
+  }
+  chart
+}
+
+text_inches <- function(text) {
+  max(0, graphics::strwidth(as.character(text), "inches", cex = small_text))
+}
+
+open_window <- function(chart, legend_beside, style) {
+  left <- text_inches(chart$tags$text)
+  right <- if (legend_beside) text_inches(layer_field(chart$layers, "label")) else 0
+  shares <- c(left, right + (right > 0) * 2.5 * graphics::par("csi")) / graphics::par("pin")[1]
+  xlim <- with_room(chart$x, pmin(shares + c(0.03 * (left > 0), 0), 0.42))
+  log <- paste(c("x", "y")[c(chart$x$log, chart$y$log)], collapse = "")
+  do.call(graphics::plot.window, c(list(xlim, chart$y$limits, log, chart$asp), style))
+}
+
+draw_layer <- function(layer, chart) {
+  x <- within_reach(layer$x, chart$x)
+  if (layer$kind == "mark") {
+    return(graphics::abline(v = x, col = layer$colour, lty = layer$lty, lwd = layer$lwd))
+  }
+  y <- within_reach(layer$y, chart$y)
+  colours <- group_colours(layer)
+  if (layer$kind == "point") {
+    return(graphics::points(x, y, col = colours[layer$group], pch = layer$pch, cex = layer$cex))
+  }
+  for (own in split(seq_along(x), layer$group)) {
+    colour <- colours[layer$group[own[1]]]
+    if (layer$kind == "area") {
+      graphics::polygon(x[own], y[own], col = colour, border = if (layer$lwd > 0) colour else NA)
+    } else {
+      graphics::lines(x[own], y[own], col = colour, lty = layer$lty, lwd = layer$lwd)
+    }
+  }
+}
+
+draw_tags <- function(chart) {
+  tags <- place_tags(chart, small_text * graphics::par("csi") / graphics::par("pin")[2])
+  graphics::segments(tags$text_x, tags$text_y, tags$x, tags$y, col = tags$colour, lwd = 0.5)
+  graphics::text(
+    tags$text_x, tags$text_y, paste0(tags$text, " "),
+    adj = c(1, 0.5), col = tags$colour, cex = small_text
+  )
+}
+
+draw_legend <- function(chart, place) {
+  layers <- legend_layers(chart)
+  if (length(layers) == 0) return(invisible())
+  kinds <- layer_field(layers, "kind")
+  is_line <- kinds %in% c("line", "mark")
+  key <- list(
+    legend = layer_field(layers, "label"), title = chart$legend_title,
+    col = vapply(layers, function(layer) colour_code(layer$colour[1]), ""),
+    lty = ifelse(is_line, vapply(layers, function(layer) line_type(layer$lty), ""), "blank"),
+    lwd = layer_field(layers, "lwd"), pt.lwd = 1, pt.cex = ifelse(kinds == "area", 2, 1),
+    pch = ifelse(is_line, NA, ifelse(kinds == "area", 15, vapply(layers, point_symbol, 0))),
+    cex = small_text, bg = "#FFFFFFD9", box.lty = 0, inset = 0.01, seg.len = 1.6
+  )
+  if (isTRUE(place)) place <- emptiest_place(chart, key)
+  do.call(graphics::legend, c(list(place), key))
+}
+
+# A legend takes one vector of each style, so the user's numbers and names must be of one type.
+colour_code <- function(colour) grDevices::adjustcolor(colour)
+
+line_type <- function(lty) {
+  names <- c("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
+  if (is.numeric(lty)) names[if (lty == 0) 1 else 2 + (lty - 1) %% 6] else lty
+}
+
+point_symbol <- function(layer) if (is.character(layer$pch)) utf8ToInt(layer$pch)[1] else layer$pch
+
+emptiest_place <- function(chart, key) {
+  layers <- Filter(function(layer) layer$kind != "mark", chart$layers)
+  on_axis <- function(values, axis) {
+    values <- within_reach(values, axis)
+    if (axis$log) log10(values) else values
+  }
+  x <- on_axis(layer_field(layers, "x"), chart$x)
+  y <- on_axis(layer_field(layers, "y"), chart$y)
+  marks <- on_axis(layer_field(Filter(function(l) l$kind == "mark", chart$layers), "x"), chart$x)
+  places <- legend_places[is.null(chart$tags) | !grepl("left", legend_places, fixed = TRUE)]
+  covered <- vapply(places, function(place) {
+    box <- do.call(graphics::legend, c(list(place, plot = FALSE), key))$rect
+    inside <- function(values, from, size) (values - from) * (values - from - size) <= 0
+    sum(inside(x, box$left, box$w) & inside(y, box$top, -box$h), na.rm = TRUE) +
+      sum(inside(marks, box$left, box$w)) / 2
+  }, 0)
+  places[which.min(covered)]
+}
+
+draw_axes <- function(chart, style) {
+  axis <- function(side, ticks, ...) {
+    own <- list(side = side, at = ticks$at, labels = ticks$text, ...)
+    if (length(ticks$at) > 0) do.call(graphics::axis, utils::modifyList(own, style))
+  }
+  if (!is.na(chart$asp)) { # The window is wider than was asked for.
+    chart$x$limits <- graphics::grconvertX(0:1, "npc")
+    chart$y$limits <- graphics::grconvertY(0:1, "npc")
+  }
+  axis(1, axis_ticks(chart$x))
+  ticks <- axis_ticks(chart$y)
+  axis(2, ticks, las = if (max(0, nchar(as.character(ticks$text))) <= 5) 1 else 0)
+  if (!is.null(chart$top)) {
+    axis(3, chart$top, mgp = c(3, 0.45, 0), tcl = -0.3, cex.axis = small_text)
+    small_print(chart$top$title, 1.4)
+  }
+  do.call(graphics::box, style)
+}
+
+small_print <- function(text, line) {
+  graphics::mtext(text, side = 3, line = line, cex = small_text * graphics::par("cex"))
+}
+
+draw_titles <- function(chart, settings, style) {
+  title <- function(...) do.call(graphics::title, c(list(...), style), quote = TRUE)
+  title(xlab = chart$x$title, ylab = chart$y$title, sub = settings[["sub"]])
+  title(main = settings[["main"]], line = if (is.null(chart$top)) NA else 2.7)
+  if (!is.null(chart$note)) small_print(chart$note, 0.3)
+}

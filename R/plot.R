@@ -1,0 +1,150 @@
+#' Plot a fit or a cross-validation
+#'
+#' `plot(cv)` shows the error against the penalty, and `plot(fit)` the coefficient paths, or the
+#' fitted curve if there is one predictor. `type` chooses among all the plots.
+#' [autoplot()][autoplot.ridgecv] makes the same ones with ggplot2.
+#'
+#' | `type` | shows | options | default for |
+#' |---|---|---|---|
+#' | `"error"` | CV error by penalty | `train`, `folds` | [ridge_cv()] |
+#' | `"heatmap"` | CV error by penalty and tuned parameter | | a tuned `degree` or kernel |
+#' | `"path"` | coefficients by penalty | `lambda`, `labels`, `standardized` | [ridge_fit()] |
+#' | `"curve"` | the fit over the data | `lambda` | a fit with one predictor |
+#' | `"fitted"` | observed against fitted values | `lambda` | other kernel fits |
+#' | `"surface"` | the loss by two coefficients | `lambda`, `terms`, `standardized`, `penalized` | |
+#'
+#' The axes are in the data's own units, so `abline(v = 0.1)` marks the penalty 0.1. A log axis has
+#' no place for the penalty 0, so that is drawn a little left of the rest.
+#'
+#' @section Error and heat map:
+#' The band is one standard error either side; GCV has none. An error above three times that of the
+#' largest penalty is off the scale and marked at the top edge, and the axis is logarithmic if the
+#' rest spans more than a factor of 20. `ylim` and `log` override both. If parameters were tuned,
+#' `"error"` is at their best values. With several responses and no `response`, it shows each one's
+#' error over its own least.
+#'
+#' In the heat map each row has its own grid of penalties, and the colours are finest near the
+#' least error.
+#'
+#' @section Paths and curves:
+#' The paths cover the whole default grid, with the fit's penalties marked. A fit with more than 10
+#' penalties shows just those. The coefficients that grow largest are named, the next 200 are grey,
+#' and a band holds the rest. `"curve"` and `"fitted"` draw at most 10,000 evenly spaced rows.
+#'
+#' @section The loss surface:
+#' The contours are those of the mean squared error as two slopes vary. The intercept follows them
+#' to its best value, and **every other coefficient is held at its fitted value**. Columns that
+#' depend on each other make a flat valley, and `penalized = TRUE` shows the bowl that the penalty
+#' makes of it. The ball holds the pairs whose penalty is no larger than the solution's, and a
+#' contour of the loss touches it at the solution.
+#'
+#' The path is the two slopes of [coef()][coef.ridgecv_fit] at every penalty. The other coefficients
+#' do move along it, so it ends at the bottom of the surface only if there are no others.
+#'
+#' @param x A result of [ridge_fit()] or [ridge_cv()].
+#' @param type A string from the table below, or `NULL` for the default.
+#' @param ... Graphical arguments: `main`, `sub`, `xlab`, `ylab`, `xlim`, `ylim`, `log`, `asp`,
+#'   `axes` and those of [par()]. `col`, `lty`, `lwd`, `pch` and `cex` style the main curves.
+#' @param response A name or a position: which response to show. The default is the first.
+#' @param lambda A numeric vector of penalties in place of the fit's own. For a [ridge_cv()] result,
+#'   also `"min"` or `"1se"`. `"fitted"` and `"surface"` need a single one.
+#' @param train,folds Logicals: `TRUE` adds the training error, or each fold's curve.
+#' @param labels A whole number of paths to name (12 by default), or a character vector of columns.
+#' @param standardized A logical: whether slopes are per SD of their column. By default they are if
+#'   the fit standardised its columns.
+#' @param terms A vector of two column names or positions, not counting the intercept. The default
+#'   is the two with the largest slopes per SD.
+#' @param penalized A logical: `TRUE` adds the penalty to the surface.
+#' @param legend A logical, or a place such as `"topleft"`.
+#' @return Invisibly, a data frame of the numbers behind the plot.
+#' @examples
+#' set.seed(1)
+#' cv <- ridge_cv(mpg ~ ., mtcars)
+#' plot(cv, train = TRUE, folds = TRUE)
+#' plot(cv, type = "path")
+#'
+#' plot(ridge_cv(dist ~ speed, cars, degree = 1:5))
+#' plot(ridge_fit(dist ~ speed, cars, lambda = c(0, 0.01, 10), degree = 8))
+#'
+#' fit <- ridge_fit(mpg ~ disp + wt, mtcars, lambda = 1)
+#' plot(fit, type = "surface")
+#' plot(fit, type = "surface", penalized = TRUE)
+#' @export
+plot.ridgecv_fit <- function(x, type = NULL, ..., response = NULL, lambda = NULL, train = NULL,
+                             folds = NULL, labels = NULL, standardized = NULL, terms = NULL,
+                             penalized = NULL, legend = TRUE) {
+  options <- list(
+    response = response, lambda = lambda, train = train, folds = folds, labels = labels,
+    standardized = standardized, terms = terms, penalized = penalized
+  )
+  chart <- model_chart(x, type, options)
+  draw_chart(chart, list(...), legend)
+}
+
+#' @rdname plot.ridgecv_fit
+#' @export
+plot.ridgecv_cv <- plot.ridgecv_fit
+
+# A chart's options are the arguments of the function that builds it.
+model_chart <- function(object, type, options) {
+  check_format(object)
+  builders <- list(
+    error = error_chart, heatmap = heatmap_chart, path = path_chart, curve = curve_chart,
+    fitted = fitted_chart, surface = surface_chart
+  )
+  options <- Filter(Negate(is.null), options)
+  type <- check_choice(type %||% default_type(object, options), "type", names(builders))
+  if (type %in% c("error", "heatmap") && !inherits(object, "ridgecv_cv")) {
+    fail("{.code type = \"{type}\"} needs a result of {.fn ridge_cv}, and this is a single fit.")
+  }
+  known <- names(formals(builders[[type]]))[-1]
+  unknown <- setdiff(rlang::names2(options), known)
+  if (length(unknown) > 0) {
+    fail(c(
+      "The {.val {type}} plot has no option {.val {unknown[1]}}.",
+      i = "Use {.or {.arg {known}}}, or another {.arg type}."
+    ))
+  }
+  build <- function(...) builders[[type]](object, ...)
+  do.call(build, options)
+}
+
+default_type <- function(object, options) {
+  if (inherits(object, "ridgecv_cv")) {
+    wants_curves <- any(c("train", "folds") %in% names(options))
+    return(if (is.null(object$best) || wants_curves) "error" else "heatmap")
+  }
+  if (!is.null(single_predictor(object))) return("curve")
+  if (is_kernel_fit(object)) "fitted" else "path"
+}
+
+# The fit that a plot shows: one response, at the penalties asked for.
+shown_fit <- function(object, response, lambda) {
+  fit <- fit_at(object, lambda)
+  select_response(fit, response_position(fit$inputs$responses, response %||% 1))
+}
+
+# Names the response in an axis title, if the model has several.
+for_response <- function(title, object, response) {
+  responses <- fit_at(object, NULL)$inputs$responses
+  if (length(responses) == 1) return(title)
+  paste0(title, ": ", responses[response_position(responses, response %||% 1)])
+}
+
+check_one_penalty <- function(fit, type) {
+  if (length(fit$lambda) > 1) {
+    fail(c(
+      "The {.val {type}} plot needs one penalty, and there are {length(fit$lambda)}.",
+      i = "Give one {.arg lambda}."
+    ))
+  }
+}
+
+penalty_label <- function(lambda, name = "lambda") paste(name, "=", short_number(lambda))
+
+# Both choices of a cross-validation, named as in a legend.
+chosen_penalties <- function(cv, r) {
+  lambda <- c(lambda_min = cv$lambda_min[[r]], lambda_1se = cv$lambda_1se[[r]])
+  lambda <- lambda[!is.na(lambda)]
+  stats::setNames(lambda, penalty_label(lambda, names(lambda)))
+}

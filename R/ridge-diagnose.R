@@ -1,0 +1,207 @@
+#' Find out why least squares is in trouble
+#'
+#' Least squares has no single solution if there are fewer rows than columns, or if some columns
+#' depend on others, and an unstable one if they nearly do. `ridge_diagnose()` measures how close
+#' the predictors are to that, and `print()` spells out each dependence as an equation. `plot()`
+#' shows the spectrum: a penalty halves the fit along a direction whose eigenvalue is `n * lambda`,
+#' shrinks those below it more, and those above it less.
+#'
+#' The columns are those of [ridge_fit()], centred (with an intercept), scaled and weighted in the
+#' same way, with the weights rescaled to a mean of 1. A factor has a column for every level, and
+#' the dependence that this creates does not count: its zero eigenvalue is left out, and `vif` and
+#' `dependencies` leave out the first level, as [lm()] does.
+#'
+#' @inheritParams ridge_fit
+#' @param x A numeric vector, a matrix or a data frame of predictors, or a linear result of
+#'   [ridge_fit()] or [ridge_cv()]. A data frame may also be followed by a formula. For the methods,
+#'   a result of `ridge_diagnose()`.
+#' @param y A response, as in [ridge_fit()]. It is not needed, and changes nothing.
+#' @param formula A formula, such as `y ~ .` or `~ a + b`.
+#' @param ... For a formula, the other arguments below. For `plot()`, `legend` and graphical
+#'   arguments, as in [plot.ridgecv_fit()].
+#' @return A list of class `ridgecv_diagnosis`:
+#'   * `rank`: the rank of the columns, not counting the intercept.
+#'   * `eigenvalues`: those of `X'X`, falling. Beyond the rank they are exactly 0.
+#'   * `condition_number`: the largest eigenvalue over the smallest, which is `Inf` for singular
+#'     data. Its square root is the condition number of `X`.
+#'   * `vif`: each column's variance inflation factor, `1 / (1 - R^2)` for its regression on the
+#'     others (uncentred if there is no intercept). It is `Inf` for a column in a dependence.
+#'   * `dependencies`: a list with one vector of weights, named by column, per linear dependence.
+#'     The columns times the weights add up to the vector's attribute `constant` in every row.
+#'   * `causes`: a character vector of the reasons why least squares has no single solution.
+#'   * `rows`, `columns`: the numbers of each that count.
+#' @examples
+#' weather <- data.frame(celsius = c(3, 11, 18, 24, 30), wind = c(20, 8, 14, 5, 9))
+#' weather$fahrenheit <- 32 + 1.8 * weather$celsius
+#' ridge_diagnose(weather)
+#'
+#' diagnosis <- ridge_diagnose(Employed ~ ., longley)
+#' diagnosis
+#' plot(diagnosis)
+#' @export
+ridge_diagnose <- function(x, ...) {
+  if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_diagnose", ~1)
+  UseMethod("ridge_diagnose")
+}
+
+#' @rdname ridge_diagnose
+#' @export
+ridge_diagnose.formula <- function(formula, data = NULL, ...) {
+  ridge_diagnose.default(formula, data, ...)
+}
+
+#' @rdname ridge_diagnose
+#' @export
+ridge_diagnose.default <- function(x, y = NULL, ..., weights = NULL, intercept = TRUE,
+                                   standardize = TRUE, degree = 1, subset = NULL,
+                                   contrasts = NULL, threads = NULL) {
+  check_no_dots(...)
+  if (inherits(x, "formula")) {
+    x <- with_response(x, y)
+  } else {
+    y <- if (inherits(y, "formula")) with_response(y, x) else y %||% numeric(NROW(x))
+  }
+  quosures <- list(weights = rlang::enquo(weights), subset = rlang::enquo(subset))
+  inputs <- read_inputs(x, y, quosures, intercept, contrasts, NULL)
+  candidates <- candidate_models(inputs, standardize, NULL, check_count(degree, "degree"), NULL)
+  diagnose(new_fit(candidates$build(1), threads))
+}
+
+#' @rdname ridge_diagnose
+#' @export
+ridge_diagnose.ridgecv_fit <- function(x, ...) {
+  if (...length() > 0) fail("A fit has its own data and options, so {.arg ...} must be empty.")
+  fit <- fit_at(x, NULL)
+  check_linear(fit, "A diagnosis")
+  diagnose(fit)
+}
+
+#' @rdname ridge_diagnose
+#' @export
+ridge_diagnose.ridgecv_cv <- ridge_diagnose.ridgecv_fit
+
+# Gives a one-sided formula a response of zeros.
+with_response <- function(formula, data) {
+  if (length(formula) == 3) return(formula)
+  data <- as_frame(data, "data")
+  first <- setdiff(all.vars(formula), ".")[1]
+  rows <- if (is.data.frame(data)) {
+    nrow(data)
+  } else {
+    NROW(if (is.na(first)) data[[1]] else evaluate_in(as.name(first), data, environment(formula), "data"))
+  }
+  formula[[3]] <- formula[[2]]
+  formula[[2]] <- call("numeric", rows)
+  formula
+}
+
+diagnose <- function(fit) {
+  own <- own_columns(fit)
+  if (!any(own)) fail(c("There are no predictors to diagnose.", i = "Give at least one column."))
+  all <- fit$problem$penalty_factor < Inf
+  spectrum <- spectrum_of(fit, all)
+  rows <- fit$problem$present
+  eigenvalues <- rows * nonzero_eigenvalues(spectrum)
+  rank <- length(eigenvalues)
+  eigenvalues <- c(eigenvalues, numeric(max(0, sum(own) - rank)))
+  is_singular <- rank < sum(own)
+  found <- if (is_singular) dependence_positions(fit)
+  dependencies <- lapply(found, name_dependence, fit)
+  vif <- inflation_factors(if (identical(own, all)) spectrum else spectrum_of(fit, own))
+  vif[unlist(lapply(found, `[[`, "columns"))] <- Inf
+  structure(class = "ridgecv_diagnosis", list(
+    rank = rank, eigenvalues = eigenvalues,
+    condition_number = if (is_singular) Inf else eigenvalues[1] / eigenvalues[rank],
+    vif = stats::setNames(vif, fit$inputs$blueprint$names)[own], dependencies = dependencies,
+    causes = if (is_singular) singular_causes(fit, dependencies) else character(),
+    rows = rows, columns = sum(own), format_version = format_version
+  ))
+}
+
+spectrum_of <- function(fit, columns) {
+  threads <- threads_within_memory(fit$problem, thread_count(fit$threads))
+  from_core(core_spectrum(problem_of_columns(fit, columns), 0, threads), training_inputs(fit))
+}
+
+# The solver may list null directions with a stand-in eigenvalue. Their vectors are the short ones.
+nonzero_eigenvalues <- function(spectrum) {
+  used <- spectrum$prior_scale > 0
+  lengths <- colSums((spectrum$directions[used, , drop = FALSE] / spectrum$prior_scale[used])^2)
+  real <- order(lengths, decreasing = TRUE)[seq_len(spectrum$rank)]
+  sort(spectrum$values[real], decreasing = TRUE)
+}
+
+# The diagonal of the correlations' pseudo-inverse, which is right for a column in no dependence.
+inflation_factors <- function(spectrum) {
+  drop((spectrum$directions * spectrum$spread)^2 %*% (1 / spectrum$values))
+}
+
+#' @rdname ridge_diagnose
+#' @param digits A whole number of significant digits.
+#' @export
+print.ridgecv_diagnosis <- function(x, digits = 4, ...) {
+  check_format(x)
+  ends <- short_number(range(x$eigenvalues), digits)
+  writeLines(c(
+    paste0(
+      "Least squares on ", count_of(x$rows, "row"), " and ", count_of(x$columns, "column"),
+      ": rank ", x$rank
+    ),
+    paste0(
+      "Eigenvalues of X'X from ", ends[2], " to ", ends[1], "; condition number ",
+      short_number(x$condition_number, digits)
+    ),
+    "", verdict(x)
+  ))
+  inflated <- sort(x$vif[is.finite(x$vif) & x$vif > 10], decreasing = TRUE)
+  if (length(inflated) > 0) {
+    cat("\nVariance inflation factors over 10:\n")
+    print_head(inflated, digits)
+  }
+  invisible(x)
+}
+
+verdict <- function(diagnosis) {
+  if (length(diagnosis$causes) > 0) {
+    return(c("It has no single solution:", paste("*", first_causes(diagnosis$causes, 10))))
+  }
+  if (any(diagnosis$vif > 10)) {
+    "It has one solution, but an unstable one: some columns nearly depend on the others."
+  } else {
+    "It has one solution, and no column comes close to depending on the others."
+  }
+}
+
+#' @rdname ridge_diagnose
+#' @param legend A logical, or a place such as `"topright"`.
+#' @export
+plot.ridgecv_diagnosis <- function(x, ..., legend = TRUE) {
+  draw_chart(spectrum_chart(x), list(...), legend)
+}
+
+spectrum_chart <- function(diagnosis) {
+  check_format(diagnosis)
+  values <- diagnosis$eigenvalues
+  index <- seq_along(values)
+  at <- penalty_positions(values)
+  is_zero <- values == 0
+  size <- if (length(values) > 60) 0.4 else 1
+  whole <- unique(pmax(1, round(pretty(index))))
+  new_chart(
+    data.frame(direction = index, eigenvalue = values),
+    chart_axis("Direction", range(index) + c(-0.2, 0.2), ticks = list(at = whole, text = whole)),
+    chart_axis("Eigenvalue of X'X", at, log = TRUE, zero_at = if (any(is_zero)) min(at)),
+    list(
+      if (diagnosis$rank > 1) chart_layer("line", index[!is_zero], at[!is_zero], ink$faint),
+      chart_layer("point", index[!is_zero], at[!is_zero], main = TRUE, cex = size),
+      chart_layer(
+        "point", index[is_zero], at[is_zero], ink$accent,
+        pch = 4, cex = size, label = count_of(sum(is_zero), "flat direction")
+      )
+    ),
+    note = paste0(
+      "Rank ", diagnosis$rank, " of ", diagnosis$columns, "; condition number ",
+      short_number(diagnosis$condition_number)
+    )
+  )
+}
