@@ -48,23 +48,29 @@ row_variances <- function(posterior, design, may_be_new) {
   })
 }
 
-coefficient_variances <- function(posterior) {
-  variances <- rowSums(posterior$seen^2)
+coefficient_sds <- function(posterior) {
+  # Each slope is squared in a unit of its own, so that huge and tiny columns survive it.
+  unit <- rowSums(abs(posterior$seen)) + posterior$prior_scale * !is.null(posterior$penalised)
+  unit[unit == 0] <- 1
+  variances <- rowSums((posterior$seen / unit)^2)
   if (!is.null(posterior$penalised)) {
-    total <- replace(posterior$prior_scale^2, posterior$free_columns, rowSums(posterior$free_response^2))
-    variances <- variances + unseen_variance(total, rowSums(posterior$penalised^2), posterior$lambda)
+    free <- posterior$free_columns
+    total <- (posterior$prior_scale / unit)^2
+    total[free] <- rowSums((posterior$free_response / unit[free])^2)
+    seen <- rowSums((posterior$penalised / unit)^2)
+    variances <- variances + unseen_variance(total, seen, posterior$lambda)
   }
-  if (!posterior$intercept) return(variances)
-  origin <- new_design(list(matrix(0, 1, length(variances))), 1L)
-  c(row_variances(posterior, origin, TRUE), variances)
+  origin <- new_design(list(matrix(0, 1, length(unit))), 1L)
+  c(if (posterior$intercept) sqrt(row_variances(posterior, origin, TRUE)), unit * sqrt(variances))
 }
 
-coefficient_covariance <- function(posterior) {
+# `unit` is sigma over the root of n.
+coefficient_covariance <- function(posterior, unit) {
   # The intercept is the prediction at the origin, so it is one more combination of the slopes.
   with_intercept <- function(x) if (posterior$intercept) rbind(-posterior$centre %*% x, x) else x
-  outer_square <- function(x) fast_tcrossprod(with_intercept(x), posterior$threads)
+  outer_square <- function(x) fast_tcrossprod(unit * with_intercept(x), posterior$threads)
   covariance <- outer_square(posterior$seen)
-  if (posterior$intercept) covariance[1, 1] <- covariance[1, 1] + 1
+  if (posterior$intercept) covariance[1, 1] <- covariance[1, 1] + unit^2
   if (is.null(posterior$penalised)) return(covariance)
   prior <- diag(posterior$prior_scale, length(posterior$prior_scale))
   prior[posterior$free_columns, ] <- posterior$free_response

@@ -22,7 +22,7 @@ summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
     fits = fits,
     coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) {
       cbind(
-        Estimate = coef(fit), `Std. Error` = standard_errors(fit, fits$sigma^2),
+        Estimate = coef(fit), `Std. Error` = standard_errors(fit, fits$sigma),
         `Per SD` = replace(coef(fit, standardized = TRUE), seq_len(fit$problem$intercept), NA)
       )
     }
@@ -57,12 +57,12 @@ fit_statistics <- function(fit) {
   present <- present_rows(weights) %||% TRUE
   y <- as.matrix(fit$problem$y)[present, , drop = FALSE]
   if (fit$problem$intercept) y[] <- apply(y, 2, deviations, weights[present])
-  total <- unname(weighted_squares(y, weights[present]))
-  squares <- residual_squares(fit)
+  total <- column_norms(y, weights[present])
+  unexplained <- residual_norms(fit)
   table <- data.frame(
     lambda = per_target(fit$lambda), df = per_target(fit$df),
-    sigma = sqrt(squares / per_target(residual_df(fit))),
-    r_squared = 1 - squares / replace(total, total == 0, NA)
+    sigma = unexplained / sqrt(per_target(residual_df(fit))),
+    r_squared = 1 - (unexplained / replace(total, total == 0, NA))^2
   )
   if (length(responses) > 1) cbind(response = responses, table) else table
 }

@@ -30,6 +30,8 @@
 #'   `"min"` or `"1se"`.
 #' @param response A name or a position: the response to use, if there are several.
 #' @param parm A vector of names or positions of coefficients. The default is all.
+#' @param complete A logical, for the packages that pass it. No coefficient is ever `NA`, so it has
+#'   no effect.
 #' @return `vcov()` and `confint()` return matrices, `hatvalues()` one leverage per row of positive
 #'   weight, `sigma()` a number, and `logLik()` an object of class `logLik`.
 #' @examples
@@ -44,18 +46,21 @@ NULL
 
 #' @rdname uncertainty
 #' @export
-vcov.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
+vcov.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ..., complete = TRUE) {
+  check_no_dots(...)
   fit <- one_target(fit_at(object, lambda), response, "{.fn vcov}")
   names <- term_names(fit)
-  check_memory(32 * length(names)^2, "This covariance matrix", "{.fn confint} needs only its diagonal.")
-  covariance <- residual_variance(fit) / nobs(fit) * coefficient_covariance(posterior(fit))
+  remedy <- "Use {.fn confint} or {.fn summary}, which need only its diagonal."
+  check_memory(32 * length(names)^2, "This covariance matrix", remedy)
+  covariance <- coefficient_covariance(posterior(fit), residual_sd(fit) / sqrt(nobs(fit)))
   dimnames(covariance) <- list(names, names)
   covariance
 }
 
 #' @rdname uncertainty
 #' @export
-confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL, response = NULL, ...) {
+confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL,
+                                response = NULL, ...) {
   check_no_dots(...)
   fit <- one_target(fit_at(object, lambda), response, "{.fn confint}")
   limits <- coef(fit) + outer(standard_errors(fit), c(-1, 1) * t_quantile(fit, level))
@@ -72,10 +77,12 @@ hatvalues.ridgecv_fit <- function(model, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
   fit <- one_target(fit_at(model, lambda), response, "{.fn hatvalues}")
   rows <- training_rows(fit)
-  leverage <- (fit$problem$weights %||% 1) / nobs(fit) * row_variances(posterior(fit), rows$design, FALSE)
-  names(leverage) <- rows$row_names
-  present <- present_rows(fit$problem$weights)
-  if (is.null(present)) restore_excluded(leverage, fit) else leverage[present]
+  shares <- (fit$problem$weights %||% rep(1, rows$design$rows)) / nobs(fit)
+  leverage <- shares * row_variances(posterior(fit), rows$design, FALSE)
+  leverage <- restore_excluded(stats::setNames(leverage, rows$row_names), fit)
+  # As in lm(), an excluded row has leverage 0, and a row of weight 0 is left out.
+  shares <- restore_excluded(shares, fit)
+  replace(leverage, is.na(shares), 0)[is.na(shares) | shares > 0]
 }
 
 #' @rdname uncertainty
@@ -85,7 +92,8 @@ logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   fit <- one_target(fit_at(object, lambda), response, "{.fn logLik}")
   n <- nobs(fit)
   weights <- fit$problem$weights %||% 1
-  value <- (sum(log(weights[weights > 0])) - n * (log(2 * pi * residual_squares(fit) / n) + 1)) / 2
+  log_variance <- 2 * log(residual_norms(fit)) - log(n)
+  value <- (sum(log(weights[weights > 0])) - n * (log(2 * pi) + log_variance + 1)) / 2
   structure(value, nall = n, nobs = n, df = hat_trace(fit) + 1, class = "logLik")
 }
 
@@ -93,7 +101,7 @@ logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
 #' @export
 sigma.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  sqrt(residual_variance(one_target(fit_at(object, lambda), response, "{.fn sigma}")))
+  residual_sd(one_target(fit_at(object, lambda), response, "{.fn sigma}"))
 }
 
 #' @rdname uncertainty
@@ -119,7 +127,8 @@ sigma.ridgecv_cv <- sigma.ridgecv_fit
 response_position <- function(responses, response) {
   position <- if (is.character(response)) match(response, responses) else response
   if (!is_number(position) || !position %in% seq_along(responses)) {
-    fail("{.arg response} must be one of {.val {responses}} or its position, not {describe(response)}.")
+    fail("{.arg response} must be one of {.val {responses}} or its position,
+          not {describe(response)}.")
   }
   position
 }
@@ -128,11 +137,17 @@ response_position <- function(responses, response) {
 one_target <- function(fit, response, what) {
   check_linear(fit, what)
   if (length(fit$lambda) > 1 && !fit$by_response) {
-    fail(c(paste(what, "needs one penalty, and there are {length(fit$lambda)}."), i = "Give one {.arg lambda}."))
+    fail(c(
+      paste(what, "needs one penalty, and there are {length(fit$lambda)}."),
+      i = "Give one {.arg lambda}."
+    ))
   }
   responses <- fit$inputs$responses
   if (length(responses) > 1 && is.null(response)) {
-    fail(c(paste(what, "needs one response, and there are {length(responses)}."), i = "Choose a {.arg response}."))
+    fail(c(
+      paste(what, "needs one response, and there are {length(responses)}."),
+      i = "Choose a {.arg response}."
+    ))
   }
   select_response(fit, response_position(responses, response %||% 1))
 }
@@ -159,26 +174,29 @@ residual_df <- function(fit) {
   replace(spare, spare < 1e-9, NaN)
 }
 
-# One weighted sum for each target.
-residual_squares <- function(fit) weighted_squares(residual_matrix(fit), fit$problem$weights)
+# The root of each target's weighted sum of squared residuals.
+residual_norms <- function(fit) column_norms(residual_matrix(fit), fit$problem$weights)
 
-weighted_squares <- function(x, weights) {
-  if (is.null(weights)) return(colSums(x^2))
-  colSums(weights[weights > 0] * x[weights > 0, , drop = FALSE]^2)
+# LAPACK's norm rescales as it goes, so huge and tiny values survive being squared.
+column_norms <- function(x, weights) {
+  if (!is.null(weights)) x <- sqrt(weights[weights > 0]) * x[weights > 0, , drop = FALSE]
+  vapply(seq_len(ncol(x)), function(k) norm(x[, k, drop = FALSE], "F"), 0)
 }
 
-residual_variance <- function(fit) residual_squares(fit) / residual_df(fit)
+residual_sd <- function(fit) residual_norms(fit) / sqrt(residual_df(fit))
 
-t_quantile <- function(fit, level) stats::qt((1 + check_share(level, "level")) / 2, residual_df(fit))
+t_quantile <- function(fit, level) {
+  stats::qt((1 + check_share(level, "level")) / 2, residual_df(fit))
+}
 
-standard_errors <- function(fit, variance = residual_variance(fit)) {
-  sqrt(variance / nobs(fit) * coefficient_variances(posterior(fit)))
+standard_errors <- function(fit, sigma = residual_sd(fit)) {
+  sigma / sqrt(nobs(fit)) * coefficient_sds(posterior(fit))
 }
 
 predict_interval <- function(fit, new, interval, level) {
   estimate <- predict_design(fit, new$design, new$offset)[, 1]
   spread <- row_variances(posterior(fit), new$design, TRUE) / nobs(fit) + (interval == "prediction")
-  half <- t_quantile(fit, level) * sqrt(residual_variance(fit) * spread)
+  half <- t_quantile(fit, level) * residual_sd(fit) * sqrt(spread)
   limits <- cbind(fit = estimate, lwr = estimate - half, upr = estimate + half)
   rownames(limits) <- new$row_names
   limits

@@ -1,0 +1,100 @@
+# The problems in hard/ break naive solvers. truth.csv has their answers, from 200-digit arithmetic.
+
+hard_answer <- function(d, setting) {
+  run <- function(verb, ...) {
+    quietly(verb(as.matrix(d[startsWith(names(d), "x")]), d$y, setting$lambda,
+      weights = d[["w"]], intercept = setting$intercept, standardize = setting$standardize, ...
+    ))
+  }
+  switch(setting$quantity,
+    coef = c(if (!setting$intercept) 0, coef(run(ridge_fit))),
+    cv_mse = run(ridge_cv, folds = d$fold)$curve$error,
+    loo_mse = run(ridge_cv, folds = "loo")$curve$error
+  )
+}
+
+truth <- read.csv(test_path("hard", "truth.csv"))
+
+# Held-out errors are not refined, so cancellation in the residuals costs them digits.
+error_digits <- c(big_mean = 6, near_perfect = 6, near_duplicates = 8, poly10 = 8, poly10_graded = 8)
+
+for (case in unique(truth$case)) {
+  test_that(paste("the hard problem", case, "keeps its digits"), {
+    d <- read.csv(test_path("hard", paste0(case, ".csv")))
+    own <- truth[truth$case == case, ]
+    for (known in split(own, own[c("intercept", "standardize", "lambda", "quantity")], TRUE)) {
+      digits <- min(11, if (known$quantity[1] != "coef") error_digits[case], na.rm = TRUE)
+      on_each_instruction_set(expect_digits(hard_answer(d, known[1, ]), known$value, digits))
+    }
+  })
+}
+
+test_that("refinement recovers an exact polynomial beneath large residuals", {
+  x <- outer(0:20, 1:5, "^")
+  # Sixth differences vanish on a quintic, so these residuals are orthogonal to every column.
+  residuals <- 1e6 * rep((-1)^(0:6) * choose(6, 0:6), 3)
+  on_each_instruction_set({
+    expect_digits(coef(ridge_fit(x, 1 + rowSums(x) + residuals, 0)), rep(1, 6), 13)
+  })
+})
+
+route_cases <- function() {
+  collinear <- random_data(40, 5)
+  collinear$x <- collinear$x[, 1] + 1e-4 * collinear$x
+  list(
+    tall = random_data(40, 5), wide = random_data(15, 30), collinear = collinear,
+    kernel = c(random_data(25, 3), list(kernel = kernel_rbf()))
+  )
+}
+
+test_that("values near 1e150 and 1e-150 change only the units, on every route", {
+  set.seed(1)
+  units <- rbind(diag(3), -diag(3), c(1, 1, 1), c(-1, -1, -1), c(1, -1, 1), c(-1, 1, -1))
+  units <- 2^(498 * units)
+  for (d in route_cases()) {
+    weights <- rexp(length(d$y))
+    for (folds in list(rep_len(1:3, length(d$y)), "loo", folds_rolling(12, 3))) {
+      run <- function(unit, intercept) {
+        cv <- ridge_cv(d$x * unit[1], d$y * unit[2], c(1, 1e-7), folds,
+          weights = weights * unit[3], kernel = d$kernel, intercept = intercept
+        )
+        errors <- unlist(cv$curve[c("error", "se", "train_error")]) / unit[2]^2
+        c(errors, cv$curve$df, predict(cv, d$x[1:3, ] * 2 * unit[1]) / unit[2])
+      }
+      for (intercept in c(TRUE, FALSE)) {
+        expected <- run(c(1, 1, 1), intercept)
+        scaled <- apply(units, 1, run, intercept)
+        expect_digits(scaled, rep(expected, nrow(units)), 7)
+      }
+    }
+  }
+})
+
+test_that("without standardising, the default grid moves with the square of x's units", {
+  set.seed(2)
+  for (d in route_cases()[1:3]) {
+    run <- function(unit) ridge_cv(d$x * unit, d$y, folds = "loo", standardize = FALSE)
+    expected <- run(1)
+    for (unit in 2^c(480, -480)) {
+      cv <- run(unit)
+      expect_digits(cv$curve$lambda, expected$curve$lambda * unit^2, 7)
+      expect_digits(cv$curve$error, expected$curve$error, 7)
+      expect_close(coef(cv)[-1], coef(expected)[-1] / unit, 1e-7)
+    }
+  }
+})
+
+test_that("a mean of 1e9 costs no more than the rounding of the input, on every route", {
+  set.seed(3)
+  for (d in route_cases()) {
+    # Rounded so that adding the mean is exact.
+    x <- (d$x + 1e9) - 1e9
+    y <- (d$y + 1e9) - 1e9
+    for (folds in list(rep_len(1:3, length(y)), "loo")) {
+      run <- function(mean) ridge_cv(x + mean, y + mean, c(1, 1e-4), folds, kernel = d$kernel)
+      expect_digits(run(1e9)$curve$error, run(0)$curve$error, 8)
+      expect_close(coef(run(1e9))[-1], coef(run(0))[-1])
+      expect_lt(max(abs(fitted(run(1e9)) - 1e9 - fitted(run(0)))), 1e-6)
+    }
+  }
+})
