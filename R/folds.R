@@ -81,7 +81,7 @@ format.ridgecv_kfold <- function(x, ...) {
 
 #' @export
 make_splits.ridgecv_kfold <- function(folds, rows, argument) {
-  groups <- if (!is.null(folds$groups)) as_cells(labels_of(folds$groups, rows, "groups"))$cell
+  groups <- if (!is.null(folds$groups)) by_appearance(labels_of(folds$groups, rows, "groups"))
   strata <- if (!is.null(folds$strata)) labels_of(folds$strata, rows, "strata")
   units <- if (is.null(groups)) rows$count else max(groups)
   if (folds$k > units) {
@@ -101,10 +101,13 @@ make_splits.ridgecv_kfold <- function(folds, rows, argument) {
   new_scheme(format(folds), plans, paste(repeats, names, sep = "."), repeats)
 }
 
+# Sorting text would make a seed's folds depend on the locale.
+by_appearance <- function(labels) match(labels, unique(labels))
+
 deal_folds <- function(k, rows, groups, strata) {
   if (is.null(groups) && is.null(strata)) return(sample(rep_len(seq_len(k), rows)))
   if (is.null(groups)) return(deal_in_order(k, list(as_bands(strata, k))))
-  keys <- list(as_bands(tabulate(groups), k))
+  keys <- list(as_bands(-tabulate(groups), k))
   if (!is.null(strata)) keys <- c(list(as_bands(typical_by_group(strata, groups), k)), keys)
   deal_in_order(k, keys)[groups]
 }
@@ -119,14 +122,15 @@ deal_in_order <- function(k, keys) {
 
 # Labels stay as they are. A number with many values is cut into bands of k neighbours.
 as_bands <- function(x, k) {
-  if (is_text(x) || length(unique(x)) <= length(x) / k) return(as_cells(x)$cell)
+  if (is_text(x)) return(by_appearance(x))
+  if (length(unique(x)) <= length(x) / k) return(as_cells(x)$cell)
   ceiling(rank(xtfrm(x), ties.method = "random") / k)
 }
 
 typical_by_group <- function(strata, groups) {
   if (!is_text(strata)) return(as.vector(rowsum(as.double(strata), groups)) / tabulate(groups))
   commonest <- function(cells) which.max(tabulate(cells))
-  factor(vapply(split(as_cells(strata)$cell, groups), commonest, 0L))
+  factor(vapply(split(by_appearance(strata), groups), commonest, 0L))
 }
 
 #' @export

@@ -1,16 +1,19 @@
 #' @export
 print.ridgecv_fit <- function(x, digits = 4, ...) {
   check_format(x)
-  cat(model_title(x), data_line(x), "", sep = "\n")
+  writeLines(c(model_title(x), data_line(x)))
   if (length(x$lambda) == 1) {
-    cat("lambda = ", format(x$lambda, digits = digits), ", df = ", format(x$df, digits = digits), "\n", sep = "")
+    values <- c(format(x$lambda, digits = digits), round(x$df, 2))
+    writeLines(paste(c("lambda =", "df ="), values, collapse = ", "))
   } else {
-    print_head(data.frame(lambda = x$lambda, df = x$df), digits, row_names = x$by_response)
+    cat("\n")
+    print_table(cbind(lambda = x$lambda, df = round(x$df, 2)), digits, names(x$lambda))
   }
-  if (length(x$solution$level) <= 6 && !is_kernel_fit(x)) {
-    cat("\nCoefficients:\n")
-    coefficients <- coef(x)
-    if (length(dim(coefficients)) == 3) cat("see coef()\n") else print_head(coefficients, digits)
+  if (!is_kernel_fit(x) && length(x$solution$level) <= 6) {
+    targets <- length(x$solution$level)
+    table <- matrix(coef(x), ncol = targets, dimnames = list(term_names(x), target_names(x)))
+    per_sd <- rowSums(abs(matrix(coef(x, standardized = TRUE), ncol = targets)))
+    print_coefficients(table, per_sd, x$problem$intercept, digits, most = 10)
   }
   invisible(x)
 }
@@ -18,31 +21,58 @@ print.ridgecv_fit <- function(x, digits = 4, ...) {
 #' @export
 print.ridgecv_cv <- function(x, digits = 4, ...) {
   check_format(x)
-  cat(cv_heading(x), "", sep = "\n")
-  print_head(choice_table(x), digits, row_names = TRUE)
-  writeLines(edge_notes(x))
+  writeLines(c(cv_heading(x), ""))
+  print_choices(choice_table(x), edge_notes(x), digits)
   invisible(x)
 }
 
 #' @export
 print.ridgecv_assessment <- function(x, digits = 4, ...) {
   check_format(x)
-  cat("Nested cross-validation of ridge regression\n")
-  cat("Outer: ", x$scheme, "; ", loss_label(x$loss), "\n\n", sep = "")
-  inner <- rowMeans(matrix(x$folds$inner_error, length(x$error)))
-  table <- data.frame(error = x$error, se = x$se, inner_error = inner)
-  print_head(table, digits, row_names = length(x$error) > 1)
-  cat("\ninner_error is what the inner curves' minima promised.\n")
+  writeLines(c(
+    paste("Nested cross-validation of ridge regression:", loss_label(x$loss)),
+    paste("Outer splits:", x$scheme), ""
+  ))
+  table <- with_rmse(data.frame(error = x$error, se = x$se), x$loss)
+  table$inner_error <- rowMeans(matrix(x$folds$inner_error, length(x$error)))
+  print_table(table, digits, names(x$error))
+  cat("\nerror is for the whole procedure; inner_error is what its tuning promised.\n")
   invisible(x)
+}
+
+print_choices <- function(choices, notes, digits) {
+  choices$df <- round(choices$df, 2)
+  print_table(choices[colSums(!is.na(choices)) > 0], digits, row.names(choices))
+  if (length(notes) > 0) writeLines(c("", strwrap(notes, getOption("width"))))
+}
+
+# A heading for each column of coefficients.
+target_names <- function(fit) {
+  responses <- fit$inputs$responses
+  if (length(fit$lambda) == 1 || fit$by_response) {
+    return(if (length(responses) > 1) responses else "Estimate")
+  }
+  at <- rep(paste0("lambda=", signif(fit$lambda, 3)), each = length(responses))
+  if (length(responses) > 1) paste0(responses, ",", at) else at
 }
 
 model_title <- function(fit) {
   title <- if (is_kernel_fit(fit)) "Kernel ridge regression" else "Ridge regression"
   formula <- fit$inputs$blueprint$formula
   c(
-    paste0(title, if (!is.null(formula)) paste0(": ", cli::ansi_strtrim(deparse1(formula), 60))),
-    if (is_kernel_fit(fit)) paste("Kernel:", format(fit$inputs$kernel))
+    paste0(title, if (!is.null(formula)) paste0(": ", shorten(deparse1(formula), 55))),
+    if (is_kernel_fit(fit)) paste("Kernel:", format(kernel_as_fitted(fit)))
   )
+}
+
+# With the gamma that the data gave, where the caller left it open.
+kernel_as_fitted <- function(fit) {
+  kernel <- fit$inputs$kernel
+  used <- unlist(lapply(fit$problem$kernel, `[[`, "factors"), recursive = FALSE)
+  for (k in seq_along(used)) {
+    kernel$basics[[unlist(kernel$products)[k]]]$parameters$gamma <- used[[k]]$gamma
+  }
+  kernel
 }
 
 data_line <- function(fit) {
@@ -50,7 +80,7 @@ data_line <- function(fit) {
   responses <- length(fit$inputs$responses)
   paste0(
     count_of(nobs(fit), if (is.null(fit$problem$weights)) "row" else "weighted row"),
-    if (dropped > 0) paste0(" (", format(dropped, big.mark = ","), " dropped for missing values)"),
+    if (dropped > 0) paste0(" (", big_number(dropped), " dropped for missing values)"),
     ", ", count_of(length(fit$inputs$blueprint$names), "column"),
     if (responses > 1) paste0(", ", count_of(responses, "response")),
     if (!fit$problem$intercept) ", no intercept"
@@ -62,53 +92,54 @@ loss_label <- function(loss) {
 }
 
 cv_heading <- function(cv) {
-  models <- nrow(cv$curve) / length(cv$lambda_min)
-  best <- vapply(cv$best, format, "", digits = 4)
+  candidates <- count_of(nrow(cv$curve) / length(cv$lambda_min), "candidate")
+  best <- vapply(names(cv$best), function(name) best_value(cv, name), "")
   c(
     model_title(cv$fit), data_line(cv$fit),
-    paste0(
-      "Chosen from ", count_of(models, "candidate"), " by ", cv$scheme, " (", loss_label(cv$loss), ")"
-    ),
-    if (length(best) > 0) paste("Best", paste(names(best), "=", best, collapse = ", "))
+    paste("Tuned by", cv$scheme),
+    paste0(candidates, ", scored by ", loss_label(cv$loss)),
+    if (length(best) > 0) paste("Best", paste(best, collapse = ", "))
   )
 }
 
+best_value <- function(cv, name) {
+  value <- cv$best[[name]]
+  can_fall <- value > as.numeric(startsWith(name, "degree"))
+  end <- c("largest", "smallest")[value == rev(range(cv$curve[[name]])) & c(TRUE, can_fall)]
+  paste0(name, " = ", format(value, digits = 4), if (length(end) > 0) paste0(" (", end, " tried)"))
+}
+
 choice_table <- function(cv) {
-  fields <- c("lambda", "df", "error", "se")
+  at <- function(rows) with_rmse(cv$curve[rows, c("lambda", "df", "error", "se")], cv$loss)
   if (length(cv$lambda_min) > 1) {
-    table <- cbind(cv$curve[rows_at(cv, cv$lambda_min), fields], lambda_1se = cv$lambda_1se)
+    table <- cbind(at(rows_at(cv, cv$lambda_min)), lambda_1se = cv$lambda_1se)
     names(table)[1] <- "lambda_min"
     row.names(table) <- make.unique(names(cv$lambda_min))
     return(table)
   }
   rows <- c(lambda_min = rows_at(cv, cv$lambda_min), lambda_1se = rows_at(cv, cv$lambda_1se))
   rows <- rows[!is.na(rows)]
-  table <- cv$curve[rows, fields]
+  table <- at(rows)
   row.names(table) <- names(rows)
+  table
+}
+
+# The root is in the response's own units.
+with_rmse <- function(table, loss) {
+  if (loss == "mse") table$rmse <- sqrt(table$error)
   table
 }
 
 # A minimum at an end of the grid may not be the true one.
 edge_notes <- function(cv) {
-  grid <- cv$curve$lambda[chosen_rows(cv)]
-  note <- function(at_end, end, meaning) {
-    if (length(grid) == 1 || !any(at_end)) return(NULL)
+  grid <- cv$curve[chosen_rows(cv), c("lambda", "df")]
+  note <- function(end, lambda, meaning) {
+    at_end <- cv$lambda_min == lambda
+    if (nrow(grid) == 1 || !any(at_end)) return(NULL)
     whose <- if (length(at_end) > 1) paste(" for", count_of(sum(at_end), "response"))
     paste0("The minimum is at the ", end, " end of the grid", whose, ": ", meaning, ".")
   }
-  notes <- c(
-    note(cv$lambda_min == max(grid), "upper", "a larger penalty may do as well or better"),
-    note(cv$lambda_min == min(grid), "lower", if (min(grid) > 0) {
-      "a smaller penalty may do as well or better"
-    } else {
-      "least squares does best"
-    })
-  )
-  as.character(if (length(notes) > 0) c("", notes))
-}
-
-print_head <- function(x, digits, row_names = TRUE, most = 12) {
-  shown <- take_rows(x, seq_len(min(NROW(x), most)))
-  if (is.data.frame(x)) print(shown, digits = digits, row.names = row_names) else print(shown, digits = digits)
-  if (NROW(x) > most) cat("... and", format(NROW(x) - most, big.mark = ","), "more\n")
+  upper <- if (min(grid$df) < 0.01) "the predictors do not help" else "try larger penalties"
+  lower <- if (min(grid$lambda) == 0) "no penalty does best" else "a smaller penalty may do as well"
+  c(note("upper", max(grid$lambda), upper), note("lower", min(grid$lambda), lower))
 }

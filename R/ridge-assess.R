@@ -49,10 +49,10 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
     candidates <- candidate_models(own, standardize, penalty_factor, degree, kernel)
     choose_model(candidates, request, validation, threads)
   }
-  outcomes <- lapply(split_makers(scheme, row_map(inputs)), function(make_split) {
+  outcomes <- warning_once(lapply(split_makers(scheme, row_map(inputs)), function(make_split) {
     split <- make_split()
     assess_split(choose_within(split$train), split$test, inputs, loss_function(loss))
-  })
+  }))
   new_assessment(outcomes, scheme, inputs, if (is.function(loss)) "custom" else loss)
 }
 
@@ -66,6 +66,16 @@ check_nesting <- function(outer, inner) {
       i = "Use a number, labels, or a scheme such as {.fn folds_kfold}."
     ))
   }
+}
+
+# Every outer fold tends to raise the same warning, in slightly different words.
+warning_once <- function(code) {
+  seen <- character()
+  withCallingHandlers(code, ridgecv_warning = function(warning) {
+    opening <- substr(conditionMessage(warning), 1, 20)
+    if (opening %in% seen) invokeRestart("muffleWarning")
+    seen <<- c(seen, opening)
+  })
 }
 
 # Rows outside the training set get weight 0, which makes them absent without copying the data.
@@ -115,7 +125,7 @@ new_assessment <- function(outcomes, scheme, inputs, loss_name) {
       values = do.call(rbind, lapply(field("predictions"), `[[`, "values"))
     )
     scores <- score_predictions(pooled, outcomes[[1]]$loss, inputs)
-    list(error = scores["error", ], se = scores["se", ])
+    list(error = scores["error", ], se = replace(scores["se", ], is.nan(scores["se", ]), NA))
   } else {
     average_folds(errors, unlist(field("share")), scheme$repeats)
   }

@@ -14,7 +14,8 @@ read_folds <- function(folds, inputs, argument) {
     fail(c("Validation needs at least 2 rows, and there is 1.", i = "Use {.fn ridge_fit}."))
   }
   if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
-  if (inherits(folds, "rset")) return(rset_scheme(folds, rows, argument))
+  if (inherits(folds, "rsplit")) folds <- list2DF(list(splits = list(folds), id = "1"))
+  if (is_rset(folds)) return(rset_scheme(folds, rows, argument))
   if (is.list(folds) && !is.object(folds)) return(listed_scheme(folds, rows, argument))
   if (length(folds) > 1) return(labelled_scheme(folds, rows, argument))
   if (is.numeric(folds)) {
@@ -108,7 +109,7 @@ listed_scheme <- function(splits, rows, argument, repeats = NULL) {
     list(train = read_side("train"), test = read_side("test"))
   })
   names <- names(splits) %||% as.character(seq_along(splits))
-  new_scheme(paste("validation on", count_of(length(splits), "given split")), plans, names, repeats)
+  new_scheme(count_of(length(splits), "given split"), plans, names, repeats)
 }
 
 row_numbers <- function(x, rows, where) {
@@ -121,6 +122,9 @@ row_numbers <- function(x, rows, where) {
   valid <- function(x) x >= 1 & x <= rows & x == round(x)
   as.integer(check_numbers(x, where, valid, paste("row numbers from 1 to", rows)))
 }
+
+# Some of an rset's rows lose its class, and are splits all the same.
+is_rset <- function(x) is.data.frame(x) && inherits(x[["splits"]][[1]], "rsplit")
 
 rset_scheme <- function(rset, rows, argument) {
   rlang::check_installed("rsample", "to read its splits.")

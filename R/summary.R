@@ -6,19 +6,21 @@
 #'   residual SD `sigma` and `r_squared` of each penalty and response. For a linear fit at one
 #'   penalty and one response, `coefficients` is a matrix of the estimates, their standard errors
 #'   (see [uncertainty]) and the slopes per SD. For a [ridge_cv()] result, `choices` holds the
-#'   chosen penalties and their errors.
+#'   chosen penalties and their errors. `print()` shows at most the 20 largest slopes per SD, and
+#'   `coef()` of the summary gives them all.
 #' @examples
 #' summary(ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1))
 #' @export
 summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
   fit <- fit_at(object, lambda)
-  if (!is.null(response)) fit <- select_response(fit, response_position(fit$inputs$responses, response))
+  if (!is.null(response)) fit <- select_response(fit, response)
   is_cv <- inherits(object, "ridgecv_cv")
   fits <- fit_statistics(fit)
   structure(list(
     heading = if (is_cv) cv_heading(object) else c(model_title(fit), data_line(fit)),
     choices = if (is_cv) choice_table(object),
+    notes = if (is_cv) edge_notes(object),
     fits = fits,
     coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) {
       cbind(
@@ -35,17 +37,16 @@ summary.ridgecv_cv <- summary.ridgecv_fit
 
 #' @export
 print.ridgecv_summary <- function(x, digits = 4, ...) {
-  cat(x$heading, "", sep = "\n")
+  writeLines(c(x$heading, ""))
   if (!is.null(x$choices)) {
-    print_head(x$choices, digits)
+    print_choices(x$choices, x$notes, digits)
     cat("\nRefit on all rows:\n")
   }
-  print_head(x$fits, digits, row_names = FALSE)
-  if (!is.null(x$coefficients)) {
-    cat("\nCoefficients:\n")
-    print_head(x$coefficients, digits, most = 50)
-    if (x$fits$lambda > 0) cat("\nStandard errors are Bayesian, given the penalty: see ?uncertainty.\n")
-  }
+  print_table(replace(x$fits, "df", round(x$fits$df, 2)), digits)
+  if (is.null(x$coefficients)) return(invisible(x))
+  per_sd <- x$coefficients[, "Per SD"]
+  print_coefficients(x$coefficients, per_sd, anyNA(per_sd), digits, most = 20)
+  if (x$fits$lambda > 0) cat("\nStandard errors are Bayesian: see ?uncertainty.\n")
   invisible(x)
 }
 

@@ -19,6 +19,9 @@
 #' level of all of a factor's columns. Their standard errors are therefore wide, while differences
 #' between levels, and predictions, are not affected.
 #'
+#' At `lambda = 0` with dependent columns, they describe the smallest solution. The data alone put
+#' no limit on the coefficient of a column that others can replace, so do not read those singly.
+#'
 #' `sigma^2` is `RSS / (n - trace)`, where the trace of the hat matrix counts the intercept, and
 #' intervals use the t distribution on `n - trace` degrees of freedom. `n` counts the rows of
 #' positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
@@ -33,7 +36,7 @@
 #' @param complete A logical, for the packages that pass it. No coefficient is ever `NA`, so it has
 #'   no effect.
 #' @return `vcov()` and `confint()` return matrices, `hatvalues()` one leverage per row of positive
-#'   weight, `sigma()` a number, and `logLik()` an object of class `logLik`.
+#'   weight, `sigma()` and `df.residual()` a number, and `logLik()` an object of class `logLik`.
 #' @examples
 #' fit <- ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1)
 #' confint(fit)
@@ -41,7 +44,7 @@
 #' head(hatvalues(fit))
 #' AIC(fit)
 #' @name uncertainty
-#' @importFrom stats confint hatvalues logLik sigma vcov
+#' @importFrom stats confint df.residual hatvalues logLik sigma vcov
 NULL
 
 #' @rdname uncertainty
@@ -66,6 +69,7 @@ confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL
   limits <- coef(fit) + outer(standard_errors(fit), c(-1, 1) * t_quantile(fit, level))
   percent <- format(100 * (1 + c(-1, 1) * level) / 2, trim = TRUE, scientific = FALSE, digits = 3)
   dimnames(limits) <- list(term_names(fit), paste(percent, "%"))
+  if (is.factor(parm)) parm <- as.character(parm)
   known <- if (is.character(parm)) parm %in% rownames(limits) else abs(parm %||% 0) <= nrow(limits)
   if (!isTRUE(all(known))) fail("{.arg parm} names no coefficient: {.val {parm[!known]}}.")
   limits[parm %||% TRUE, , drop = FALSE]
@@ -103,6 +107,18 @@ sigma.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
   residual_sd(one_target(fit_at(object, lambda), response, "{.fn sigma}"))
 }
+
+#' @rdname uncertainty
+#' @export
+df.residual.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
+  check_no_dots(...)
+  fit <- one_target(fit_at(object, lambda), response, "{.fn df.residual}")
+  nobs(fit) - hat_trace(fit)
+}
+
+#' @rdname uncertainty
+#' @export
+df.residual.ridgecv_cv <- df.residual.ridgecv_fit
 
 #' @rdname uncertainty
 #' @export
@@ -149,10 +165,11 @@ one_target <- function(fit, response, what) {
       i = "Choose a {.arg response}."
     ))
   }
-  select_response(fit, response_position(responses, response %||% 1))
+  select_response(fit, response %||% 1)
 }
 
-select_response <- function(fit, r) {
+select_response <- function(fit, response) {
+  r <- response_position(fit$inputs$responses, response)
   count <- length(fit$inputs$responses)
   if (count == 1) return(fit)
   own <- seq(r, length(fit$solution$level), by = count)

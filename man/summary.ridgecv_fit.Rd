@@ -24,7 +24,8 @@ A list of class \code{ridgecv_summary}. \code{fits} is a data frame with the \co
 residual SD \code{sigma} and \code{r_squared} of each penalty and response. For a linear fit at one
 penalty and one response, \code{coefficients} is a matrix of the estimates, their standard errors
 (see \link{uncertainty}) and the slopes per SD. For a \code{\link[=ridge_cv]{ridge_cv()}} result, \code{choices} holds the
-chosen penalties and their errors.
+chosen penalties and their errors. \code{print()} shows at most the 20 largest slopes per SD, and
+\code{coef()} of the summary gives them all.
 }
 \description{
 Summarise a ridge fit

@@ -7,6 +7,8 @@
 \alias{hatvalues.ridgecv_fit}
 \alias{logLik.ridgecv_fit}
 \alias{sigma.ridgecv_fit}
+\alias{df.residual.ridgecv_fit}
+\alias{df.residual.ridgecv_cv}
 \alias{vcov.ridgecv_cv}
 \alias{confint.ridgecv_cv}
 \alias{hatvalues.ridgecv_cv}
@@ -14,7 +16,7 @@
 \alias{sigma.ridgecv_cv}
 \title{Uncertainty of a ridge fit}
 \usage{
-\method{vcov}{ridgecv_fit}(object, lambda = NULL, response = NULL, ...)
+\method{vcov}{ridgecv_fit}(object, lambda = NULL, response = NULL, ..., complete = TRUE)
 
 \method{confint}{ridgecv_fit}(object, parm = NULL, level = 0.95, lambda = NULL, response = NULL, ...)
 
@@ -24,7 +26,11 @@
 
 \method{sigma}{ridgecv_fit}(object, lambda = NULL, response = NULL, ...)
 
-\method{vcov}{ridgecv_cv}(object, lambda = NULL, response = NULL, ...)
+\method{df.residual}{ridgecv_fit}(object, lambda = NULL, response = NULL, ...)
+
+\method{df.residual}{ridgecv_cv}(object, lambda = NULL, response = NULL, ...)
+
+\method{vcov}{ridgecv_cv}(object, lambda = NULL, response = NULL, ..., complete = TRUE)
 
 \method{confint}{ridgecv_cv}(object, parm = NULL, level = 0.95, lambda = NULL, response = NULL, ...)
 
@@ -44,13 +50,16 @@
 
 \item{...}{Must be empty.}
 
+\item{complete}{A logical, for the packages that pass it. No coefficient is ever \code{NA}, so it has
+no effect.}
+
 \item{parm}{A vector of names or positions of coefficients. The default is all.}
 
 \item{level}{A number between 0 and 1: the coverage of the interval.}
 }
 \value{
 \code{vcov()} and \code{confint()} return matrices, \code{hatvalues()} one leverage per row of positive
-weight, \code{sigma()} a number, and \code{logLik()} an object of class \code{logLik}.
+weight, \code{sigma()} and \code{df.residual()} a number, and \code{logLik()} an object of class \code{logLik}.
 }
 \description{
 Standard errors, intervals, leverages and the likelihood, for a linear fit at one penalty. At
@@ -72,6 +81,9 @@ the same data. For these reasons there are no p-values.
 The prior alone limits the part of a coefficient that the data cannot see, such as the common
 level of all of a factor's columns. Their standard errors are therefore wide, while differences
 between levels, and predictions, are not affected.
+
+At \code{lambda = 0} with dependent columns, they describe the smallest solution. The data alone put
+no limit on the coefficient of a column that others can replace, so do not read those singly.
 
 \code{sigma^2} is \code{RSS / (n - trace)}, where the trace of the hat matrix counts the intercept, and
 intervals use the t distribution on \code{n - trace} degrees of freedom. \code{n} counts the rows of

@@ -90,7 +90,7 @@ test_that("rsample objects give their own splits", {
   sets <- list(
     rsample::vfold_cv(mtcars, 4), rsample::bootstraps(mtcars, 3), rsample::mc_cv(mtcars, times = 3),
     rsample::group_vfold_cv(mtcars, "carb"), rsample::sliding_window(mtcars, lookback = 25),
-    rsample::vfold_cv(mtcars, 3, repeats = 2)
+    rsample::vfold_cv(mtcars, 4)[2:3, ], rsample::vfold_cv(mtcars, 3, repeats = 2)
   )
   for (set in sets) {
     splits <- lapply(set$splits, function(split) {
@@ -102,6 +102,8 @@ test_that("rsample objects give their own splits", {
   }
   variances <- apply(array(cv$fold_errors, c(2, 3, 2)), c(1, 3), var) / 3
   expect_digits(cv$curve$se, sqrt(rowMeans(variances)), 10)
+  one <- ridge_cv(mpg ~ wt + hp, mtcars, lambda, set$splits[[2]])
+  expect_digits(one$curve$error, cv$fold_errors[, 2], 10)
   expect_refused(ridge_cv(mpg ~ wt, mtcars[-1, ], 1, set), "made for 32 rows")
 })
 

@@ -82,6 +82,11 @@ test_that("groups are looked up in the data, and left out of the dot", {
   expect_identical(run(weight ~ .)$error, run(weight ~ Time + Diet)$error)
 })
 
+test_that("a warning that every outer fold raises is given once", {
+  run <- function() ridge_assess(mpg ~ wt + I(2 * wt), mtcars, rep_len(1:4, 32), lambda = 0)
+  expect_length(capture_warnings(withr::with_seed(1, run())), 1)
+})
+
 test_that("what cannot be nested is refused", {
   expect_refused(ridge_assess(mpg ~ wt, mtcars, outer = "gcv"), "must hold rows out")
   expect_refused(ridge_assess(mpg ~ wt, mtcars, folds = label_splits(1:32)), "fixed splits")

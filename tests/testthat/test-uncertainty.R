@@ -11,7 +11,7 @@ test_that("everything equals lm() at 0", {
       if ("cyl" %in% all.vars(formula)) options$contrasts <- list(cyl = "contr.sum")
       fit <- with_options(ridge_fit, options, formula, cars, 0)
       model <- with_options(lm, options, formula, cars)
-      for (method in c(vcov, confint, hatvalues, sigma, AIC, BIC)) {
+      for (method in c(vcov, confint, hatvalues, sigma, AIC, BIC, df.residual)) {
         expect_equal(method(fit), method(model), tolerance = 1e-9)
       }
       expect_equal(confint(fit, 1, 0.8), confint(model, 1, 0.8))

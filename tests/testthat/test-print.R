@@ -1,0 +1,46 @@
+cars <- transform(mtcars, cyl = factor(cyl))
+labels <- rep_len(1:4, 32)
+
+test_that("fits print their data, penalty and coefficients", {
+  expect_snapshot({
+    ridge_fit(mpg ~ wt + cyl, cars, 0.1)
+    ridge_fit(mpg ~ wt + hp - 1, cars, c(0, 0.1, 1000))
+    ridge_fit(cbind(mpg, qsec) ~ wt, cars, c(0.1, 1))
+    ridge_fit(cbind(mpg, qsec) ~ wt, cars, max_sq_norm = 0.05)
+    ridge_fit(Ozone ~ ., airquality, df = 3, weights = Day)
+    ridge_fit(mpg ~ ., cars, 1, degree = 2)
+    ridge_fit(mpg ~ wt, cars, 1:20)
+    ridge_fit(mpg ~ wt + hp, cars, 0.1, kernel = kernel_rbf() * (1 + kernel_linear()))
+  })
+})
+
+test_that("CV results print the scheme, the choice, and when it is at an end", {
+  expect_snapshot({
+    ridge_cv(mpg ~ ., cars, folds = labels)
+    ridge_cv(mpg ~ wt, cars, c(1, 10), "loo", loss = "mae")
+    ridge_cv(mpg ~ ., cars, c(0, 0.001), folds_rolling(20, 4))
+    ridge_cv(1:32, rep(c(1, -1, -1, 1), 8), folds = "loo")
+    ridge_cv(cbind(mpg, qsec) ~ wt + hp, cars, folds = labels, degree = 1:2)
+    ridge_cv(mpg ~ wt + hp, cars, folds = "gcv", kernel = kernel_rbf(c(0.1, 1)))
+  })
+})
+
+test_that("summaries and assessments print", {
+  expect_snapshot({
+    summary(ridge_fit(mpg ~ wt + hp, cars, 0))
+    summary(ridge_cv(mpg ~ wt + cyl, cars, folds = labels), lambda = "1se")
+    summary(ridge_fit(cbind(mpg, qsec) ~ wt, cars, c(0.1, 1)))
+    summary(ridge_fit(mpg ~ wt, cars, 0.1, kernel = kernel_laplace()))
+    ridge_assess(mpg ~ ., cars, outer = labels, folds = "loo")
+    ridge_assess(cbind(mpg, qsec) ~ wt, cars, outer = labels, folds = "loo", loss = "mae")
+  })
+})
+
+test_that("many long names give a short table within the width", {
+  set.seed(1)
+  x <- matrix(rnorm(6000), 100, dimnames = list(NULL, paste0(strrep("long", 30), 1:60)))
+  lines <- capture_output_lines(summary(ridge_fit(x, 9 * x[, 47] + rnorm(100), 0.01)), TRUE)
+  expect_lte(max(nchar(lines)), 80)
+  expect_lt(length(lines), 35)
+  expect_match(lines[grep("(Intercept)", lines, fixed = TRUE) + 1], "long47 ")
+})
