@@ -1,0 +1,98 @@
+#' Convert a penalty between packages
+#'
+#' Packages scale the ridge objective differently, so the same number gives different fits. This
+#' gives the penalty that makes another package fit the same model.
+#'
+#' | Package | Its penalty for ridgecv's `lambda` | Also needed for the same fit |
+#' |---|---|---|
+#' | `"glmnet"` | `lambda` times the SD of `y` | `alpha = 0`, and a tight `thresh` |
+#' | `"MASS"` | `lambda * n` | Nothing, for `lm.ridge()` |
+#' | `"sklearn"` | `lambda * sum(weights)` | `standardize = FALSE` here, for `Ridge()` |
+#'
+#' The SD is the weighted population SD, or the root mean square with no intercept. With no
+#' intercept, glmnet also scales the columns differently, so use `standardize = FALSE` on both
+#' sides. It rescales its `penalty.factor` to a mean of 1, and ridgecv does not.
+#'
+#' The conversion depends on the training rows, so it holds for one fit and not for every fold of a
+#' cross-validation. `vignette("other-packages", "ridgecv")` shows the calls side by side.
+#'
+#' @param lambda A numeric vector of penalties, 0 or above, on the scale of `from`.
+#' @param from,to Strings: `"ridgecv"`, `"glmnet"`, `"MASS"` or `"sklearn"`.
+#' @param y A numeric vector: the response, on the rows that are fitted. MASS and scikit-learn need
+#'   only its length, and also take a matrix.
+#' @param weights A numeric vector with one weight per row, as the other package is given them.
+#'   `MASS::lm.ridge()` has none.
+#' @param intercept A logical: whether the model has an intercept.
+#' @return A numeric vector like `lambda`, on the scale of `to`.
+#' @examples
+#' convert_lambda(0.5, "ridgecv", "glmnet", mtcars$mpg)
+#'
+#' # MASS's lambda = 4
+#' lambda <- convert_lambda(4, "MASS", "ridgecv", mtcars$mpg)
+#' coef(ridge_fit(mpg ~ wt + hp, mtcars, lambda = lambda))
+#' if (requireNamespace("MASS", quietly = TRUE)) {
+#'   coef(MASS::lm.ridge(mpg ~ wt + hp, mtcars, lambda = 4))
+#' }
+#' @export
+convert_lambda <- function(lambda, from = "ridgecv", to = "ridgecv", y = NULL, weights = NULL,
+                           intercept = TRUE) {
+  values <- stats::setNames(check_lambda(lambda), names(lambda))
+  packages <- c("ridgecv", "glmnet", "MASS", "sklearn")
+  check_choice(from, "from", packages)
+  check_choice(to, "to", packages)
+  check_flag(intercept, "intercept")
+  if (from == to) return(values)
+  if (is.null(y)) {
+    fail(c(
+      "{.arg y} is missing, and the conversion depends on it.",
+      i = "Give the response, on the rows that are fitted."
+    ))
+  }
+  y <- read_response(y, "y")
+  check_some_rows(NROW(y), "y")
+  relative <- read_weights(weights, NROW(y))
+  check_observed(take_rows(y, present_rows(relative) %||% TRUE))
+  unit <- function(package) {
+    switch(package,
+      ridgecv = 1,
+      glmnet = glmnet_unit(y, relative, intercept),
+      MASS = mass_unit(y, relative),
+      sklearn = if (is.null(weights)) NROW(y) else sum(as_numbers(weights, "weights") + 0)
+    )
+  }
+  values * (unit(to) / unit(from))
+}
+
+check_observed <- function(y) {
+  if (all(is.finite(y))) return(invisible())
+  fail(c(
+    "{.arg y} must be finite, but it holds {format(y[!is.finite(y)][1])}.",
+    i = "Give only the rows that are fitted."
+  ))
+}
+
+# glmnet divides the response by this before it fits, and multiplies the coefficients back.
+glmnet_unit <- function(y, weights, intercept) {
+  if (NCOL(y) > 1) {
+    fail(c(
+      "glmnet's penalty depends on the response, and {.arg y} has {NCOL(y)} columns.",
+      i = "Convert for one response at a time."
+    ))
+  }
+  present <- present_rows(weights) %||% TRUE
+  y <- as.vector(y)[present]
+  weights <- weights[present] %||% 1
+  if (all(y == if (intercept) y[1] else 0)) {
+    fail("{.arg y} is constant, so glmnet cannot scale it and has no matching penalty.")
+  }
+  if (intercept) y <- y - mean(weights * y)
+  largest <- max(abs(y)) # Dividing by it keeps the squares in range.
+  largest * sqrt(mean(weights * (y / largest)^2))
+}
+
+mass_unit <- function(y, weights) {
+  if (!is.null(weights)) {
+    fail(c("{.fn MASS::lm.ridge} has no {.arg weights}.", i = "Leave them out."))
+  }
+  NROW(y)
+}

@@ -1,0 +1,165 @@
+#' The parsnip engine "ridgecv"
+#'
+#' With ridgecv loaded, `parsnip::linear_reg()` has the engine `"ridgecv"`. parsnip calls
+#' `ridge_parsnip()` for you. See `vignette("other-packages", "ridgecv")` for a tuning example.
+#'
+#' * `penalty` is the `lambda` of [ridge_fit()], unconverted. It is not on the scale of the glmnet
+#'   engine's: see [convert_lambda()]. The default range of `dials::penalty()` ends at 1, and wide
+#'   or noisy data often need more, so try `penalty(c(-4, 3))`.
+#' * `tune::tune_grid()` makes one fit per resample for all penalties, through
+#'   `parsnip::multi_predict()`, which is exact at each of them.
+#' * Factors arrive as factors and columns are standardised within the fit, so a recipe needs
+#'   neither `step_dummy()` nor `step_normalize()`.
+#' * Case weights work. Sparse matrices and sparse tibbles stay sparse, unless they have missing
+#'   values or columns that are not numeric.
+#' * `predict()` has the types `"numeric"`, `"conf_int"`, `"pred_int"` and `"raw"`. The intervals
+#'   are those of [uncertainty].
+#'
+#' @inheritParams ridge_fit
+#' @param penalty A number, 0 or above. It may be `NULL` if `df` or `max_sq_norm` is given.
+#' @param mixture `NULL` or 0, because ridgecv has no lasso penalty.
+#' @param ... The engine arguments of `parsnip::set_engine()`: other arguments of [ridge_fit()],
+#'   such as `standardize`, `penalty_factor`, `degree`, `kernel` and `threads`.
+#' @return A result of [ridge_fit()].
+#' @examplesIf requireNamespace("parsnip", quietly = TRUE)
+#' \donttest{
+#' library(parsnip)
+#' model <- linear_reg(penalty = 0.5) |>
+#'   set_engine("ridgecv", penalty_factor = c(wt = 0)) |>
+#'   fit(mpg ~ ., mtcars)
+#' predict(model, mtcars[1:3, ], type = "pred_int")
+#' multi_predict(model, mtcars[1, ], penalty = c(0.1, 1))$.pred
+#' }
+#' @export
+ridge_parsnip <- function(formula, data, weights = NULL, penalty = NULL, mixture = NULL, ...) {
+  check_engine_penalty(penalty, mixture, ...names())
+  x <- sparse_predictors(formula, data)
+  # With `!!`, a column that happens to be called "weights" is not taken for the weights.
+  fit <- if (is.null(x)) {
+    ridge_fit(formula, data, penalty, ..., weights = !!weights)
+  } else {
+    y <- evaluate_in(formula[[2]], data, environment(formula), "data")
+    ridge_fit(x, y, penalty, ..., weights = !!weights)
+  }
+  if (length(fit$lambda) > 1 && !fit$by_response) {
+    fail(c(
+      "A parsnip model has one penalty, but this one has {length(fit$lambda)}.",
+      i = "Fit at one, and use {.fn multi_predict} for the others."
+    ))
+  }
+  fit
+}
+
+check_engine_penalty <- function(penalty, mixture, engine_arguments) {
+  if (!is.null(mixture) && !(is_number(mixture) && mixture == 0)) {
+    fail(c(
+      "The {.val ridgecv} engine fits ridge only, so {.arg mixture} must be 0, not
+       {describe(mixture)}.",
+      i = "Leave it out, or use the {.val glmnet} engine for the lasso and the elastic net."
+    ))
+  }
+  if (is.null(penalty) && !any(c("df", "max_sq_norm") %in% engine_arguments)) {
+    fail(c(
+      "The {.val ridgecv} engine needs a {.arg penalty}.",
+      i = "Use {.code linear_reg(penalty = 0.1)}, or choose it with {.code penalty = tune()}."
+    ))
+  }
+}
+
+# parsnip hands over a sparse matrix as `y ~ .` and a data frame of sparse vectors. NULL otherwise.
+sparse_predictors <- function(formula, data) {
+  if (!identical(formula[[length(formula)]], quote(.)) || !has_sparse_columns(data)) return(NULL)
+  x <- data[!names(data) %in% all.vars(formula[[2]])]
+  is_complete <- !any(vapply(data, anyNA, NA))
+  is_numeric <- all(vapply(x, function(column) is.numeric(column) && is.null(dim(column)), NA))
+  if (is_complete && is_numeric) sparsevctrs::coerce_to_sparse_matrix(x)
+}
+
+# Only a loaded sparsevctrs can have made such columns.
+has_sparse_columns <- function(data) {
+  is.data.frame(data) && isNamespaceLoaded("sparsevctrs") && sparsevctrs::has_sparse_elements(data)
+}
+
+# One row per row of `new_data`, each holding a table of `penalty` and its predictions.
+multi_predict_engine <- function(object, new_data, type = NULL, penalty = NULL, ...) {
+  check_no_dots(...)
+  check_choice(type %||% "numeric", "type", "numeric")
+  penalty <- sort(unique(check_not_negative(penalty %||% object$fit$lambda, "penalty")))
+  values <- predict(object, new_data, type = "raw", opts = list(lambda = penalty))
+  responses <- object$fit$inputs$responses
+  names <- if (length(responses) == 1) ".pred" else paste0(".pred_", responses)
+  dim(values) <- c(NROW(values), length(responses), length(penalty))
+  tibble::tibble(.pred = lapply(seq_len(nrow(values)), function(row) {
+    by_penalty <- t(matrix(values[row, , ], length(responses)))
+    columns <- c(list(penalty = penalty), named_columns(by_penalty, names))
+    tibble::new_tibble(columns, nrow = length(penalty))
+  }))
+}
+
+# parsnip turns new data with any sparse column into a sparse matrix, which cannot hold factors. A
+# fit that read a data frame gets ordinary columns instead.
+with_plain_columns <- function(generic) {
+  force(generic)
+  function(object, new_data, ...) {
+    if (!is.null(object$fit$inputs$blueprint$formula) && has_sparse_columns(new_data)) {
+      new_data[] <- lapply(new_data, function(x) if (sparsevctrs::is_sparse_vector(x)) x[] else x)
+    }
+    class(object) <- setdiff(class(object), "_ridgecv_fit")
+    generic(object, new_data, ...)
+  }
+}
+
+register_engine <- function(...) {
+  engine <- function(setter, ...) setter(model = "linear_reg", eng = "ridgecv", ...)
+  engine(parsnip::set_model_engine, mode = "regression")
+  engine(parsnip::set_dependency, pkg = "ridgecv", mode = "regression")
+  for (name in c("penalty", "mixture")) {
+    engine(
+      parsnip::set_model_arg,
+      parsnip = name, original = name, func = list(pkg = "dials", fun = name),
+      has_submodel = name == "penalty"
+    )
+  }
+  # With any other interface, parsnip would drop a formula's interactions and offsets.
+  engine(parsnip::set_fit, mode = "regression", value = list(
+    interface = "formula", protect = c("formula", "data", "weights"),
+    func = c(pkg = "ridgecv", fun = "ridge_parsnip"), defaults = list()
+  ))
+  engine(parsnip::set_encoding, mode = "regression", options = list(
+    predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
+    allow_sparse_x = TRUE
+  ))
+  for (type in c("numeric", "conf_int", "pred_int", "raw")) {
+    engine(parsnip::set_pred, mode = "regression", type = type, value = prediction_module(type))
+  }
+  register_engine_methods(asNamespace("parsnip"))
+}
+
+register_engine_methods <- function(parsnip) {
+  registerS3method("multi_predict", "_ridgecv_fit", multi_predict_engine, parsnip)
+  for (name in paste0("predict_", c("numeric", "confint", "predint", "raw"))) {
+    method <- with_plain_columns(getExportedValue(parsnip, name))
+    registerS3method(name, "_ridgecv_fit", method, parsnip)
+  }
+}
+
+prediction_module <- function(type) {
+  interval <- switch(type, conf_int = "confidence", pred_int = "prediction")
+  list(
+    pre = NULL, post = if (!is.null(interval)) interval_table, func = c(fun = "predict"),
+    args = c(
+      list(object = quote(object$fit), newdata = quote(new_data)),
+      if (!is.null(interval)) list(interval = interval, level = quote(level))
+    )
+  )
+}
+
+interval_table <- function(limits, object) {
+  tibble::tibble(.pred_lower = unname(limits[, "lwr"]), .pred_upper = unname(limits[, "upr"]))
+}
+
+# Loading ridgecv never loads parsnip, so the engine is registered by whichever comes second.
+.onLoad <- function(libname, pkgname) {
+  setHook(packageEvent("parsnip", "onLoad"), register_engine)
+  if (isNamespaceLoaded("parsnip")) register_engine()
+}

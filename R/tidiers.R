@@ -1,0 +1,196 @@
+#' Tidy a ridge model with broom
+#'
+#' Methods for the `tidy()`, `glance()` and `augment()` of the broom and generics packages. Several
+#' penalties or responses give a long table: every response at the first penalty, then at the
+#' second.
+#'
+#' @inheritParams predict.ridgecv_fit
+#' @param x A result of [ridge_fit()] or [ridge_cv()].
+#' @param lambda A numeric vector of penalties, or `NULL` for the fit's own. For a [ridge_cv()]
+#'   result, also `"min"` or `"1se"`.
+#' @param conf.int A logical: whether to add standard errors and intervals; see [uncertainty].
+#' @param conf.level A number between 0 and 1: the coverage of the intervals.
+#' @param data The data frame or matrix that the model was fitted to. Rows that the fit left out are
+#'   dropped, or get `NA` under [na.exclude()]. The default is the response and the model's terms,
+#'   except sparse ones.
+#' @param newdata A data frame or matrix of rows to predict, in place of `data`. A row with a
+#'   missing value gets `NA`.
+#' @param ... Must be empty, except for `exponentiate = FALSE`, which table packages pass to
+#'   `tidy()`.
+#' @return A tibble, or a data frame if the tibble package is not installed.
+#'
+#'   | Call | One row for each | Columns |
+#'   |---|---|---|
+#'   | `tidy(fit)` | coefficient | `term`, `estimate`, `lambda` |
+#'   | `tidy(cv)` | point of the curve | `lambda`, `estimate`, `std.error`, `df`, `train.error` |
+#'   | `glance(fit)` | penalty | `lambda`, `df`, `r.squared`, `sigma`, `logLik`, `AIC`, `BIC` |
+#'   | `glance(cv)` | response | `lambda.min`, `lambda.1se`, `error`, `std.error`, `df` |
+#'   | `augment()` | row of the data | the data, `.fitted`, `.resid` |
+#'
+#'   * `tidy(fit, conf.int = TRUE)` adds `std.error`, `conf.low` and `conf.high`. A kernel fit's
+#'     coefficients are its dual weights, one for each training row or landmark.
+#'   * `tidy(cv)` is the error curve, as for `cv.glmnet()`, with `conf.low` and `conf.high` one
+#'     standard error either side. For the coefficients, use `tidy(cv, lambda = "min")`.
+#'   * `glance()` ends with `nobs`. For a fit it also has `deviance` (the residual sum of squares)
+#'     and `df.residual`. A kernel fit's `logLik`, `AIC` and `BIC` are `NA`.
+#'   * `augment()` adds `.lower` and `.upper` for an `interval`. With `newdata`, there is a `.resid`
+#'     if the model has a formula and `newdata` holds its response.
+#'   * Several responses add `response`, and tuned parameters add a column each. In `augment()`,
+#'     several responses add `.response` and several penalties add `.lambda`.
+#' @examplesIf requireNamespace("generics", quietly = TRUE)
+#' library(generics) # Or broom.
+#' fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
+#' tidy(fit, conf.int = TRUE)
+#' glance(fit, lambda = c(0.1, 1))
+#' augment(fit, newdata = mtcars[1:3, c("mpg", "wt", "hp")], interval = "prediction")
+#'
+#' cv <- ridge_cv(mpg ~ ., mtcars, folds = "loo")
+#' glance(cv)
+#' tidy(cv, lambda = "1se")
+#' @name tidiers
+NULL
+
+#' @rdname tidiers
+#' @exportS3Method generics::tidy
+tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL) {
+  check_tidy_dots(...)
+  fit <- fit_at(x, lambda)
+  if (check_flag(conf.int, "conf.int")) {
+    check_linear(fit, "{.code conf.int = TRUE}")
+    check_share(conf.level, "conf.level")
+  }
+  terms <- term_names(fit)
+  targets <- lapply(target_table(fit), rep, each = length(terms))
+  table <- list(
+    response = targets$response, term = rep(terms, target_count(fit)),
+    estimate = as.vector(coef(fit))
+  )
+  if (conf.int) {
+    table <- c(table, stack_targets(fit, function(one) {
+      errors <- standard_errors(one)
+      half <- errors * t_quantile(one, conf.level)
+      list(std.error = errors, conf.low = coef(one) - half, conf.high = coef(one) + half)
+    }))
+  }
+  as_tidy_table(c(table, list(lambda = targets$lambda)))
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::tidy
+tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL) {
+  if (!is.null(lambda)) return(tidy.ridgecv_fit(x, conf.int, conf.level, ..., lambda = lambda))
+  check_tidy_dots(...)
+  check_format(x)
+  if (check_flag(conf.int, "conf.int")) {
+    fail(c(
+      "{.code conf.int = TRUE} is for coefficients, and without {.arg lambda} this is the curve.",
+      i = "Add {.code lambda = \"min\"} or {.code lambda = \"1se\"}."
+    ))
+  }
+  curve <- x$curve
+  as_tidy_table(c(list(response = curve$response), curve[names(x$best)], list(
+    lambda = curve$lambda, estimate = curve$error, std.error = curve$se,
+    conf.low = curve$error - curve$se, conf.high = curve$error + curve$se,
+    df = curve$df, train.error = curve$train_error
+  )))
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::glance
+glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
+  check_no_dots(...)
+  fit <- fit_at(x, lambda)
+  statistics <- fit_statistics(fit)
+  as_tidy_table(c(
+    target_table(fit),
+    list(df = statistics$df, r.squared = statistics$r_squared, sigma = statistics$sigma),
+    stack_targets(fit, function(one) {
+      c(likelihood_columns(one), list(
+        deviance = residual_norms(one)^2, df.residual = residual_df(one), nobs = nobs(one)
+      ))
+    })
+  ))
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::glance
+glance.ridgecv_cv <- function(x, ..., lambda = NULL) {
+  if (!is.null(lambda)) return(glance.ridgecv_fit(x, ..., lambda = lambda))
+  check_no_dots(...)
+  check_format(x)
+  best <- x$curve[rows_at(x, x$lambda_min), ]
+  as_tidy_table(c(list(response = best$response), best[names(x$best)], list(
+    lambda.min = x$lambda_min, lambda.1se = x$lambda_1se, error = best$error, std.error = best$se,
+    df = best$df, nobs = rep(nobs(x), nrow(best))
+  )))
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::augment
+augment.ridgecv_fit <- function(x, data = NULL, newdata = NULL, ..., lambda = NULL,
+                                interval = "none", conf.level = 0.95) {
+  check_no_dots(...)
+  fit <- fit_at(x, lambda)
+  if (check_choice(interval, "interval", c("none", "confidence", "prediction")) != "none") {
+    check_share(conf.level, "conf.level")
+  }
+  rows <- if (is.null(newdata)) augmented_training(fit, data) else augmented_newdata(fit, newdata)
+  fit$inputs$na_action <- NULL # `rows$positions` puts the excluded rows back.
+  added <- predicted_columns(fit, newdata, interval, conf.level)
+  added$.resid <- if (is.null(newdata)) residuals(fit) else new_residuals(fit, newdata, added)
+  as_tidy_table(join_predictions(rows, added, fit))
+}
+
+#' @rdname tidiers
+#' @exportS3Method generics::augment
+augment.ridgecv_cv <- augment.ridgecv_fit
+
+check_tidy_dots <- function(..., exponentiate = FALSE) {
+  if (!isFALSE(exponentiate)) fail("{.arg exponentiate} has no meaning for a linear model.")
+  if (...length() == 0) return(invisible())
+  fail(c(
+    "{.fn tidy} cannot use {.code {names(rlang::enquos(..., .named = TRUE))}}.",
+    i = "Its arguments are {.arg {c('conf.int', 'conf.level', 'lambda')}}."
+  ))
+}
+
+likelihood_columns <- function(fit) {
+  if (is_kernel_fit(fit)) return(list(logLik = NA_real_, AIC = NA_real_, BIC = NA_real_))
+  value <- logLik(fit)
+  list(logLik = as.numeric(value), AIC = stats::AIC(value), BIC = stats::BIC(value))
+}
+
+# A target is one response at one penalty.
+target_count <- function(fit) length(fit$solution$level)
+
+target_table <- function(fit) {
+  responses <- fit$inputs$responses
+  list(
+    response = if (length(responses) > 1) rep_len(responses, target_count(fit)),
+    lambda = if (fit$by_response) fit$lambda else rep(fit$lambda, each = length(responses))
+  )
+}
+
+select_target <- function(fit, target) {
+  responses <- length(fit$inputs$responses)
+  fit <- select_response(fit, (target - 1) %% responses + 1)
+  k <- (target - 1) %/% responses + 1
+  fit$solution$slopes <- fit$solution$slopes[, k, drop = FALSE]
+  fit$solution[c("intercept", "level")] <- lapply(fit$solution[c("intercept", "level")], `[`, k)
+  fit[c("lambda", "df")] <- lapply(fit[c("lambda", "df")], `[[`, k)
+  fit
+}
+
+# Joins, end to end, the columns that `columns_of` gives for each target.
+stack_targets <- function(fit, columns_of) {
+  parts <- lapply(seq_len(target_count(fit)), function(k) columns_of(select_target(fit, k)))
+  do.call(Map, c(list(c), parts))
+}
+
+as_tidy_table <- function(columns) {
+  columns <- Filter(Negate(is.null), columns)
+  columns <- lapply(columns, function(x) if (is.null(dim(x))) unname(x) else x)
+  table <- structure(columns, class = "data.frame", row.names = .set_row_names(NROW(columns[[1]])))
+  if (!requireNamespace("tibble", quietly = TRUE)) return(table)
+  tibble::as_tibble(table, .name_repair = "minimal")
+}
