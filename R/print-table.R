@@ -11,6 +11,12 @@ print_table <- function(table, digits, row_names = NULL, most = 12) {
   if (nrow(table) > most) cat("... and ", count_of(nrow(table) - most, "more row"), "\n", sep = "")
 }
 
+# The start of a named vector.
+print_head <- function(x, digits, most = 12) {
+  print(utils::head(x, most), digits = digits)
+  if (length(x) > most) cat("... and", big_number(length(x) - most), "more\n")
+}
+
 # The decimal points line up, unless that would bury the larger numbers in digits.
 format_column <- function(x, digits) {
   if (!is.numeric(x)) return(x)
