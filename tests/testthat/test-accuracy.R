@@ -15,15 +15,21 @@ hard_answer <- function(d, setting) {
 
 truth <- read.csv(test_path("hard", "truth.csv"))
 
-# Held-out errors are not refined, so cancellation in the residuals costs them digits.
-error_digits <- c(big_mean = 6, near_perfect = 6, near_duplicates = 8, poly10 = 8, poly10_graded = 8)
+# Cancellation in the residuals costs held-out errors some digits.
+digits_due <- function(setting) {
+  if (setting$quantity == "coef") return(11)
+  switch(setting$case,
+    big_mean = if (setting$intercept) 11 else 6,
+    near_perfect = 6, near_duplicates = 8, poly10 = 8, poly10_graded = 8, 11
+  )
+}
 
 for (case in unique(truth$case)) {
   test_that(paste("the hard problem", case, "keeps its digits"), {
     d <- read.csv(test_path("hard", paste0(case, ".csv")))
     own <- truth[truth$case == case, ]
     for (known in split(own, own[c("intercept", "standardize", "lambda", "quantity")], TRUE)) {
-      digits <- min(11, if (known$quantity[1] != "coef") error_digits[case], na.rm = TRUE)
+      digits <- digits_due(known[1, ])
       on_each_instruction_set(expect_digits(hard_answer(d, known[1, ]), known$value, digits))
     }
   })
