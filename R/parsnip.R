@@ -13,7 +13,8 @@
 #' * Case weights work. Sparse matrices and sparse tibbles stay sparse, unless they have missing
 #'   values or columns that are not numeric.
 #' * `predict()` has the types `"numeric"`, `"conf_int"`, `"pred_int"` and `"raw"`. The intervals
-#'   are those of [uncertainty].
+#'   are those of [uncertainty]. `tidy()` takes any `penalty`.
+#' * To tune an engine argument such as `degree` as well, give its values in the `grid`.
 #'
 #' @inheritParams ridge_fit
 #' @param penalty A number, 0 or above. It may be `NULL` if `df` or `max_sq_norm` is given.
@@ -58,9 +59,10 @@ check_engine_penalty <- function(penalty, mixture, engine_arguments) {
       i = "Leave it out, or use the {.val glmnet} engine for the lasso and the elastic net."
     ))
   }
-  if (is.null(penalty) && !any(c("df", "max_sq_norm") %in% engine_arguments)) {
+  has_penalty <- !is.null(penalty) || any(c("df", "max_sq_norm") %in% engine_arguments)
+  if (!has_penalty || "lambda" %in% engine_arguments) {
     fail(c(
-      "The {.val ridgecv} engine needs a {.arg penalty}.",
+      "The {.val ridgecv} engine needs a {.arg penalty}, which is its {.arg lambda}.",
       i = "Use {.code linear_reg(penalty = 0.1)}, or choose it with {.code penalty = tune()}."
     ))
   }
@@ -94,6 +96,12 @@ multi_predict_engine <- function(object, new_data, type = NULL, penalty = NULL, 
     columns <- c(list(penalty = penalty), named_columns(by_penalty, names))
     tibble::new_tibble(columns, nrow = length(penalty))
   }))
+}
+
+# As for parsnip's own penalised engines, `lambda` goes by the name `penalty`.
+tidy_engine <- function(x, penalty = NULL, ...) {
+  table <- tidy.ridgecv_fit(x$fit, ..., lambda = penalty)
+  stats::setNames(table, replace(names(table), names(table) == "lambda", "penalty"))
 }
 
 # parsnip turns new data with any sparse column into a sparse matrix, which cannot hold factors. A
@@ -137,6 +145,7 @@ register_engine <- function(...) {
 
 register_engine_methods <- function(parsnip) {
   registerS3method("multi_predict", "_ridgecv_fit", multi_predict_engine, parsnip)
+  registerS3method("tidy", "_ridgecv_fit", tidy_engine, asNamespace("generics"))
   for (name in paste0("predict_", c("numeric", "confint", "predint", "raw"))) {
     method <- with_plain_columns(getExportedValue(parsnip, name))
     registerS3method(name, "_ridgecv_fit", method, parsnip)
@@ -155,7 +164,12 @@ prediction_module <- function(type) {
 }
 
 interval_table <- function(limits, object) {
-  tibble::tibble(.pred_lower = unname(limits[, "lwr"]), .pred_upper = unname(limits[, "upr"]))
+  table <- tibble::as_tibble(named_columns(unname(limits), c("fit", ".pred_lower", ".pred_upper")))
+  request <- object$spec$method$pred$conf_int$extras
+  if (isTRUE(request$std_error)) {
+    table$.std_error <- (table$.pred_upper - table$fit) / t_quantile(object$fit, request$level)
+  }
+  table[-1]
 }
 
 # Loading ridgecv never loads parsnip, so the engine is registered by whichever comes second.

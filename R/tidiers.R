@@ -11,8 +11,8 @@
 #' @param conf.int A logical: whether to add standard errors and intervals; see [uncertainty].
 #' @param conf.level A number between 0 and 1: the coverage of the intervals.
 #' @param data The data frame or matrix that the model was fitted to. Rows that the fit left out are
-#'   dropped, or get `NA` under [na.exclude()]. The default is the response and the model's terms,
-#'   except sparse ones.
+#'   dropped, or get `NA` under [na.exclude()]. The default is the response and the model's terms
+#'   as the fit read them: dates are numbers, and sparse columns are left out.
 #' @param newdata A data frame or matrix of rows to predict, in place of `data`. A row with a
 #'   missing value gets `NA`.
 #' @param ... Must be empty, except for `exponentiate = FALSE`, which table packages pass to

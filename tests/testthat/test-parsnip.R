@@ -54,6 +54,15 @@ test_that("intervals and several penalties come back in parsnip's shapes", {
     expected <- predict(model$fit, d[1:3, ], interval = type[2], level = 0.8)
     expect_equal(as.matrix(limits), expected[, -1], ignore_attr = TRUE)
   }
+  least_squares <- parsnip::fit(ridge_spec(0), y ~ a + b, d)
+  expect_equal(
+    predict(least_squares, d, type = "conf_int", std_error = TRUE)$.std_error,
+    unname(predict(lm(y ~ a + b, d), d, se.fit = TRUE)$se.fit)
+  )
+  expect_identical(
+    generics::tidy(model, penalty = 2)[-1],
+    tibble::tibble(estimate = unname(coef(model$fit, 2)), penalty = 2)
+  )
   several <- parsnip::multi_predict(model, d[1:2, ], penalty = c(5, 0.01))$.pred
   expect_identical(several[[2]]$penalty, c(0.01, 5))
   expect_equal(several[[2]]$.pred, as.vector(predict(model$fit, d[2, ], lambda = c(0.01, 5))))
@@ -71,6 +80,7 @@ test_that("a lasso penalty, or none, is refused", {
   }
   expect_error(fit_with(penalty = 1, mixture = 0.5), "must be 0, not 0.5", class = "ridgecv_error")
   expect_error(fit_with(), "needs a `penalty`", class = "ridgecv_error")
+  expect_error(parsnip::fit(ridge_spec(lambda = 1), y ~ ., five), "which is its `lambda`")
   expect_identical(coef(fit_with(penalty = 1, mixture = 0)$fit), coef(ridge_fit(y ~ ., five, 1)))
   expect_error(parsnip::fit(ridge_spec(NULL, df = 1:2 / 2), y ~ ., five), "one penalty")
 })
