@@ -1,7 +1,8 @@
 #' The parsnip engine "ridgecv"
 #'
-#' With ridgecv loaded, `parsnip::linear_reg()` has the engine `"ridgecv"`. parsnip calls
-#' `ridge_parsnip()` for you. See `vignette("other-packages", "ridgecv")` for a tuning example.
+#' With ridgecv loaded, `parsnip::linear_reg()` has the engine `"ridgecv"` (in parsnip 1.3.0 and
+#' later). parsnip calls `ridge_parsnip()` for you. See `vignette("other-packages", "ridgecv")` for
+#' a tuning example.
 #'
 #' * `penalty` is the `lambda` of [ridge_fit()], unconverted. It is not on the scale of the glmnet
 #'   engine's: see [convert_lambda()]. The default range of `dials::penalty()` ends at 1, and wide
@@ -93,7 +94,7 @@ multi_predict_engine <- function(object, new_data, type = NULL, penalty = NULL, 
   dim(values) <- c(NROW(values), length(responses), length(penalty))
   tibble::tibble(.pred = lapply(seq_len(nrow(values)), function(row) {
     by_penalty <- t(matrix(values[row, , ], length(responses)))
-    columns <- c(list(penalty = penalty), named_columns(by_penalty, names))
+    columns <- c(list(penalty = penalty), split_columns(by_penalty, names))
     tibble::new_tibble(columns, nrow = length(penalty))
   }))
 }
@@ -118,6 +119,8 @@ with_plain_columns <- function(generic) {
 }
 
 register_engine <- function(...) {
+  # Older versions lack parts of this interface, which must not stop either package from loading.
+  if (package_version(getNamespaceVersion("parsnip")) < "1.3.0") return(invisible())
   engine <- function(setter, ...) setter(model = "linear_reg", eng = "ridgecv", ...)
   engine(parsnip::set_model_engine, mode = "regression")
   engine(parsnip::set_dependency, pkg = "ridgecv", mode = "regression")
@@ -164,7 +167,7 @@ prediction_module <- function(type) {
 }
 
 interval_table <- function(limits, object) {
-  table <- tibble::as_tibble(named_columns(unname(limits), c("fit", ".pred_lower", ".pred_upper")))
+  table <- tibble::as_tibble(split_columns(unname(limits), c("fit", ".pred_lower", ".pred_upper")))
   request <- object$spec$method$pred$conf_int$extras
   if (isTRUE(request$std_error)) {
     table$.std_error <- (table$.pred_upper - table$fit) / t_quantile(object$fit, request$level)

@@ -54,10 +54,10 @@ model_columns <- function(fit) {
   terms <- Map(function(block, end) {
     own <- end - block_width(block) + seq_len(block_width(block))
     if (is_codes(block)) return(stats::setNames(list(as_levels(block)), blueprint$term_of[end]))
-    if (is.numeric(block) || is.logical(block)) named_columns(block, blueprint$names[own])
+    if (is.numeric(block) || is.logical(block)) split_columns(block, blueprint$names[own])
   }, blocks, ends)
   c(
-    row_name_column(fit$inputs$row_names), named_columns(fit$inputs$y, fit$inputs$responses),
+    row_name_column(fit$inputs$row_names), split_columns(fit$inputs$y, fit$inputs$responses),
     unlist(unname(terms), recursive = FALSE)
   )
 }
@@ -67,7 +67,7 @@ as_levels <- function(codes) {
   factor(as.integer(codes), seq_along(levels), levels)
 }
 
-named_columns <- function(x, names) {
+split_columns <- function(x, names) {
   x <- as.matrix(x)
   stats::setNames(lapply(seq_along(names), function(j) x[, j]), names)
 }
@@ -76,7 +76,7 @@ predicted_columns <- function(fit, newdata, interval, level) {
   if (interval == "none") return(list(.fitted = as.vector(predict(fit, newdata))))
   stack_targets(fit, function(one) {
     limits <- predict(one, newdata, interval = interval, level = level)
-    named_columns(limits, c(".fitted", ".lower", ".upper"))
+    split_columns(limits, c(".fitted", ".lower", ".upper"))
   })
 }
 

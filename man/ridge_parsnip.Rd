@@ -32,8 +32,9 @@ such as \code{standardize}, \code{penalty_factor}, \code{degree}, \code{kernel} 
 A result of \code{\link[=ridge_fit]{ridge_fit()}}.
 }
 \description{
-With ridgecv loaded, \code{parsnip::linear_reg()} has the engine \code{"ridgecv"}. parsnip calls
-\code{ridge_parsnip()} for you. See \code{vignette("other-packages", "ridgecv")} for a tuning example.
+With ridgecv loaded, \code{parsnip::linear_reg()} has the engine \code{"ridgecv"} (in parsnip 1.3.0 and
+later). parsnip calls \code{ridge_parsnip()} for you. See \code{vignette("other-packages", "ridgecv")} for
+a tuning example.
 }
 \details{
 \itemize{
@@ -47,7 +48,8 @@ neither \code{step_dummy()} nor \code{step_normalize()}.
 \item Case weights work. Sparse matrices and sparse tibbles stay sparse, unless they have missing
 values or columns that are not numeric.
 \item \code{predict()} has the types \code{"numeric"}, \code{"conf_int"}, \code{"pred_int"} and \code{"raw"}. The intervals
-are those of \link{uncertainty}.
+are those of \link{uncertainty}. \code{tidy()} takes any \code{penalty}.
+\item To tune an engine argument such as \code{degree} as well, give its values in the \code{grid}.
 }
 }
 \examples{

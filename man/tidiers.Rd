@@ -52,8 +52,8 @@ augment.ridgecv_cv(
 result, also \code{"min"} or \code{"1se"}.}
 
 \item{data}{The data frame or matrix that the model was fitted to. Rows that the fit left out are
-dropped, or get \code{NA} under \code{\link[=na.exclude]{na.exclude()}}. The default is the response and the model's terms,
-except sparse ones.}
+dropped, or get \code{NA} under \code{\link[=na.exclude]{na.exclude()}}. The default is the response and the model's terms
+as the fit read them: dates are numbers, and sparse columns are left out.}
 
 \item{newdata}{A data frame or matrix of rows to predict, in place of \code{data}. A row with a
 missing value gets \code{NA}.}
