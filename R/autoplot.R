@@ -37,7 +37,7 @@ autoplot.ridgecv_diagnosis <- function(object, ...) {
 
 ggplot_chart <- function(chart) {
   # A ggplot does not know its size yet, so the tags get the room that a small figure would need.
-  room <- if (is.null(chart$tags)) 0 else min(0.4, 0.04 + 0.017 * max(nchar(chart$tags$text)))
+  room <- if (is.null(chart$tags)) 0 else min(0.4, 0.04 + 0.02 * max(nchar(chart$tags$text)))
   window <- list(xlim = with_room(chart$x, c(room, 0)), ylim = chart$y$limits)
   ggplot2::ggplot(chart$data) +
     lapply(unname(chart$layers), ggplot_layer, chart) +
@@ -61,7 +61,7 @@ ggplot_layer <- function(layer, chart) {
   style <- ggplot_style(layer)
   paint <- if (layer$kind == "area") "fill" else "colour"
   if (is.null(layer$label)) {
-    style[[paint]] <- if (length(layer$colour) > 1) group_colours(layer)[data$group] else layer$colour
+    style[[paint]] <- group_colours(layer)[data$group]
   } else {
     mapped[[paint]] <- "key"
   }
@@ -123,11 +123,12 @@ ggplot_legend <- function(chart) {
 
 ggplot_scale <- function(linear, logarithmic, axis, top = NULL) {
   scale <- if (axis$log) logarithmic else linear
+  guide <- ggplot2::guide_axis(check.overlap = TRUE)
   second <- if (is.null(top)) {
     ggplot2::waiver()
   } else {
-    ggplot2::dup_axis(name = top$title, breaks = top$at, labels = top$text)
+    ggplot2::dup_axis(name = top$title, breaks = top$at, labels = top$text, guide = guide)
   }
   ticks <- axis_ticks(axis)
-  scale(breaks = ticks$at, labels = ticks$text, minor_breaks = NULL, sec.axis = second)
+  scale(breaks = ticks$at, labels = ticks$text, minor_breaks = NULL, guide = guide, sec.axis = second)
 }

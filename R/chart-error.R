@@ -21,7 +21,9 @@ error_chart <- function(object, response = NULL, train = FALSE, folds = FALSE) {
   marks <- chosen_penalties(object, r)
   marks[] <- at[match(marks, curve$lambda)]
   layers <- c(
-    list(if (folds) lines_layer(at, fold_errors, colour = ink$faint, lwd = 0.8, label = "Each fold")),
+    if (folds) {
+      list(lines_layer(at, fold_errors, colour = ink$faint, lwd = 0.8, label = "Each fold"))
+    },
     error_layers(at, curve, y),
     if (train) error_line(at, curve$train_error, colour = ink$second, label = "Training"),
     mark_layers(marks)
@@ -135,7 +137,7 @@ heatmap_chart <- function(object, response = NULL) {
     chart_layer("point", at[k], row[k], ink$accent, label = label, pch = pch, cex = 1.3)
   }, chosen, c("lambda_min", "lambda_1se")[seq_along(chosen)], c(19, 1)[seq_along(chosen)])
   names <- row_names_of(settings[is_first, , drop = FALSE], tapply(at, row, min))
-  y <- chart_axis(paste(names(settings), collapse = ", "), c(0.5, max(row) + 0.5), ticks = names$ticks)
+  y <- chart_axis(toString(names(settings)), c(0.5, max(row) + 0.5), ticks = names$ticks)
   new_chart(
     curve, penalty_axis(curve$lambda, layer_field(tiles, "x")), y, c(tiles, marks),
     tags = names$tags, note = for_response(error_title(object), object, response), is_full = TRUE
@@ -168,15 +170,12 @@ error_classes <- function(error, at_largest) {
 
 # Each tile reaches half way to its neighbours in its own row.
 tile_layers <- function(at, row, classes) {
-  edge <- function(side) {
-    exp(stats::ave(log(at), row, FUN = function(x) {
-      gaps <- if (length(x) == 1) 1 else -diff(x)
-      x + if (side == "right") c(gaps[1], gaps)[seq_along(x)] / 2 else
-        -c(gaps, gaps[length(gaps)])[seq_along(x)] / 2
-    }))
-  }
-  left <- edge("left")
-  right <- edge("right")
+  edges <- lapply(split(log(at), row), function(x) {
+    gaps <- if (length(x) == 1) -1 else diff(x)
+    exp(c(x[1] - gaps[1] / 2, x + c(gaps, gaps[length(gaps)])[seq_along(x)] / 2))
+  })
+  left <- unlist(lapply(edges, utils::tail, -1))
+  right <- unlist(lapply(edges, utils::head, -1))
   colours <- grDevices::hcl.colors(nlevels(classes), "viridis", rev = TRUE)
   Map(function(k, label, colour) {
     x <- rbind(left[k], right[k], right[k], left[k])

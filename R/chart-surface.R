@@ -125,9 +125,9 @@ contour_layers <- function(bowl, window, label) {
     contour_layer("area", bowl, heights, window, colour = "#0072B210", lwd = 0),
     contour_layer("line", bowl, heights, window, colour = "#5BA3CC", lwd = 0.7, label = label),
     if (is_flat) {
-      contour_layer("line", bowl, 0, window, lwd = 2.5, label = "Equally good solutions")
+      contour_layer("line", bowl, 0, window, lwd = 3.5, label = "Flat floor")
     } else {
-      chart_layer("point", bowl$bottom[1], bowl$bottom[2], pch = 4, cex = 1.4, label = "Lowest point")
+      chart_layer("point", bowl$bottom[1], bowl$bottom[2], pch = 4, cex = 1.6, label = "Bottom")
     }
   )
 }
@@ -140,6 +140,6 @@ constraint_layers <- function(bowls, solution, window) {
   list(
     through_solution("area", bowls$penalty, colour = "#D55E0026", lwd = 0),
     through_solution("line", bowls$penalty, colour = ink$accent, label = "Constraint ball"),
-    through_solution("line", bowls$loss, label = "Loss at the solution")
+    through_solution("line", bowls$loss, label = "Touching contour")
   )
 }

@@ -72,7 +72,8 @@ singular_causes <- function(fit, dependences = find_dependences(fit)) {
 }
 
 first_causes <- function(causes, most) {
-  c(utils::head(causes, most), if (length(causes) > most) paste("and", length(causes) - most, "more"))
+  others <- length(causes) - most
+  c(utils::head(causes, most), if (others > 0) paste("and", others, "more"))
 }
 
 # At lambda = 0, df is the rank.

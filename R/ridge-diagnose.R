@@ -85,13 +85,13 @@ with_response <- function(formula, data) {
   if (length(formula) == 3) return(formula)
   data <- as_frame(data, "data")
   first <- setdiff(all.vars(formula), ".")[1]
-  rows <- if (is.data.frame(data)) {
-    nrow(data)
+  variable <- if (is.na(first)) {
+    data[[1]]
   } else {
-    NROW(if (is.na(first)) data[[1]] else evaluate_in(as.name(first), data, environment(formula), "data"))
+    evaluate_in(as.name(first), data, environment(formula), "data")
   }
   formula[[3]] <- formula[[2]]
-  formula[[2]] <- call("numeric", rows)
+  formula[[2]] <- call("numeric", NROW(if (is.data.frame(data)) data else variable))
   formula
 }
 

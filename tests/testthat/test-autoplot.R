@@ -1,0 +1,21 @@
+test_that("every plot renders with ggplot2, from the numbers of the base version", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  local_canvas()
+  for_each_plot(function(...) {
+    expect_silent(print(figure <- ggplot2::autoplot(...)))
+    expect_identical(figure$data, plot(...))
+  })
+})
+
+test_that("the layers hold the curve and its marks", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  cv <- ridge_cv(mpg ~ ., mtcars, folds = "loo")
+  figure <- ggplot2::autoplot(cv)
+  layers <- ggplot2::ggplot_build(figure)$data
+  expect_equal(10^layers[[2]]$x, cv$curve$lambda)
+  expect_equal(layers[[2]]$y, cv$curve$error)
+  expect_equal(10^c(layers[[3]]$xintercept, layers[[4]]$xintercept), c(cv$lambda_min, cv$lambda_1se))
+  expect_true(all(c("Degrees of freedom", "Mean squared error") %in% drawn_text(print(figure))))
+  expect_true(all(c("wt", "carb") %in% drawn_text(print(ggplot2::autoplot(cv, "path")))))
+  expect_error(ggplot2::autoplot(cv, main = "Cars"), "main", class = "ridgecv_error")
+})

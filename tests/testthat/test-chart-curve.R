@@ -1,0 +1,35 @@
+expect_curve <- function(fit) {
+  chart <- chart_of(fit)
+  speed <- seq(4, 25, length.out = 400)
+  expect_equal(chart$data$fitted, as.vector(predict(fit, data.frame(speed))))
+  expect_equal(chart$layers[[1]][c("x", "y")], list(x = cars$speed, y = cars$dist))
+}
+
+test_that("the curve is the prediction, however the one predictor enters", {
+  expect_curve(ridge_fit(dist ~ speed, cars, c(0, 0.1, 10), degree = 4))
+  expect_curve(ridge_fit(cars$speed, cars$dist, 0.1, kernel = kernel_rbf(1)))
+  expect_curve(ridge_fit(cars["speed"], cars$dist, 0.1))
+  expect_curve(ridge_fit(dist ~ speed + I(speed^2), cars, 0.1))
+  expect_curve(ridge_fit(dist ~ poly(speed, 3), cars, 0.1))
+})
+
+test_that("data that have changed since the fit are not drawn", {
+  stops <- cars
+  fit <- ridge_fit(dist ~ poly(speed, 3), stops, 0.1, subset = speed > 10)
+  expect_identical(single_predictor(fit)$values, cars$speed[cars$speed > 10])
+  stops$speed <- rev(stops$speed)
+  expect_null(single_predictor(fit))
+})
+
+test_that("rows of weight 0 are absent, and dates label the axis", {
+  days <- data.frame(day = as.Date("2020-01-01") + 0:9 * 400, y = c(1:9, NA))
+  chart <- chart_of(ridge_fit(y ~ day, days, 0.1, weights = c(0, rep(1, 9))))
+  expect_equal(chart$layers[[1]]$y, 2:9)
+  expect_true("2024" %in% chart$x$ticks$text)
+})
+
+test_that("observed values stand against fitted ones, with the offset in both", {
+  fit <- ridge_fit(mpg ~ wt + hp + offset(qsec), mtcars, 0.1, kernel = kernel_rbf())
+  expected <- data.frame(fitted = unname(fitted(fit)), observed = mtcars$mpg)
+  expect_equal(chart_of(fit)$data, expected)
+})

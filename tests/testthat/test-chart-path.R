@@ -1,0 +1,40 @@
+test_that("a fit at one penalty shows its whole path, with that penalty marked", {
+  fit <- ridge_fit(mpg ~ wt + hp + disp, mtcars, 0.5)
+  chart <- chart_of(fit)
+  lambda <- unique(chart$data$lambda)
+  expect_equal(chart$data$estimate, as.vector(t(coef(fit, lambda, standardized = TRUE)[-1, ])))
+  expect_equal(range(chart$data$df), c(0, 3), tolerance = 0.01)
+  expect_identical(layer_of(chart, "lambda = 0.5")$x, 0.5)
+  expect_equal(chart$tags$y, chart$data$estimate[chart$data$lambda == min(lambda)])
+  expect_identical(chart$tags$text, c("wt", "hp", "disp"))
+  raw <- chart_of(fit, standardized = FALSE)
+  expect_equal(raw$data$estimate, as.vector(t(coef(fit, lambda)[-1, ])))
+})
+
+test_that("the path reaches penalties outside the default grid", {
+  chart <- chart_of(ridge_fit(mpg ~ wt + hp, mtcars, c(0, 1e9), standardize = FALSE))
+  expect_equal(range(chart$data$lambda), c(0, 1e9))
+  at_zero <- chart$data$estimate[chart$data$lambda == 0]
+  expect_equal(at_zero, unname(coef(lm(mpg ~ wt + hp, mtcars))[-1]))
+  expect_identical(layer_of(chart, "lambda = 0")$x, chart$x$zero_at)
+})
+
+test_that("each response has its own path and choices", {
+  cv <- ridge_cv(cbind(mpg, qsec) ~ wt + hp, mtcars, folds = "loo")
+  alone <- ridge_cv(qsec ~ wt + hp, mtcars, folds = "loo")
+  chart <- chart_of(cv, "path", response = "qsec")
+  expect_equal(chart$data, chart_of(alone, "path")$data)
+  expect_equal(layer_of(chart, "lambda_1se")$x, alone$lambda_1se)
+})
+
+test_that("thousands of columns become a few names, some lines and a band", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(40 * 3000), 40)
+  fit <- ridge_fit(x, 5 * x[, 77] + rnorm(40), 1)
+  chart <- chart_of(fit)
+  expect_identical(nrow(chart$tags), 12L)
+  expect_identical(chart$tags$text[1], "x77")
+  expect_identical(legend_of(chart)[1], "2,788 smaller paths")
+  expect_lte(length(layer_field(chart$layers, "x")), 215 * 100)
+  expect_identical(chart_of(fit, labels = c("x5", "x2"))$tags$text, c("x5", "x2"))
+})
