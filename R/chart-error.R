@@ -134,8 +134,8 @@ heatmap_chart <- function(object, response = NULL) {
   own <- chosen_rows(object, r) - before
   chosen <- own[match(chosen_penalties(object, r), curve$lambda[own])]
   marks <- Map(function(k, label, pch) {
-    chart_layer("point", at[k], row[k], ink$accent, label = label, pch = pch, cex = 1.3)
-  }, chosen, c("lambda_min", "lambda_1se")[seq_along(chosen)], c(19, 1)[seq_along(chosen)])
+    chart_layer("point", at[k], row[k], ink$accent, label = label, pch = pch, cex = 1.2)
+  }, chosen, c("lambda_min", "lambda_1se")[seq_along(chosen)], c(19, 17)[seq_along(chosen)])
   names <- row_names_of(settings[is_first, , drop = FALSE], tapply(at, row, min))
   y <- chart_axis(toString(names(settings)), c(0.5, max(row) + 0.5), ticks = names$ticks)
   new_chart(

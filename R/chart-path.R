@@ -18,7 +18,7 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
   lambda <- path$lambda[falling]
   at <- penalty_positions(lambda)
   largest <- order(apply(abs(slopes), 2, max), decreasing = TRUE)
-  named <- named_columns(labels, names, largest)
+  named <- tagged_columns(labels, names, largest)
   colours <- distinct_colours(length(named))
   layers <- c(
     background_paths(at, slopes, setdiff(largest, named), main = length(named) == 0),
@@ -36,7 +36,7 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
     top = df_axis(at, path$df[falling]),
     tags = if (length(named) > 0) {
       data.frame(
-        x = min(at), y = slopes[length(at), named], text = short_name(names[named]),
+        x = min(at), y = slopes[length(at), named], text = shorten(names[named], 25),
         colour = colours
       )
     }
@@ -61,7 +61,7 @@ slope_units <- function(fit, standardized) {
   if (standardized) fit$solution$scale else rep(1, length(fit$solution$scale))
 }
 
-named_columns <- function(labels, names, largest) {
+tagged_columns <- function(labels, names, largest) {
   if (is.character(labels)) return(column_positions(labels, names, "labels"))
   utils::head(largest, check_count(labels, "labels", least = 0))
 }

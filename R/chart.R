@@ -62,8 +62,6 @@ distinct_colours <- function(count) {
 
 short_number <- function(x, digits = 3) vapply(signif(x, digits), format, "", digits = digits)
 
-short_name <- function(x) ifelse(nchar(x) > 24, paste0(substr(x, 1, 21), "..."), x)
-
 # Where each penalty goes on a log axis, which has no place for 0 but a little left of the rest.
 penalty_positions <- function(lambda) {
   if (all(lambda > 0)) return(lambda)

@@ -121,7 +121,7 @@ default_type <- function(object, options) {
 # The fit that a plot shows: one response, at the penalties asked for.
 shown_fit <- function(object, response, lambda) {
   fit <- fit_at(object, lambda)
-  select_response(fit, response_position(fit$inputs$responses, response %||% 1))
+  select_response(fit, response %||% 1)
 }
 
 # Names the response in an axis title, if the model has several.

@@ -201,7 +201,7 @@ spectrum_chart <- function(diagnosis) {
     ),
     note = paste0(
       "Rank ", diagnosis$rank, " of ", diagnosis$columns, "; condition number ",
-      short_number(diagnosis$condition_number)
+      short_number(diagnosis$condition_number, 4)
     )
   )
 }
