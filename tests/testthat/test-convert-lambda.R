@@ -23,6 +23,19 @@ test_that("glmnet gives the same coefficients at the converted penalty", {
   }
 })
 
+test_that("glmnet's other differences are those that the manual lists", {
+  skip_if_not_installed("glmnet")
+  p <- c(0, 1, 2, 5)
+  expect_close(
+    coef(ridge_fit(d$x, d$y, 0.4, penalty_factor = p / mean(p))),
+    tight_glmnet(lambda = convert_lambda(0.4, to = "glmnet", y = d$y), penalty.factor = p)
+  )
+  variances <- colMeans(scale(d$x, scale = FALSE)^2)
+  fit <- ridge_fit(d$x, d$y, 0.4, intercept = FALSE, penalty_factor = variances / colMeans(d$x^2))
+  theirs <- convert_lambda(0.4, to = "glmnet", y = d$y, intercept = FALSE)
+  expect_close(coef(fit), tight_glmnet(lambda = theirs, intercept = FALSE)[-1])
+})
+
 test_that("MASS gives the same coefficients at the converted penalty", {
   skip_if_not_installed("MASS")
   ours <- convert_lambda(6, "MASS", "ridgecv", d$y)
