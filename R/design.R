@@ -1,12 +1,16 @@
 # A design is list(blocks, rows): the columns as the core reads them, in the caller's own memory. A
-# block is a vector, a matrix, or level codes, which stand for one indicator column per level.
+# block is a vector, a matrix, a dgCMatrix, or level codes, which stand for one indicator column per
+# level.
 
 new_design <- function(blocks, rows) list(blocks = blocks, rows = rows)
 
 block_width <- function(block) if (is_codes(block)) length(attr(block, "levels")) else NCOL(block)
 
+stored_entries <- function(block) as.double(if (isS4(block)) length(block@x) else length(block))
+
 design_rows <- function(design, rows) {
   blocks <- lapply(design$blocks, function(block) {
+    if (!is_codes(block)) return(take_rows(block, rows))
     structure(take_rows(unclass(block), rows), levels = attr(block, "levels"))
   })
   new_design(blocks, length(rows))
@@ -14,7 +18,9 @@ design_rows <- function(design, rows) {
 
 # Only for a few rows or columns at a time, or where the user asks for the matrix.
 dense_matrix <- function(design) {
-  blocks <- lapply(design$blocks, function(x) if (is_codes(x)) expand_codes(x) else x)
+  blocks <- lapply(design$blocks, function(x) {
+    if (is_codes(x)) expand_codes(x) else if (isS4(x)) as.matrix(x) else x
+  })
   values <- as.double(unlist(blocks, use.names = FALSE))
   matrix(values, design$rows, sum(vapply(blocks, NCOL, 0L)))
 }
@@ -27,7 +33,8 @@ design_columns <- function(design, columns) {
   for (k in seq_along(columns)) {
     block <- design$blocks[[block_of[columns[k]]]]
     j <- within[columns[k]]
-    out[, k] <- if (is_codes(block)) unclass(block) == j else if (is.matrix(block)) block[, j] else block
+    if (is_codes(block)) block <- unclass(block) == j
+    out[, k] <- if (length(dim(block)) == 2) block[, j] else block
   }
   out
 }

@@ -1,5 +1,6 @@
 # Passes on a result of the core, or puts its fault into words.
 from_core <- function(result, inputs = NULL) {
+  if (start_job()) on.exit(end_job()) # The core has not run yet: `result` is a promise.
   if (!inherits(result, "ridgecv_fault")) return(result)
   switch(result$kind,
     not_finite = fail_not_finite(inputs, result$row, result$column),
@@ -9,12 +10,16 @@ from_core <- function(result, inputs = NULL) {
       i = "Choose a value in that range, or give {.arg lambda}."
     )),
     indefinite = fail_indefinite(),
-    rows_needed = fail(c(
-      "This needs the training rows, and the object does not hold them.",
-      i = "Use the fit from before {.fn ridge_slim}, or fit again at this penalty."
-    )),
+    rows_needed = fail_rows_needed(),
     memory = fail(c("The job ran out of memory.", i = "Use fewer {.arg threads}, or less data."))
   )
+}
+
+fail_rows_needed <- function() {
+  fail(c(
+    "This needs the training rows, and {.fn ridge_slim} has dropped them.",
+    i = "Use the fit from before {.fn ridge_slim}, or fit again."
+  ))
 }
 
 fail_not_finite <- function(inputs, row, column) {

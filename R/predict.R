@@ -54,7 +54,7 @@ coef.ridgecv_fit <- function(object, lambda = NULL, ..., standardized = FALSE) {
     solution$slopes <- solution$slopes * solution$scale
     solution$intercept <- solution$level
   }
-  values <- if (fit$problem$intercept) rbind(solution$intercept, solution$slopes) else solution$slopes
+  values <- rbind(if (fit$problem$intercept) solution$intercept, solution$slopes)
   shape_by_target(values, fit, term_names(fit))
 }
 
@@ -101,35 +101,35 @@ check_linear <- function(fit, what) {
 }
 
 term_names <- function(fit) {
-  names <- fit$inputs$blueprint$names
-  if (is_kernel_fit(fit)) {
-    names <- fit$inputs$row_names %||% seq_len(fit$problem$design$rows)
-    names <- names[present_rows(fit$problem$weights) %||% TRUE]
-  }
+  names <- if (is_kernel_fit(fit)) fit$support$names else fit$inputs$blueprint$names
   c(if (fit$problem$intercept) "(Intercept)", as.character(names))
 }
 
 training_rows <- function(fit) {
+  if (is_slim(fit)) fail_rows_needed()
   list(design = fit$problem$design, offset = fit$inputs$offset, row_names = fit$inputs$row_names)
+}
+
+support_design <- function(fit) {
+  design <- fit$support$design %||% fit$problem$design
+  if (design$rows == length(fit$support$rows)) design else design_rows(design, fit$support$rows)
 }
 
 # Rows by targets: every response at the first penalty, then at the second.
 predict_design <- function(fit, design, offset = NULL) {
   solution <- fit$solution
+  kernel <- fit$problem$kernel
   threads <- thread_count(fit$threads)
-  present <- present_rows(fit$problem$weights)
-  values <- if (!is_kernel_fit(fit)) {
+  values <- from_core(if (length(kernel) > 0) {
+    core_predict_kernel(design, c(solution, list(support = support_design(fit))), kernel, threads)
+  } else if (is.null(kernel)) {
     core_predict_linear(design, solution, threads)
-  } else if (length(fit$problem$kernel) == 0) {
-    if (!is.null(present)) design <- new_design(list(design_columns(design, present)), design$rows)
-    solution$centre <- numeric(nrow(solution$slopes))
-    core_predict_linear(design, solution, threads)
-  } else {
-    solution$support <- fit$problem$design
-    if (!is.null(present)) solution$support <- design_rows(solution$support, present)
-    core_predict_kernel(design, solution, fit$problem$kernel, threads)
-  }
-  values <- from_core(values)
+  } else { # A precomputed kernel is linear in its columns.
+    slopes <- matrix(0, length(solution$centre), ncol(solution$slopes))
+    slopes[fit$support$rows, ] <- solution$slopes
+    linear <- list(slopes = slopes, centre = numeric(nrow(slopes)), level = solution$level)
+    core_predict_linear(design, linear, threads)
+  })
   if (!is.null(offset)) values <- values + offset
   if (anyNA(values)) values[is.na(values)] <- NA_real_
   values
@@ -137,10 +137,10 @@ predict_design <- function(fit, design, offset = NULL) {
 
 # Subtracts the level before adding it, so that a large mean costs the residuals no digits.
 residual_matrix <- function(fit) {
+  design <- training_rows(fit)$design
   level <- fit$solution$level
   fit$solution$level[] <- 0
-  as.vector(fit$problem$y) - rep(level, each = fit$problem$design$rows) -
-    predict_design(fit, training_rows(fit)$design)
+  as.vector(fit$problem$y) - rep(level, each = design$rows) - predict_design(fit, design)
 }
 
 shape_by_target <- function(values, fit, row_names) {

@@ -1,5 +1,5 @@
 # The objective, in the form that the core reads.
-new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL) {
+new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL, landmarks = NULL) {
   present <- present_rows(inputs$weights)
   problem <- list(
     design = inputs$design,
@@ -10,9 +10,13 @@ new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL) {
     penalty_factor = penalty_factor,
     standardize = standardized_columns(standardize, inputs$blueprint),
     kernel = NULL,
+    landmarks = landmarks,
+    iterative = FALSE,
     summaries = list()
   )
-  if (is.null(kernel)) problem else with_kernel(problem, kernel, inputs)
+  if (!is.null(kernel)) return(with_kernel(problem, kernel, inputs))
+  problem$iterative <- should_iterate(problem)
+  problem
 }
 
 standardized_columns <- function(standardize, blueprint) {
@@ -60,9 +64,11 @@ read_penalty_factor <- function(penalty_factor, blueprint, kernel) {
 
 # The models to compare: every combination of `degree` and the kernel's parameters. Returns their
 # `settings`, a data frame of what varies, and a function that builds the k-th.
-candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel) {
-  kernel <- read_kernel(kernel)
-  degree <- unique(check_degrees(degree, "degree"))
+candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel,
+                             landmarks = NULL) {
+  if (!is.null(landmarks)) landmarks <- choose_landmarks(landmarks, kernel, inputs)
+  if (is.null(landmarks)) kernel <- read_kernel(kernel)
+  degree <- if (identical(degree, 1)) 1L else unique(check_degrees(degree, "degree"))
   richest <- with_degree(inputs, max(degree))
   penalty_factor <- read_penalty_factor(penalty_factor, richest$blueprint, kernel)
   choices <- c(if (length(degree) > 1) list(degree = degree), tuned_parameters(kernel))
@@ -80,9 +86,9 @@ candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel
     own$kernel <- set_parameters(kernel, chosen)
     # Lower degrees come first, so their columns are the first of the richest model's.
     factors <- penalty_factor[seq_along(own$blueprint$names)]
-    list(inputs = own, problem = new_problem(own, standardize, factors, own$kernel))
+    list(inputs = own, problem = new_problem(own, standardize, factors, own$kernel, landmarks))
   }
-  list(settings = settings, count = nrow(settings) %||% 1L, build = build)
+  list(settings = settings, count = if (is.null(settings)) 1L else nrow(settings), build = build)
 }
 
 read_request <- function(lambda, df, max_sq_norm = NULL) {

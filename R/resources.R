@@ -19,18 +19,23 @@ check_memory <- function(bytes, job, remedy) {
 threads_within_memory <- function(problem, threads) {
   rows <- problem$present
   columns <- length(problem$penalty_factor)
-  is_kernel <- !is.null(problem$kernel)
-  side <- if (is_kernel) rows else min(rows, columns)
-  bytes <- 3 * 8 * as.double(side)^2
-  if (bytes * (threads + 1) < 1e8) return(threads)
-  if (is_kernel) {
-    job <- "An exact kernel on"
+  if (is.null(problem$kernel)) {
+    bytes <- 24 * min(rows, columns)^2
+    if (bytes * (threads + 1) < 1e8) return(threads)
+    job <- paste(count_of(columns, "column"), "on", count_of(rows, "row"))
+    remedy <- "Use fewer columns, or merge the rare levels of the largest factors."
+  } else if (is.null(problem$landmarks)) {
+    bytes <- 24 * as.double(rows) * (rows + as.double(columns))
+    job <- paste("An exact kernel on", count_of(rows, "row"))
     remedy <- "Use {.code landmarks = 1000} for the Nystrom approximation, or fewer rows."
   } else {
-    job <- paste(count_of(columns, "column"), "on")
-    remedy <- "Use fewer columns, or merge the rare levels of the largest factors."
+    bytes <- 64 * length(problem$landmarks)^2
+    job <- count_of(length(problem$landmarks), "landmark")
+    remedy <- "Use fewer {.arg landmarks}."
+    # Worker threads compute the features, and must not call R.
+    if (has_custom_kernel(problem)) threads <- 1L
   }
-  check_memory(bytes, paste(job, count_of(rows, "row")), remedy)
+  check_memory(bytes, job, remedy)
   while (threads > 1 && !has_memory(bytes * (threads + 1))) threads <- threads %/% 2L
   threads
 }

@@ -17,7 +17,9 @@
 #' @section The default grid:
 #' It has 100 penalties, evenly spaced in the logarithm, from `df` under 0.01 to within 0.01 of the
 #' rank. It depends on the predictors alone. Each degree or kernel parameter has its own. A
-#' kernel's grid ends sooner if smaller penalties would be lost in the rounding of its matrix.
+#' kernel's grid ends sooner if smaller penalties would be lost in the rounding of its matrix. On
+#' large sparse data, which are solved by iteration, it ends once the error has stayed above its
+#' minimum for two decades or has stopped changing.
 #'
 #' @inheritParams ridge_fit
 #' @inheritSection ridge_fit Columns
@@ -79,7 +81,8 @@ ridge_cv.formula <- function(formula, data = NULL, lambda = NULL, ...) {
 #' @export
 ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = NULL, loss = "mse",
                              keep = FALSE, weights = NULL, intercept = TRUE, standardize = TRUE,
-                             penalty_factor = NULL, degree = 1, kernel = NULL, subset = NULL,
+                             penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
+                             subset = NULL,
                              na.action = NULL, # nolint: object_name_linter. As in lm().
                              contrasts = NULL, threads = NULL) {
   check_no_dots(...)
@@ -90,7 +93,7 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
   )
   request <- read_request(lambda, df)
   inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
-  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel)
+  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel, landmarks)
   scheme <- read_folds(inputs$folds$folds, inputs, "folds")
   validation <- new_validation(scheme, loss, check_flag(keep, "keep"))
   with_calls(choose_model(candidates, request, validation, threads), call)
@@ -112,15 +115,17 @@ with_calls <- function(cv, call) {
 }
 
 choose_model <- function(candidates, request, validation, threads) {
-  results <- vector("list", candidates$count)
-  for (k in seq_along(results)) {
-    model <- candidates$build(k)
-    results[[k]] <- validate_model(model, request, validation, threads)
-  }
+  if (start_job()) on.exit(end_job())
+  model <- NULL
+  results <- in_parts(candidates$count, function(k) {
+    model <<- candidates$build(k)
+    validate_model(model, request, validation, threads)
+  })
   responses <- length(model$inputs$responses)
   best <- best_candidate(results, responses)
   if (best != candidates$count) model <- candidates$build(best)
   model$problem$summaries <- results[[best]]$summaries
+  model$problem$iterative <- results[[best]]$iterated
   chosen <- choose_penalties(results[[best]], model$inputs$responses)
   fit <- solve_fit(new_fit(model, threads), list(kind = "by_response", values = chosen$lambda_min))
   warn_if_singular(fit, results[[best]]$lambda, results[[best]]$df)

@@ -10,6 +10,12 @@
 #' squares. If that has many solutions you get the limit of ridge, the one of smallest penalty, and
 #' a warning that names the cause.
 #'
+#' Sparse data and large factors are never expanded. With more than 2,000 rows and columns they are
+#' solved by iteration, which stops on a proof that the coefficients' relative error is under 1e-8.
+#' `df` is then an estimate, within about 1%, and `df_estimated` is `TRUE`. Whatever needs it
+#' exactly, and a penalty too small to prove, is solved directly up to 10,000 rows or columns, and
+#' refused beyond that.
+#'
 #' @section Columns:
 #' A factor or a character column gets one column for every level that occurs, so the fit does not
 #' depend on a reference level. Logicals, dates and `integer64` count by value, and durations in
@@ -20,8 +26,8 @@
 #' itself the weights, folds, groups or strata is left out of `.`. `offset()`, `poly()`, `ns()` and
 #' `scale()` work as in [lm()], and `y ~ x - 1` means `intercept = FALSE`.
 #'
-#' @param x A numeric vector, a matrix or a data frame of predictors. A data frame may also be
-#'   followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`.
+#' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
+#'   frame may also be followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`.
 #' @param y A numeric vector, or a matrix with one column per response.
 #' @param formula A formula, such as `y ~ .` or `cbind(y1, y2) ~ a + b`.
 #' @param data A data frame that holds the variables of `formula`.
@@ -44,6 +50,9 @@
 #'   (the others get 1). It is used as given. 0 leaves a coefficient free, and `Inf` forces it to 0.
 #' @param degree A whole number: adds the monomials of [poly_features()] up to this degree.
 #' @param kernel A kernel object, such as [kernel_rbf()], for kernel ridge regression.
+#' @param landmarks A whole number: approximates the kernel on this many rows, drawn from R's
+#'   generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
+#'   hardly at all. The scales and landmarks come from all rows, and never see `y`.
 #' @param subset A logical or index vector: the rows of `data` to use.
 #' @param na.action A function, such as [na.exclude()], for the rows of `data` with missing values.
 #'   The default is `getOption("na.action")`, which drops them.
@@ -82,7 +91,8 @@ ridge_fit.formula <- function(formula, data = NULL, lambda = NULL, ...) {
 #' @export
 ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq_norm = NULL,
                               weights = NULL, intercept = TRUE, standardize = TRUE,
-                              penalty_factor = NULL, degree = 1, kernel = NULL, subset = NULL,
+                              penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
+                              subset = NULL,
                               na.action = NULL, # nolint: object_name_linter. As in lm().
                               contrasts = NULL, threads = NULL) {
   check_no_dots(...)
@@ -95,7 +105,7 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
   }
   quosures <- list(weights = rlang::enquo(weights), subset = rlang::enquo(subset))
   inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
-  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel)
+  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel, landmarks)
   if (candidates$count > 1) {
     fail(c(
       "{.fn ridge_fit} takes one value of {.arg {names(candidates$settings)}}.",
@@ -119,10 +129,16 @@ verb_call <- function(verb, piped = FALSE) {
 new_fit <- function(model, threads) {
   model$inputs$folds <- NULL
   model$inputs$design <- NULL
-  list(
+  fit <- list(
     format_version = format_version, inputs = model$inputs, problem = model$problem,
     threads = threads
   )
+  if (is_kernel_fit(fit)) { # The rows that have a dual weight.
+    all <- seq_len(fit$problem$design$rows)
+    rows <- fit$problem$landmarks %||% present_rows(fit$problem$weights) %||% all
+    fit$support <- list(rows = rows, names = (fit$inputs$row_names %||% all)[rows])
+  }
+  fit
 }
 
 # The fit's problem, solved at the penalties of `request`.
@@ -133,13 +149,17 @@ solve_fit <- function(fit, request) {
   if (by_response && request$kind == "max_sq_norm" && length(request$values) > 1) {
     fail("With several responses, {.arg max_sq_norm} must be one number: each has its own penalty.")
   }
-  threads <- threads_within_memory(fit$problem, thread_count(fit$threads))
-  solution <- from_core(core_fit(fit$problem, request, threads), training_inputs(fit))
+  if (is_kernel_fit(fit) && is_slim(fit)) fail_rows_needed()
+  solution <- run_solver(
+    fit$problem, training_inputs(fit), fit$threads, if (request$kind == "df") "`df`",
+    function(problem, threads) core_fit(problem, request, threads)
+  )
   # The core lists every response for the first penalty, then for the second.
   own <- if (by_response) TRUE else c(TRUE, logical(responses - 1))
   fit$lambda <- solution$lambda[own]
   fit$df <- solution$df[own]
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
+  fit$df_estimated <- solution$iterated
   fit$by_response <- by_response
   fit$problem$summaries <- solution$summaries
   fit$solution <- solution[c("slopes", "intercept", "level", "centre", "scale")]

@@ -24,18 +24,48 @@ new_validation <- function(scheme, loss, keep) {
 
 # Vectors in the result run through the penalties for one response after another.
 validate_model <- function(model, request, validation, threads) {
+  result <- validate_at(model, request, validation, threads)
+  while (result$iterated && request$kind == "default") {
+    request$values <- deeper_grid(result$lambda, result$error)
+    if (is.null(request$values)) break
+    deeper <- tryCatch(
+      validate_at(model, request, validation, threads),
+      ridgecv_too_large = function(error) warn_grid_cut(result$lambda)
+    )
+    if (is.null(deeper)) break
+    result <- deeper
+  }
+  result
+}
+
+warn_grid_cut <- function(lambda) {
+  caution(c(
+    "The grid stops at {signif(min(lambda), 3)}, because iteration cannot reach 8 digits below it.",
+    i = "The curve is exact as far as it goes, but a smaller penalty may do better."
+  ))
+  NULL
+}
+
+validate_at <- function(model, request, validation, threads) {
   inputs <- model$inputs
   scheme <- validation$scheme
-  threads <- threads_within_memory(model$problem, thread_count(threads))
   if (validation$for_core$keep) check_prediction_memory(model, request, scheme)
-  result <- from_core(
-    core_cross_validate(model$problem, request, validation$for_core, threads), inputs
-  )
+  exact_for <- if (scheme$kind != "splits") scheme$label else if (request$kind == "df") "`df`"
+  result <- run_solver(model$problem, inputs, threads, exact_for, function(problem, threads) {
+    if (request$kind == "default" && !problem$iterative) request$values <- numeric()
+    core_cross_validate(problem, request, validation$for_core, threads)
+  })
   if (!is.null(inputs$offset)) result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
   if (is.function(validation$loss)) result <- apply_loss(result, validation$loss, inputs)
-  summary <- if (scheme$kind == "gcv") {
-    gcv_error(result, model$problem)
-  } else if (validation$for_core$row_se) {
+  summary <- summarise_errors(result, validation, model$problem)
+  if (validation$keep) summary$held_out <- stack_held_out(result$held_out, scheme, inputs)
+  c(summary, result[c("lambda", "df", "train_error", "summaries", "iterated")])
+}
+
+summarise_errors <- function(result, validation, problem) {
+  scheme <- validation$scheme
+  if (scheme$kind == "gcv") return(gcv_error(result, problem))
+  summary <- if (validation$for_core$row_se) {
     list(error = result$errors[, 1], se = replace(result$row_se, is.nan(result$row_se), NA))
   } else {
     average_folds(result$errors, result$shares, scheme$repeats)
@@ -44,8 +74,7 @@ validate_model <- function(model, request, validation, threads) {
     summary$fold_errors <- result$errors
     dimnames(summary$fold_errors) <- list(NULL, scheme$names)
   }
-  if (validation$keep) summary$held_out <- stack_held_out(result$held_out, scheme, inputs)
-  c(summary, result[c("lambda", "df", "train_error", "summaries")])
+  summary
 }
 
 check_prediction_memory <- function(model, request, scheme) {

@@ -32,8 +32,8 @@ ridge_assess(x, ...)
 )
 }
 \arguments{
-\item{x}{A numeric vector, a matrix or a data frame of predictors. A data frame may also be
-followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}.}
+\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors. A data
+frame may also be followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}.}
 
 \item{...}{For a formula, the other arguments below. Anything else is an error.}
 

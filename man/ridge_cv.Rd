@@ -25,6 +25,7 @@ ridge_cv(x, ...)
   penalty_factor = NULL,
   degree = 1,
   kernel = NULL,
+  landmarks = NULL,
   subset = NULL,
   na.action = NULL,
   contrasts = NULL,
@@ -32,8 +33,8 @@ ridge_cv(x, ...)
 )
 }
 \arguments{
-\item{x}{A numeric vector, a matrix or a data frame of predictors. A data frame may also be
-followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}.}
+\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors. A data
+frame may also be followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}.}
 
 \item{...}{For a formula, the other arguments below. Anything else is an error.}
 
@@ -82,6 +83,10 @@ harder and suits factors with many levels. Coefficients are always on the origin
 
 \item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}. Several values of a parameter are tuned
 jointly with the penalty.}
+
+\item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
+generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
+hardly at all. The scales and landmarks come from all rows, and never see \code{y}.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
@@ -132,7 +137,9 @@ small. \code{\link[=ridge_assess]{ridge_assess()}} estimates that without the bi
 
 It has 100 penalties, evenly spaced in the logarithm, from \code{df} under 0.01 to within 0.01 of the
 rank. It depends on the predictors alone. Each degree or kernel parameter has its own. A
-kernel's grid ends sooner if smaller penalties would be lost in the rounding of its matrix.
+kernel's grid ends sooner if smaller penalties would be lost in the rounding of its matrix. On
+large sparse data, which are solved by iteration, it ends once the error has stayed above its
+minimum for two decades or has stopped changing.
 }
 
 \section{Columns}{

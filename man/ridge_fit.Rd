@@ -23,6 +23,7 @@ ridge_fit(x, ...)
   penalty_factor = NULL,
   degree = 1,
   kernel = NULL,
+  landmarks = NULL,
   subset = NULL,
   na.action = NULL,
   contrasts = NULL,
@@ -30,8 +31,8 @@ ridge_fit(x, ...)
 )
 }
 \arguments{
-\item{x}{A numeric vector, a matrix or a data frame of predictors. A data frame may also be
-followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}.}
+\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors. A data
+frame may also be followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}.}
 
 \item{...}{For a formula, the other arguments below. Anything else is an error.}
 
@@ -68,6 +69,10 @@ harder and suits factors with many levels. Coefficients are always on the origin
 
 \item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}, for kernel ridge regression.}
 
+\item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
+generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
+hardly at all. The scales and landmarks come from all rows, and never see \code{y}.}
+
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
 \item{na.action}{A function, such as \code{\link[=na.exclude]{na.exclude()}}, for the rows of \code{data} with missing values.
@@ -94,6 +99,12 @@ The solution is exact: the package picks its method from the shape and condition
 and there is no tolerance to set (see \code{vignette("accuracy", "ridgecv")}). \code{lambda = 0} is least
 squares. If that has many solutions you get the limit of ridge, the one of smallest penalty, and
 a warning that names the cause.
+
+Sparse data and large factors are never expanded. With more than 2,000 rows and columns they are
+solved by iteration, which stops on a proof that the coefficients' relative error is under 1e-8.
+\code{df} is then an estimate, within about 1\%, and \code{df_estimated} is \code{TRUE}. Whatever needs it
+exactly, and a penalty too small to prove, is solved directly up to 10,000 rows or columns, and
+refused beyond that.
 }
 \section{Columns}{
 

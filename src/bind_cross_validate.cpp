@@ -6,12 +6,6 @@ using Rcpp::_;
 
 namespace {
 
-std::vector<int> from_zero(const Rcpp::IntegerVector& positions) {
-  std::vector<int> shifted(positions.begin(), positions.end());
-  for (int& position : shifted) --position;
-  return shifted;
-}
-
 // Holds out each of the first `held_out` cells in turn.
 Layout cell_layout(const Rcpp::List& plan, const Rows& present) {
   const Index cells = Rcpp::as<int>(plan["cells"]);

@@ -9,7 +9,8 @@ using Rcpp::_;
 SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads) {
   return run_core(threads, [&] {
     BoundProblem bound(problem);
-    const Fit result = fit(bound.problem, bound.knowledge, as_request(request));
+    Fit result = fit(bound.problem, bound.knowledge, as_request(request));
+    if (bound.landmarks) restate(*bound.landmarks, result);
     Vector lambda(size_of(result.targets));
     for (Index k = 0; k < lambda.size(); ++k) lambda[k] = result.targets[k].lambda;
     return Rcpp::List::create(_["lambda"] = to_r(lambda), _["df"] = to_r(result.df),

@@ -1,13 +1,33 @@
 #include "convert.h"
 
+#include "core/progress.h"
 #include "core/solvers/gram_solver.h"
+#include "core/solvers/krylov_solver.h"
 
 namespace ridgecv {
 namespace {
 
 using Rcpp::_;
 
+void append_sparse_columns(SEXP matrix, Data& data) {
+  static constexpr int kNoRow = 0;  // An empty column still needs pointers that say "sparse".
+  static constexpr double kNoValue = 0;
+  const auto slot = [&](const char* name) { return R_do_slot(matrix, Rf_install(name)); };
+  const int* starts = INTEGER_RO(slot("p"));
+  const int* rows = Rf_xlength(slot("i")) > 0 ? INTEGER_RO(slot("i")) : &kNoRow;
+  const double* values = Rf_xlength(slot("x")) > 0 ? REAL_RO(slot("x")) : &kNoValue;
+  const Index count = Rf_xlength(slot("p")) - 1;
+  for (Index j = 0; j < count; ++j) {
+    data.columns.push_back(
+        {values + starts[j], nullptr, 0, rows + starts[j], starts[j + 1] - starts[j]});
+  }
+}
+
 void append_columns(SEXP block, Data& data) {
+  if (Rf_isS4(block) != 0) {
+    append_sparse_columns(block, data);
+    return;
+  }
   const Index levels = Rf_xlength(Rf_getAttrib(block, R_LevelsSymbol));
   if (levels > 0) {
     data.factors.push_back({INTEGER_RO(block), data.width(), levels});
@@ -76,9 +96,10 @@ BasicKernel as_basic_kernel(const Rcpp::List& basic) {
   }
   if (kind == "rbf") return {BasicKernel::kGaussian, basic["gamma"], 0, 1, {}};
   if (kind == "laplace") return {BasicKernel::kLaplace, basic["gamma"], 0, 1, {}};
-  SEXP function = basic["evaluate"];  // The caller's list keeps it alive.
-  return {BasicKernel::kCustom, 1, 0, 1, [function](const Matrix& x, const Matrix& z) -> Matrix {
-            const Rcpp::NumericMatrix values = Rcpp::Function(function)(to_r(x), to_r(z));
+  SEXP custom = basic;  // The caller's list keeps it alive.
+  return {BasicKernel::kCustom, 1, 0, 1, [custom](const Matrix& x, const Matrix& z) -> Matrix {
+            const Rcpp::NumericMatrix values =
+                Rcpp::Function("evaluate_custom_kernel", "ridgecv")(custom, to_r(x), to_r(z));
             return as_matrix(values);
           }};
 }
@@ -101,6 +122,12 @@ Rcpp::NumericMatrix to_r(const Matrix& x) {
   Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(x.rows()), static_cast<int>(x.cols()));
   as_matrix(out) = x;
   return out;
+}
+
+std::vector<int> from_zero(const Rcpp::IntegerVector& positions) {
+  std::vector<int> shifted(positions.begin(), positions.end());
+  for (int& position : shifted) --position;
+  return shifted;
 }
 
 Data as_data(const Rcpp::List& design) {
@@ -147,6 +174,10 @@ BoundProblem::BoundProblem(const Rcpp::List& list) : stored_(list["summaries"]) 
     kernel_ = as_kernel(terms);
     problem.kernel = &kernel_;
   }
+  problem.iterative = list["iterative"];
+  if (SEXP rows = list["landmarks"]; !Rf_isNull(rows)) {
+    problem = landmarks.emplace(problem, from_zero(rows)).linear_problem();
+  }
   knowledge = as_knowledge(stored_, data);
 }
 
@@ -169,7 +200,11 @@ Rcpp::List BoundProblem::summaries() const {
 
 Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
   try {
-    const ThreadScope scope(threads, Rcpp::checkUserInterrupt);
+    const Progress progress;
+    const ThreadScope scope(threads, [&] {
+      Rcpp::checkUserInterrupt();
+      Rcpp::Function("show_progress", "ridgecv")(progress.done());
+    });
     return job();
   } catch (const NotFinite& error) {
     return fault(Rcpp::List::create(_["kind"] = "not_finite", _["row"] = error.row + 1,
@@ -179,6 +214,8 @@ Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
                                     _["most"] = error.most));
   } catch (const IndefiniteKernel&) {
     return fault(Rcpp::List::create(_["kind"] = "indefinite"));
+  } catch (const NotConverged&) {
+    return fault(Rcpp::List::create(_["kind"] = "not_converged"));
   } catch (const RowsNeeded&) {
     return fault(Rcpp::List::create(_["kind"] = "rows_needed"));
   } catch (const std::bad_alloc&) {

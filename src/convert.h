@@ -4,7 +4,7 @@
 #include <Rcpp.h>
 
 #include "core/parallel.h"
-#include "core/routes/kernel.h"
+#include "core/routes/landmarks.h"
 #include "core/routes/trainer.h"
 #include "core/tasks/penalties.h"
 
@@ -15,12 +15,15 @@ Eigen::Map<Vector> as_vector(SEXP x);
 Rcpp::NumericVector to_r(const Vector& x);
 Rcpp::NumericMatrix to_r(const Matrix& x);
 
+std::vector<int> from_zero(const Rcpp::IntegerVector& positions);
+
 template <class Integer>
-Rcpp::IntegerVector to_r_positions(const std::vector<Integer>& from_zero) {
-  return {from_zero.begin(), from_zero.end(), [](Integer i) { return static_cast<int>(i) + 1; }};
+Rcpp::IntegerVector to_r_positions(const std::vector<Integer>& indices) {
+  return {indices.begin(), indices.end(), [](Integer i) { return static_cast<int>(i) + 1; }};
 }
 
-// `design` is list(blocks, rows), where a block is a vector, a matrix, or codes with levels.
+// `design` is list(blocks, rows), where a block is a vector, a matrix, a dgCMatrix, or codes with
+// levels.
 Data as_data(const Rcpp::List& design);
 Kernel as_kernel(const Rcpp::List& terms);
 PenaltyRequest as_request(const Rcpp::List& request);
@@ -36,6 +39,7 @@ class BoundProblem {
 
   Problem problem;
   Knowledge knowledge;
+  std::optional<Landmarks> landmarks;  // If set, `problem` is the linear one on their features.
 
  private:
   Kernel kernel_;

@@ -1,6 +1,6 @@
 #include "core/data/accumulators.h"
 
-#include <cmath>
+#include "core/data/thin_columns.h"
 
 namespace ridgecv {
 namespace {
@@ -10,12 +10,6 @@ constexpr Index kDepthBlock = 320;
 
 double& lower_entry(Matrix& products, Index i, Index j) {
   return products(std::max(i, j), std::min(i, j));
-}
-
-Index levels_after(const Data& data, Index factor) {
-  Index levels = 0;
-  for (Index g = factor + 1; g < size_of(data.factors); ++g) levels += data.factors[g].levels;
-  return levels;
 }
 
 // The centred indicators of a factor sum to zero. That gives the commonest level's products without
@@ -48,7 +42,7 @@ void derive_commonest_level(const Factor& factor, Moments& moments) {
 }  // namespace
 
 Indices MomentAccumulator::packed_columns(const Data& data) {
-  Indices columns = data.numeric_predictors();
+  Indices columns = data.thin->dense_columns();
   for (Index j = data.predictors; j < data.width(); ++j) columns.push_back(j);
   return columns;
 }
@@ -57,27 +51,28 @@ MomentAccumulator::MomentAccumulator(const Data& data, const Indices& columns)
     : data_(&data),
       columns_(&columns),
       products_(padded(1 + size_of(columns)), padded(1 + size_of(columns) - data.responses())),
-      response_tiles_(Matrix::Zero(kPanel, products_.rows() - products_.cols())) {
+      response_tiles_(Matrix::Zero(kPanel, products_.rows() - products_.cols())),
+      thin_sums_(Matrix::Zero(products_.rows(), data.thin->count())),
+      thin_products_(data.thin->count(), data.thin->count()) {
   for (Index j = 0; j < products_.cols(); ++j) {
     products_.col(j).tail(products_.rows() - j / kPanel * kPanel).setZero();
   }
-  for (Index f = 0; f < size_of(data.factors); ++f) {
-    sums_.emplace_back(Matrix::Zero(products_.rows(), data.factors[f].levels));
-    pairs_.emplace_back(Matrix::Zero(levels_after(data, f), data.factors[f].levels));
-  }
+  thin_products_.triangularView<Eigen::Lower>().setZero();
 }
 
 Index MomentAccumulator::product_pieces() const {
   return ceil_div(products_.rows() / kPanel, kPanelsPerPiece);
 }
 
-Index MomentAccumulator::pieces() const { return product_pieces() + size_of(sums_); }
+Index MomentAccumulator::pieces() const {
+  return product_pieces() + (thin_sums_.cols() > 0 ? 1 : 0);
+}
 
 void MomentAccumulator::add(const PackedRun& run, Index piece) {
   if (piece < product_pieces()) {
     add_products(run, piece);
   } else {
-    add_level_sums(run, piece - product_pieces());
+    add_thin(run);
   }
 }
 
@@ -104,29 +99,29 @@ void MomentAccumulator::add_products(const PackedRun& run, Index piece) {
   }
 }
 
-void MomentAccumulator::add_level_sums(const PackedRun& run, Index factor) {
+void MomentAccumulator::add_thin(const PackedRun& run) {
   using PanelRow = Eigen::Matrix<double, kPanel, 1>;
-  const Index count = run.rows.size;
-  const double* root_weights = run.panels->panel(0) + run.first * kPanel;  // Every kPanel-th.
-  std::vector<int> levels(count);
-  for (Index i = 0; i < count; ++i) levels[i] = data_->factors[factor].codes[run.rows[i]] - 1;
-
-  for (Index p = 0; p < run.panels->count(); ++p) {
-    const double* packed = run.panels->panel(p) + run.first * kPanel;
-    for (Index i = 0; i < count; ++i) {
-      Eigen::Map<PanelRow>(&sums_[factor](p * kPanel, levels[i])) +=
-          root_weights[i * kPanel] * Eigen::Map<const PanelRow>(packed + i * kPanel);
+  const Panels& panels = *run.panels;
+  std::vector<Index> positions(thin_sums_.cols());
+  std::vector<double> values(thin_sums_.cols());
+  for (Index i = 0; i < run.rows.size; ++i) {
+    const double* packed = panels.panel(0) + (run.first + i) * kPanel;
+    const double root_weight = packed[0];
+    Index count = 0;
+    data_->thin->for_each(run.rows[i], [&](Index position, double value) {
+      positions[count] = position;
+      values[count++] = value * root_weight;
+    });
+    for (Index a = 0; a < count; ++a) {
+      const double value = values[a];
+      double* sums = &thin_sums_(0, positions[a]);
+      for (Index p = 0; p < panels.count(); ++p) {
+        Eigen::Map<PanelRow>(sums + p * kPanel) +=
+            value * Eigen::Map<const PanelRow>(packed + p * panels.step());
+      }
+      double* products = &thin_products_(0, positions[a]);
+      for (Index b = a; b < count; ++b) products[positions[b]] += value * values[b];
     }
-  }
-  Matrix& pairs = pairs_[factor];
-  Index offset = -1;
-  for (Index g = factor + 1; g < size_of(data_->factors); ++g) {
-    const int* codes = data_->factors[g].codes;
-    for (Index i = 0; i < count; ++i) {
-      const double root = root_weights[i * kPanel];
-      pairs(offset + codes[run.rows[i]], levels[i]) += root * root;
-    }
-    offset += data_->factors[g].levels;
   }
 }
 
@@ -136,17 +131,15 @@ void MomentAccumulator::absorb(const MomentAccumulator& other) {
     simd::active().add_scaled(&other.products_(j, j), 1, &products_(j, j), count);
   }
   response_tiles_ += other.response_tiles_;
-  for (Index f = 0; f < size_of(sums_); ++f) {
-    sums_[f] += other.sums_[f];
-    pairs_[f] += other.pairs_[f];
-  }
+  thin_sums_ += other.thin_sums_;
+  thin_products_.triangularView<Eigen::Lower>() += other.thin_products_;
 }
 
 Moments MomentAccumulator::finish(const Vector& shift) const {
   Moments moments{{0, products_(0, 0), Mean::zero(data_->width()), Vector(data_->width())},
                   Matrix(data_->width(), data_->predictors)};
   finish_numeric(shift, moments);
-  for (Index f = size_of(sums_) - 1; f >= 0; --f) finish_factor(f, moments);
+  finish_thin(moments);
   for (const Factor& factor : data_->factors) derive_commonest_level(factor, moments);
   moments.squares.head(data_->predictors) = moments.products.diagonal();
   return moments;
@@ -173,29 +166,18 @@ void MomentAccumulator::finish_numeric(const Vector& shift, Moments& moments) co
   }
 }
 
-// Needs the means of the later factors.
-void MomentAccumulator::finish_factor(Index factor, Moments& moments) const {
-  const Factor& own = data_->factors[factor];
-  const Indices& columns = *columns_;
-  Vector& means = moments.mean.high;
-  means.segment(own.first_column, own.levels) = sums_[factor].row(0) / moments.weight;
-  for (Index level = 0; level < own.levels; ++level) {
-    const Index j = own.first_column + level;
-    const double weight = sums_[factor](0, level);
-    for (Index a = 0; a < size_of(columns); ++a) {
-      lower_entry(moments.products, columns[a], j) =
-          sums_[factor](1 + a, level) - means[j] * products_(1 + a, 0);
+void MomentAccumulator::finish_thin(Moments& moments) const {
+  const Indices& dense = *columns_;
+  const Indices& thin = data_->thin->columns();
+  const Vector sums = thin_sums_.row(0);
+  for (Index p = 0; p < size_of(thin); ++p) {
+    const double mean = moments.mean.high[thin[p]] = sums[p] / moments.weight;
+    for (Index a = 0; a < size_of(dense); ++a) {
+      lower_entry(moments.products, dense[a], thin[p]) =
+          thin_sums_(1 + a, p) - mean * products_(1 + a, 0);
     }
-    const Index later = own.levels - level;
-    moments.products.col(j).segment(j, later) = -weight * means.segment(j, later);
-    moments.products(j, j) += weight;
-    Index offset = 0;
-    for (Index g = factor + 1; g < size_of(sums_); ++g) {
-      const Factor& other = data_->factors[g];
-      moments.products.col(j).segment(other.first_column, other.levels) =
-          pairs_[factor].col(level).segment(offset, other.levels) -
-          weight * means.segment(other.first_column, other.levels);
-      offset += other.levels;
+    for (Index q = p; q < size_of(thin); ++q) {
+      lower_entry(moments.products, thin[q], thin[p]) = thin_products_(q, p) - mean * sums[q];
     }
   }
 }

@@ -16,7 +16,7 @@ struct PackedRun {
   RowSpan rows;
 };
 
-// Cross-products. A factor is never expanded: its products are sums by level.
+// Cross-products. Those of thin columns are summed entry by entry.
 class MomentAccumulator {
  public:
   static Indices packed_columns(const Data& data);
@@ -32,16 +32,16 @@ class MomentAccumulator {
  private:
   Index product_pieces() const;
   void add_products(const PackedRun& run, Index piece);
-  void add_level_sums(const PackedRun& run, Index factor);
+  void add_thin(const PackedRun& run);
   void finish_numeric(const Vector& shift, Moments& moments) const;
-  void finish_factor(Index factor, Moments& moments) const;
+  void finish_thin(Moments& moments) const;
 
   const Data* data_;
   const Indices* columns_;
-  Matrix products_;           // Packed columns by the panels that hold the ones and the predictors.
-  Matrix response_tiles_;     // The diagonal tiles of the other panels.
-  std::vector<Matrix> sums_;  // Per factor: packed columns by levels.
-  std::vector<Matrix> pairs_;  // Per factor: the levels of the later factors by its own.
+  Matrix products_;        // Packed columns by the panels that hold the ones and the predictors.
+  Matrix response_tiles_;  // The diagonal tiles of the other panels.
+  Matrix thin_sums_;       // Packed columns by thin columns.
+  Matrix thin_products_;   // Not centred; the lower triangle.
 };
 
 // A QR factorisation.

@@ -1,5 +1,8 @@
 #include "core/data/combination.h"
 
+#include "core/data/thin_columns.h"
+#include "core/parallel.h"
+
 namespace ridgecv {
 namespace {
 
@@ -13,22 +16,27 @@ Matrix select_rows(const Matrix& x, const Indices& wanted) {
 
 }  // namespace
 
+double row_cost(const Data& data) {
+  return volume(data.thin->dense_columns().size()) + 8 * data.thin->entries_per_row();
+}
+
 Combination::Combination(const Data& data, const Mean& centre, const Matrix& slopes)
     : data_(data),
       centre_(centre),
-      numeric_(data.numeric_predictors()),
+      numeric_(data.thin->dense_columns()),
       numeric_slopes_(select_rows(slopes, numeric_)),
       packed_slopes_(slopes.cols() > 1 ? Panels(transposed(numeric_slopes_)) : Panels(0, 0)) {
-  for (const Factor& factor : data.factors) {
-    const auto own = slopes.middleRows(factor.first_column, factor.levels);
-    Matrix effects = Matrix::Zero(slopes.cols(), 1 + factor.levels);
-    effects.rightCols(factor.levels) = own.transpose();
-    for (const Vector* part : {&centre.high, &centre.low}) {
-      const Vector mean = product(transposed(own), part->segment(factor.first_column, own.rows()));
-      effects.colwise() -= mean;
+  const Indices& thin = data.thin->columns();
+  if (thin.empty()) return;
+  thin_slopes_.resize(slopes.cols(), size_of(thin));
+  Vector means(size_of(thin));
+  parallel_chunks(size_of(thin), 1024, volume(16, slopes.size()), [&](Index first, Index count) {
+    for (Index p = first; p < first + count; ++p) {
+      thin_slopes_.col(p) = slopes.row(thin[p]);
+      means[p] = centre.high[thin[p]] + centre.low[thin[p]];
     }
-    level_effects_.push_back(std::move(effects));
-  }
+  });
+  thin_offset_ = -product(thin_slopes_, means);
 }
 
 Matrix Combination::operator()(RowSpan rows) const {
@@ -49,23 +57,23 @@ void Combination::assign(RowSpan rows, Output out) const {
       simd::active().add_scaled(column.data(), numeric_slopes_(k), out.data(), rows.size);
     }
   }
-  if (!level_effects_.empty()) add_factors(rows, out);
+  if (thin_slopes_.size() > 0) add_thin(rows, out);
 }
 
-void Combination::add_factors(RowSpan rows, Output& out) const {
-  Matrix sums = Matrix::Zero(out.cols(), rows.size);
-  for (Index f = 0; f < size_of(level_effects_); ++f) {
-    const int* codes = data_.factors[f].codes;
-    for (Index i = 0; i < rows.size; ++i) {
-      const int code = codes[rows[i]];
-      if (code == kMissingInteger) {
-        sums.col(i).setConstant(kNaN);
-      } else {
-        sums.col(i) += level_effects_[f].col(code);
-      }
+void Combination::add_thin(RowSpan rows, Output& out) const {
+  const auto add_scaled = simd::active().add_scaled;
+  Vector sum(out.cols());
+  for (Index i = 0; i < rows.size; ++i) {
+    if (out.cols() == 1) {
+      out(i, 0) += thin_offset_[0] + data_.thin->dot(rows[i], thin_slopes_.data());
+      continue;
     }
+    sum = thin_offset_;
+    data_.thin->for_each(rows[i], [&](Index p, double x) {
+      add_scaled(&thin_slopes_(0, p), x, sum.data(), sum.size());
+    });
+    out.row(i) += sum;
   }
-  out += sums.transpose();
 }
 
 }  // namespace ridgecv

@@ -6,7 +6,7 @@
 namespace ridgecv {
 
 // (x - centre) * slopes for any rows. Centring first keeps the digits under a large mean, and a
-// factor is looked up, not expanded.
+// thin column costs only its entries.
 class Combination {
  public:
   Combination(const Data& data, const Mean& centre, const Matrix& slopes);
@@ -15,15 +15,19 @@ class Combination {
   void assign(RowSpan rows, Output out) const;
 
  private:
-  void add_factors(RowSpan rows, Output& out) const;
+  void add_thin(RowSpan rows, Output& out) const;
 
   const Data& data_;
   const Mean& centre_;
-  Indices numeric_;
+  const Indices& numeric_;
   Matrix numeric_slopes_;
   Panels packed_slopes_;
-  std::vector<Matrix> level_effects_;  // Per factor, targets by codes, with the centring included.
+  Matrix thin_slopes_;  // Targets by thin columns.
+  Vector thin_offset_;  // What centring them subtracts.
 };
+
+// What reading one row costs, in dense entries.
+double row_cost(const Data& data);
 
 // How many rows to take at a time, so that a block of this many columns stays in cache.
 inline Index rows_per_block(Index columns) {

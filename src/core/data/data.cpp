@@ -38,29 +38,16 @@ Rows Data::present_rows() const {
   return present;
 }
 
-Indices Data::numeric_predictors() const {
-  Indices numeric;
-  for (Index j = 0; j < predictors; ++j) {
-    if (columns[j].level == 0) numeric.push_back(j);
-  }
-  return numeric;
-}
-
-Index Data::stored_per_row() const {
-  Index count = predictors;
-  for (const Factor& factor : factors) count += 8 - factor.levels;
-  return count;
-}
-
-double Data::value(Index column, int row) const {
-  return stored_value(columns[column], row) * units[column];
-}
-
 std::optional<NotFinite> Data::inspect(Index column, RowSpan present) {
+  const Column& source = columns[column];
+  if (source.generated() || source.level > 0) return std::nullopt;
+  const bool sparse = source.sparse_rows != nullptr;
+  const RowSpan stored = sparse ? RowSpan(source.sparse_rows, source.sparse_count) : present;
   double largest = 0;
-  for (Index i = 0; i < present.size; ++i) {
-    const double size = std::abs(stored_value(columns[column], present[i]));
-    if (!(size < kInfinity)) return NotFinite(present[i], column);
+  for (Index i = 0; i < stored.size; ++i) {
+    if (sparse && weight(stored[i]) == 0) continue;
+    const double size = std::abs(sparse ? source.reals[i] : stored_value(source, stored[i]));
+    if (!(size < kInfinity)) return NotFinite(stored[i], column);
     largest = std::max(largest, size);
   }
   if (largest > 0 && !safe_magnitude(largest)) {
@@ -73,11 +60,37 @@ RowReader::RowReader(const Data& data, RowSpan rows) : data_(data), rows_(rows) 
   for (Index i = 1; i < rows.size && consecutive_; ++i) consecutive_ = rows[i] == rows[i - 1] + 1;
 }
 
+const Matrix& RowReader::generated() const {
+  if (data_.generate) std::call_once(generating_, [&] { generated_ = data_.generate(rows_); });
+  return generated_;
+}
+
+void RowReader::read_sparse(const Column& source, double* out) const {
+  const int* begin = source.sparse_rows;
+  const int* end = begin + source.sparse_count;
+  std::fill_n(out, rows_.size, 0.0);
+  const int* at = std::lower_bound(begin, end, rows_[0]);
+  if (consecutive_) {
+    for (; at < end && *at <= rows_[rows_.size - 1]; ++at)
+      out[*at - rows_[0]] = source.reals[at - begin];
+    return;
+  }
+  for (Index i = 0; i < rows_.size; ++i) {
+    if (i > 0 && rows_[i] < rows_[i - 1]) at = std::lower_bound(begin, at, rows_[i]);
+    while (at < end && *at < rows_[i]) ++at;
+    if (at < end && *at == rows_[i]) out[i] = source.reals[at - begin];
+  }
+}
+
 void RowReader::read(Index column, double high, double low, double* out) const {
   if (rows_.size == 0) return;
   const Column source = data_.columns[column];
   const double* values = out;
-  if (source.reals == nullptr) {
+  if (source.generated()) {
+    values = generated().col(column).data();
+  } else if (source.sparse_rows != nullptr) {
+    read_sparse(source, out);
+  } else if (source.reals == nullptr) {
     for (Index i = 0; i < rows_.size; ++i) out[i] = stored_value(source, rows_[i]);
   } else if (consecutive_) {
     values = source.reals + rows_[0];

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
 
 #include "core/types.h"
@@ -10,11 +13,16 @@ namespace ridgecv {
 
 inline constexpr int kMissingInteger = std::numeric_limits<int>::min();
 
-// Exactly one of `reals` and `integers` is set.
+// Exactly one of `reals` and `integers` is set, unless the column is generated.
 struct Column {
   const double* reals = nullptr;
   const int* integers = nullptr;
-  int level = 0;  // If positive, the column is the indicator of integers == level.
+  int level = 0;                     // If positive, the column indicates integers == level.
+  const int* sparse_rows = nullptr;  // If set, `reals` holds only the values of these rising rows.
+  Index sparse_count = 0;
+
+  bool dense_reals() const { return reals != nullptr && sparse_rows == nullptr; }
+  bool generated() const { return reals == nullptr && integers == nullptr; }
 };
 
 // One indicator column per level. Codes count from 1; 0 is a row that has none of the levels.
@@ -42,6 +50,8 @@ struct NotFinite : std::exception {
   const char* what() const noexcept override { return "The data hold a value that is not finite."; }
 };
 
+class ThinColumns;
+
 // Columns are numbered predictors first, then responses.
 struct Data {
   Index rows = 0;
@@ -51,6 +61,9 @@ struct Data {
   const double* weights = nullptr;  // Null if all are 1.
   // The core sees each column times this power of two, which keeps its squares in range.
   Vector units;
+  // If set, computes all predictors for any rows, because they would be too many to store.
+  std::function<Matrix(RowSpan)> generate;
+  std::shared_ptr<const ThinColumns> thin;  // See index_thin_columns().
 
   Index width() const { return size_of(columns); }
   Index responses() const { return width() - predictors; }
@@ -59,11 +72,6 @@ struct Data {
 
   // The rows of positive weight.
   Rows present_rows() const;
-  Indices numeric_predictors() const;
-  // What reading a row costs, in dense entries.
-  Index stored_per_row() const;
-
-  double value(Index column, int row) const;
 
   // Finds the column's first value that is not finite, or else sets its unit.
   std::optional<NotFinite> inspect(Index column, RowSpan present);
@@ -77,6 +85,10 @@ class RowReader {
  public:
   RowReader(const Data& data, RowSpan rows);
 
+  // The rows' generated predictors, made on first use. Ask before a parallel loop reads them, so
+  // that its threads share that work.
+  const Matrix& generated() const;
+
   void read(Index column, double high, double low, double* out) const;
   void read(Index column, const Mean& centre, double* out) const {
     read(column, centre.high[column], centre.low[column], out);
@@ -85,9 +97,13 @@ class RowReader {
   Matrix read_padded(const Indices& columns, const Mean& centre) const;
 
  private:
+  void read_sparse(const Column& source, double* out) const;
+
   const Data& data_;
   RowSpan rows_;
   bool consecutive_ = true;
+  mutable std::once_flag generating_;
+  mutable Matrix generated_;
 };
 
 Indices index_range(Index first, Index end);

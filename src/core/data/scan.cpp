@@ -7,7 +7,9 @@
 #include <type_traits>
 
 #include "core/data/accumulators.h"
+#include "core/data/thin_columns.h"
 #include "core/parallel.h"
+#include "core/progress.h"
 
 namespace ridgecv {
 namespace {
@@ -43,8 +45,10 @@ class ChunkPacker {
     sort_by_group(rows, groups);
     if (data_.weights != nullptr)
       root_weights_.head(rows.size) = data_.weights_of(rows).cwiseSqrt();
+    const RowReader reader(data_, rows);
+    reader.generated();
     parallel_for(panels_.count(), volume(32, rows.size, panels_.width()),
-                 [&](Index p) { pack_panel(p, rows, groups); });
+                 [&](Index p) { pack_panel(p, reader, rows, groups); });
   }
 
   PackedRun run_of(Index group) {
@@ -68,15 +72,17 @@ class ChunkPacker {
     return columns_[std::clamp<Index>(position - 1, 0, size_of(columns_) - 1)];
   }
 
-  void pack_panel(Index p, RowSpan rows, const int* groups) {
+  void pack_panel(Index p, const RowReader& reader, RowSpan rows, const int* groups) {
     std::array<const double*, kPanel> sources{};
-    for (Index j = 0; j < kPanel; ++j) sources[j] = data_.columns[column_at(p * kPanel + j)].reals;
+    for (Index j = 0; j < kPanel; ++j) {
+      const Column& column = data_.columns[column_at(p * kPanel + j)];
+      if (column.dense_reals()) sources[j] = column.reals;
+    }
     Eigen::Matrix<double, kPanel, 1> units = units_.segment<kPanel>(p * kPanel);
     const int* positions = rows.rows;
     Matrix converted;
     if (std::count(sources.begin(), sources.end(), nullptr) > 0) {
       converted.resize(rows.size, kPanel);
-      const RowReader reader(data_, rows);
       for (Index j = 0; j < kPanel; ++j) {
         reader.read(column_at(p * kPanel + j), 0, 0, converted.col(j).data());
         sources[j] = converted.col(j).data();
@@ -113,13 +119,17 @@ Matrix sample_shifts(const Data& data, const Indices& columns, const GroupedRows
     sample.push_back(grouped.rows[i]);
     if (size_of(sample) == kSample) --unfinished;
   }
+  Rows rows;
+  for (Rows& sample : samples) {
+    sample.resize(kSample, Rows::value_type{sample[0]});
+    rows.insert(rows.end(), sample.begin(), sample.end());
+  }
+  const Matrix values = RowReader(data, rows).read_padded(columns, Mean::zero(data.width()));
   Matrix shifts(size_of(columns), grouped.count);
-  for (Index g = 0; g < grouped.count; ++g) {
-    samples[g].resize(kSample, samples[g][0]);
-    for (Index a = 0; a < shifts.rows(); ++a) {
-      const auto value = [&](Index k) { return data.value(columns[a], samples[g][k]); };
-      const auto [low, high] = std::minmax({value(0), value(1)});
-      shifts(a, g) = std::max(low, std::min(high, value(2)));
+  for (Index a = 0; a < shifts.rows(); ++a) {
+    for (Index g = 0; g < grouped.count; ++g) {
+      const double* x = &values(g * kSample, a);
+      shifts(a, g) = std::max(std::min(x[0], x[1]), std::min(std::max(x[0], x[1]), x[2]));
     }
   }
   return shifts;
@@ -164,7 +174,7 @@ class Scan {
   Index packed_width() const { return padded(1 + size_of(columns_)); }
 
   double flops(Index rows) const {
-    const Index width = packed_width() + 4 * size_of(data_.factors);
+    const double width = volume(packed_width()) + 4 * data_.thin->entries_per_row();
     return volume(rows, width, width + 64);
   }
 
@@ -187,10 +197,11 @@ class Scan {
   }
 
   std::vector<Summary> run_with(const Matrix& shifts) const {
+    Progress progress(0.95);
     std::vector<Stripe> stripes(stripe_count());
     const Index step = ceil_div(rows(), size_of(stripes));
     parallel_chunks(rows(), step, flops(rows()), [&](Index first, Index count) {
-      stripes[first / step] = scan_stripe(first, count, shifts);
+      stripes[first / step] = scan_stripe(first, count, shifts, progress);
     });
     std::vector<Summary> summaries(grouped_.count);
     const double work = volume(16, grouped_.count, stripes.size(), data_.width(), data_.width());
@@ -199,13 +210,13 @@ class Scan {
     return summaries;
   }
 
-  Stripe scan_stripe(Index first, Index count, const Matrix& shifts) const {
+  Stripe scan_stripe(Index first, Index count, const Matrix& shifts, Progress& progress) const {
     const Index chunk = ceil_div(count, ceil_div(count, chunk_rows(count == rows())));
     const RowSpan all = RowSpan(grouped_.rows).slice(first, count);
     ChunkPacker packer(data_, columns_, shifts, chunk);
     Stripe stripe(grouped_.count);
     for (Index done = 0; done < count; done += chunk) {
-      checkpoint();
+      progress.advance(volume(std::min(chunk, count - done)) / volume(rows()));
       packer.pack(all.slice(done, chunk), &grouped_.groups[first + done]);
       add_chunk(packer, stripe, flops(chunk));
     }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "core/progress.h"
 
 namespace ridgecv {
 namespace {
@@ -10,10 +11,13 @@ namespace {
 constexpr Index kBlock = 48;
 constexpr double kDependentShare = 1e-11;
 
+}  // namespace
+
 Matrix invert_lower(const Eigen::Ref<const Matrix>& lower) {
   const Index n = lower.rows();
   Matrix inverse = Matrix::Identity(n, n);
   for (Index j = n - 1; j >= 0; --j) {
+    if (j % kBlock == kBlock - 1) checkpoint();
     const Index rest = n - j - 1;
     add_product(inverse.col(j).tail(rest), -1, inverse.bottomRightCorner(rest, rest),
                 lower.col(j).tail(rest));
@@ -22,13 +26,12 @@ Matrix invert_lower(const Eigen::Ref<const Matrix>& lower) {
   return inverse;
 }
 
-}  // namespace
-
 Cholesky::Cholesky(Symmetric a) : factor_(std::move(a)) {
   const Index n = factor_.size();
   const Vector diagonal = factor_.diagonal();
+  Progress progress(0.4);
   for (Index first = 0; first < n; first += kBlock) {
-    checkpoint();
+    progress.advance(volume(3, kBlock, n - first, n - first) / volume(n, n, n + 3 * kBlock));
     const Index width = std::min(kBlock, n - first);
     factor_block(first, width, diagonal);
     block_inverses_.push_back(invert_lower(factor_.lower().block(first, first, width, width)));
@@ -59,6 +62,7 @@ void Cholesky::factor_block(Index first, Index width, const Vector& diagonal) {
 void Cholesky::solve_lower(Matrix& x, Index first) const {
   const Index n = factor_.size();
   for (Index top = first; top < n; top += kBlock) {
+    checkpoint();
     const Matrix& inverse = block_inverses_[top / kBlock];
     const Index end = top + inverse.rows();
     auto solved = x.middleRows(top - first, inverse.rows());
@@ -96,7 +100,9 @@ Matrix Cholesky::null_vectors() const {
 Vector Cholesky::inverse_diagonal() const {
   const Index n = factor_.size();
   Vector diagonal(n);
+  Progress progress(0.9);
   parallel_chunks(n, 2 * kBlock, volume(n, n, n) / 3, [&](Index first, Index width) {
+    progress.advance(volume(3, width, n - first, n - first) / volume(n, n, n + 6 * kBlock));
     Matrix columns = Matrix::Identity(n - first, width);
     solve_lower(columns, first);
     diagonal.segment(first, width) = column_dots(columns, columns);

@@ -5,6 +5,9 @@
 
 namespace ridgecv {
 
+// The inverse of the lower triangle.
+Matrix invert_lower(const Eigen::Ref<const Matrix>& lower);
+
 class Cholesky {
  public:
   explicit Cholesky(Symmetric a);

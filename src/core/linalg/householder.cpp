@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "core/progress.h"
 
 namespace ridgecv {
 namespace {
@@ -21,9 +22,13 @@ class Reducer {
         pairs_(padded(n_), 2 * std::min(kBlock, n_)) {}
 
   HouseholderForm run() && {
+    Progress progress(0.8);
+    const auto work_from = [&](Index first) {
+      return std::pow(volume(n_ - first) / volume(n_), 3);
+    };
     for (Index first = 0; first < n_; first += kBlock) {
-      checkpoint();
       const Index width = std::min(kBlock, n_ - first);
+      if (n_ > kBlock) progress.advance(work_from(first) - work_from(first + width));
       pairs_.bottomRows(pairs_.rows() - first).setZero();
       for (Index k = 0; k < width; ++k) reduce_column(first + k, k);
       finish_block(first, width);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/parallel.h"
+#include "core/progress.h"
 
 namespace ridgecv {
 namespace {
@@ -24,6 +25,7 @@ class Sweeper {
   bool sweep() {
     squares_ = column_dots(columns_.topRows(rows_), columns_.topRows(rows_));
     orthogonal_ = true;
+    const Progress progress(0.2);
     const Index blocks = ceil_div(columns_.cols(), kBlock);
     for (Index sum = 0; sum < 2 * blocks - 1; ++sum) {
       checkpoint();

@@ -7,14 +7,14 @@
 namespace ridgecv {
 namespace {
 
-constexpr double kRelativeError = 1e-12;
 constexpr double kRoundingOfRhs = 1e-17;
 
 // The residual and the size of the solution at one shift, for a right-hand side of length 1, by the
 // recurrences of conjugate gradients.
-class Progress {
+class Convergence {
  public:
-  explicit Progress(double shift) : shift_(shift) {}
+  explicit Convergence(const LanczosPlan& plan)
+      : shift_(plan.least_lambda), relative_error_(plan.relative_error) {}
 
   void advance(double diagonal, double previous_off, double next_off) {
     const double ratio = previous_off / pivot_;
@@ -30,11 +30,12 @@ class Progress {
   double residual() const { return residual_; }
   // The error is at most residual / shift, because the matrix has no negative eigenvalue.
   double goal() const {
-    return std::max(kRoundingOfRhs, kRelativeError * shift_ * std::sqrt(solution_square_));
+    return std::max(kRoundingOfRhs, relative_error_ * shift_ * std::sqrt(solution_square_));
   }
 
  private:
   double shift_;
+  double relative_error_;
   double pivot_ = 1;
   double residual_ = 1;
   double direction_square_ = 0;
@@ -56,38 +57,41 @@ double reorthogonalize(const View& basis, Vector& v) {
 }
 
 // Convergence speeds up as it goes, so give up only when it is far behind.
-bool hopeless(const Progress& progress, Index steps, Index budget) {
-  const double done = std::log(progress.residual()) / std::log(progress.goal());
+bool hopeless(const Convergence& convergence, Index steps, Index budget) {
+  const double done = std::log(convergence.residual()) / std::log(convergence.goal());
   const double spent = volume(steps) / volume(budget);
   return spent > 0.25 && done < spent * spent / 2;
 }
 
 }  // namespace
 
-std::optional<LanczosForm> lanczos(const Symmetric& a, const Vector& rhs, double least_lambda) {
-  const Index n = a.size();
-  const Index budget = n / 3;
-  if (!(rhs.norm() > 0)) return std::nullopt;
-  Matrix basis(padded(n), budget);
-  Tridiagonal t{Vector(budget), Vector::Zero(budget)};
-  Vector next = Vector::Zero(padded(n));
-  next.head(n) = rhs;
+std::optional<LanczosForm> lanczos(const Operator& a, const Vector& rhs, const LanczosPlan& plan) {
+  const simd::Routines& fast = simd::active();
+  const Index n = padded(rhs.size());
+  Matrix basis(n, 0);
+  Tridiagonal t{Vector(plan.most_steps), Vector::Zero(plan.most_steps)};
+  Vector current(n);
+  Vector next = Vector::Zero(n);
+  next.head(rhs.size()) = rhs;
   double length = rhs.norm();
-  Progress progress(least_lambda);
-  for (Index k = 0; k < budget && !hopeless(progress, k, budget); ++k) {
+  if (!(length > 0)) return std::nullopt;
+  Convergence convergence(plan);
+  for (Index k = 0; k < plan.most_steps; ++k) {
     checkpoint();
-    basis.col(k) = next / length;
-    if (k > 0) t.off_diagonal[k] = length;
-    a.multiply(basis.col(k).data(), next.data());
-    if (k > 0) next -= length * basis.col(k - 1);
-    t.diagonal[k] = next.dot(basis.col(k));
-    next -= t.diagonal[k] * basis.col(k);
-    length = reorthogonalize(basis.leftCols(k + 1), next);
-    progress.advance(t.diagonal[k], t.off_diagonal[k], length);
-    if (progress.broke_down()) break;
-    if (progress.residual() <= progress.goal()) {
-      return LanczosForm{{t.diagonal.head(k + 1), t.off_diagonal.head(k + 1)},
-                         basis.topLeftCorner(n, k + 1)};
+    if (plan.orthogonal && hopeless(convergence, k, plan.most_steps)) break;
+    if (k == basis.cols()) basis.conservativeResize(n, std::min(plan.most_steps, 2 * k + 96));
+    fast.centre(next.data(), n, 1 / length, 0, 0, current.data());
+    basis.col(k) = current;
+    a(current, next);
+    if (k > 0) fast.add_scaled(&basis(0, k - 1), -(t.off_diagonal[k] = length), next.data(), n);
+    t.diagonal[k] = fast.dot(next.data(), current.data(), n);
+    fast.add_scaled(current.data(), -t.diagonal[k], next.data(), n);
+    length = plan.orthogonal ? reorthogonalize(basis.leftCols(k + 1), next) : next.norm();
+    convergence.advance(t.diagonal[k], t.off_diagonal[k], length);
+    if (convergence.broke_down()) break;
+    if (convergence.residual() <= convergence.goal()) {
+      return LanczosForm{
+          {t.diagonal.head(k + 1), t.off_diagonal.head(k + 1)}, std::move(basis), rhs.size()};
     }
   }
   return std::nullopt;

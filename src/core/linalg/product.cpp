@@ -66,11 +66,12 @@ void add_outer_product(Output c, const Panels& a, const Panels& b, Part part) {
   add_packed(c, 1, a, b, part);
 }
 
-void assign_outer_product(Output c, const View& a, const Panels& b) {
+void assign_outer_product(Output c, const View& a, const Panels& b, Part b_part) {
   for (Index j = 0; j < c.cols(); j += kPanel) {
+    const Index depth = b_part == Part::kLower ? std::min(j + kPanel, b.depth()) : b.depth();
     simd::active().multiply_panel({a.data, kPanel, a.column_step, b.panel(j / kPanel),
                                    c.data() + j * c.outerStride(), c.outerStride(), c.rows(),
-                                   std::min(kPanel, c.cols() - j), b.depth(), 1, false});
+                                   std::min(kPanel, c.cols() - j), depth, 1, false});
   }
 }
 

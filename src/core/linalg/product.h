@@ -66,7 +66,8 @@ void add_product(Output c, double factor, const View& a, const View& b, Part par
 void add_outer_product(Output c, const Panels& a, const Panels& b, Part part = Part::kAll);
 
 // c = a * b', for a column-major a with a padded number of rows. Saves packing a, and b is reused.
-void assign_outer_product(Output c, const View& a, const Panels& b);
+// With kLower, b is lower triangular.
+void assign_outer_product(Output c, const View& a, const Panels& b, Part b_part = Part::kAll);
 
 Matrix product(const View& a, const View& b);
 

@@ -1,9 +1,12 @@
 #include "core/linalg/tridiagonal.h"
 
 #include <cmath>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
 #include "core/linalg/product.h"
+#include "core/parallel.h"
 
 namespace ridgecv {
 namespace {
@@ -24,6 +27,34 @@ double log_determinant_slope(const Tridiagonal& t, double shift, double growth, 
     sum += relative_slope;
   }
   return sum;
+}
+
+struct Decomposition {
+  Vector values;
+  Matrix vectors;
+};
+
+Decomposition decompose(Tridiagonal t, bool with_vectors) {
+  const Index n = t.size();
+  Decomposition result{Vector(n), Matrix(n, with_vectors ? n : 0)};
+  std::rotate(t.off_diagonal.data(), t.off_diagonal.data() + 1, t.off_diagonal.data() + n);
+  const bool finite = std::isfinite(t.diagonal.sum() + t.off_diagonal.sum());
+  if (!finite ||
+      !eigensolver(static_cast<int>(n), t.diagonal.data(), t.off_diagonal.data(),
+                   result.values.data(), with_vectors ? result.vectors.data() : nullptr)) {
+    throw std::runtime_error("The eigendecomposition did not converge.");
+  }
+  return result;
+}
+
+// LAPACK cannot be interrupted, so a long call runs on a thread that owns all it uses. After an
+// interrupt that thread finishes alone, and frees it.
+Decomposition decompose_patiently(const Tridiagonal& t, bool with_vectors) {
+  std::packaged_task<Decomposition()> task([=] { return decompose(t, with_vectors); });
+  std::future<Decomposition> result = task.get_future();
+  std::thread(std::move(task)).detach();
+  while (result.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) checkpoint();
+  return result.get();
 }
 
 }  // namespace
@@ -68,18 +99,15 @@ double Tridiagonal::largest_eigenvalue() const {
 }
 
 Vector Tridiagonal::eigenvalues(Matrix* vectors) const {
-  Vector values(size());
-  if (vectors != nullptr) vectors->resize(size(), size());
-  if (size() == 0) return values;
-  Vector main = diagonal;
-  Vector off = Vector::Zero(size());
-  off.head(size() - 1) = off_diagonal.tail(size() - 1);
-  const bool finite = std::isfinite(main.sum() + off.sum());
-  if (!finite || !eigensolver(static_cast<int>(size()), main.data(), off.data(), values.data(),
-                              vectors == nullptr ? nullptr : vectors->data())) {
-    throw std::runtime_error("The eigendecomposition did not converge.");
+  constexpr Index kQuickSize = 1500;
+  Decomposition result;
+  if (size() > kQuickSize) {
+    result = decompose_patiently(*this, vectors != nullptr);
+  } else if (size() > 0) {
+    result = decompose(*this, vectors != nullptr);
   }
-  return values;
+  if (vectors != nullptr) *vectors = std::move(result.vectors);
+  return result.values;
 }
 
 }  // namespace ridgecv

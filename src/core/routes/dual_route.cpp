@@ -71,17 +71,18 @@ class DualModel : public Model {
   }
 
   double penalty_norm(Target target) const override {
-    return path().energy({shift(target.lambda), target.response}) / problem_.gain / problem_.gain;
+    return reduction().energy({shift(target.lambda), target.response}) / problem_.gain /
+           problem_.gain;
   }
 
   bool interpolates() const override { return true; }
 
   RowDirections row_directions() const override {
-    return {path().eigensystem(), unreachable(), unreachable_parts()};
+    return {reduction().eigensystem(), unreachable(), unreachable_parts()};
   }
 
   Directions directions() const override {
-    const Eigensystem system = path().eigensystem();
+    const Eigensystem system = reduction().eigensystem();
     const Vector lengths = system.values.cwiseSqrt();
     return {slopes_of(system.vectors * lengths.cwiseInverse().asDiagonal()), system.values,
             lengths.asDiagonal() * system.rhs, 0, Matrix(0, problem_.data.predictors)};

@@ -1,6 +1,10 @@
 #include "core/routes/embedding.h"
 
+#include <numeric>
+
+#include "core/data/thin_columns.h"
 #include "core/parallel.h"
+#include "core/progress.h"
 #include "core/routes/kernel.h"
 
 namespace ridgecv {
@@ -8,70 +12,117 @@ namespace {
 
 constexpr Index kColumnsAtOnce = 256;
 
-// Reads columns, centres them on the training rows, and notes their marginals on the way.
-class ColumnCentrer {
+// Finds the training rows' marginals: the thin columns' at once, the others' as they are read.
+class Measurer {
  public:
-  ColumnCentrer(const Problem& problem, const DualRows& rows)
-      : problem_(problem),
-        rows_(rows),
-        reader_(problem.data, rows.rows),
-        marginals_{rows.trained(), 1, Mean::zero(problem.data.width()),
-                   Vector(problem.data.width())} {}
-
-  // Leaves the columns from `first` on in `block` as the penalty sees them, or zero if it does not.
-  void read(Index first, Output block) {
-    parallel_chunks(block.cols(), 32, volume(32, block.size()), [&](Index at, Index count) {
-      Vector scratch;
-      for (Index k = at; k < at + count; ++k) read_column(first + k, block.col(k), scratch);
-    });
+  Measurer(const Data& data, const DualRows& rows)
+      : rows_(rows),
+        reader_(data, rows.rows),
+        marginals_{rows.trained(), 1, Mean::zero(data.width()), Vector(data.width())} {
+    measure_thin_columns(*data.thin, rows.training_rows(), rows.shares, marginals_);
+    reader_.generated();
+    measure(index_range(data.predictors, data.width()));
   }
 
-  void skip(Index first, Index end) {
-    Matrix block(size_of(rows_.rows), std::min(kColumnsAtOnce, end - first));
-    for (; first < end; first += kColumnsAtOnce) {
-      read(first, block.leftCols(std::min(kColumnsAtOnce, end - first)));
-    }
-  }
+  const Marginals& marginals() const { return marginals_; }
 
-  Scaling scaling() const { return {problem_, marginals_}; }
-
- private:
-  void read_column(Index j, Eigen::Ref<Vector> values, Vector& scratch) {
+  // Reads one column for all of the split's rows, centred if asked.
+  Spread read(Index j, bool centred, Eigen::Ref<Vector> values, Vector& scratch) {
     reader_.read(j, 0, 0, values.data());
     const Spread found = centre_in_place(values, rows_.shares, scratch);
     marginals_.mean.high[j] = found.high;
     marginals_.mean.low[j] = found.low;
     marginals_.squares[j] = found.variance;
-    if (j >= problem_.data.predictors) return;
-    if (!problem_.intercept) reader_.read(j, 0, 0, values.data());
-    const double divisor = problem_.divisor(j, problem_.spread(found.high, found.variance));
-    const double factor = divisor > 0 && problem_.penalty_factor[j] > 0 ? 1 / divisor : 0;
-    simd::active().centre(values.data(), values.size(), factor, 0, 0, values.data());
+    if (!centred) reader_.read(j, 0, 0, values.data());
+    return found;
   }
 
-  const Problem& problem_;
+  void measure(const Indices& columns) {
+    const double flops = volume(32, columns.size(), rows_.rows.size());
+    parallel_chunks(size_of(columns), 8, flops, [&](Index first, Index count) {
+      Vector values(size_of(rows_.rows));
+      Vector scratch;
+      for (Index k = first; k < first + count; ++k) read(columns[k], true, values, scratch);
+    });
+  }
+
+ private:
   const DualRows& rows_;
   RowReader reader_;
   Marginals marginals_;
 };
 
+// What a column is multiplied by to be as the penalty sees it; 0 if it is free or excluded.
+double penalised_factor(const Problem& problem, Index j, double mean, double variance) {
+  const double divisor = problem.divisor(j, problem.spread(mean, variance));
+  return divisor > 0 && problem.penalty_factor[j] > 0 ? 1 / divisor : 0;
+}
+
+// Adds the thin columns that few rows use, entry by entry, and returns the others. They need no
+// centring, because the intercept is projected out later and their means are small.
+Indices add_rare_columns(const Problem& problem, const DualRows& rows, const Marginals& marginals,
+                         Symmetric& gram, Matrix& cross) {
+  const ThinColumns& thin = *problem.data.thin;
+  Indices starts(thin.count() + 1, 0);
+  for (const int row : rows.rows) thin.for_each(row, [&](Index p, double) { ++starts[p + 1]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::pair<Index, double>> entries(starts.back());
+  Indices next = starts;
+  for (Index i = 0; i < size_of(rows.rows); ++i) {
+    thin.for_each(rows.rows[i], [&](Index p, double value) { entries[next[p]++] = {i, value}; });
+  }
+  Indices common;
+  auto lower = gram.lower();
+  const Index n = rows.trained();
+  for (Index p = 0; p < thin.count(); ++p) {
+    if (p % 256 == 0) checkpoint();
+    const Index j = thin.columns()[p];
+    const double mean = marginals.mean.high[j];
+    if (10 * (starts[p + 1] - starts[p]) > n || mean * mean > marginals.variance(j)) {
+      common.push_back(j);
+      continue;
+    }
+    const double factor = penalised_factor(problem, j, mean, marginals.variance(j));
+    for (Index a = starts[p]; a < starts[p + 1] && entries[a].first < n; ++a) {
+      const Index column = entries[a].first;
+      const double amount = entries[a].second * factor * factor;
+      for (Index b = a; b < starts[p + 1]; ++b) {
+        const auto [i, value] = entries[b];
+        (i < n ? lower(i, column) : cross(i - n, column)) += amount * value;
+      }
+    }
+  }
+  return common;
+}
+
 Embedding embed_linear(const Problem& problem, const DualRows& rows) {
-  const Index predictors = problem.data.predictors;
-  ColumnCentrer centrer(problem, rows);
+  Progress progress(volume(problem.data.predictors) /
+                    volume(problem.data.predictors + 8 * rows.trained()));
+  Measurer measurer(problem.data, rows);
   Symmetric gram(rows.trained());
   Matrix cross = Matrix::Zero(rows.others(), rows.trained());
-  Matrix buffer(padded(size_of(rows.rows)), std::min(kColumnsAtOnce, predictors));
-  for (Index first = 0; first < predictors; first += kColumnsAtOnce) {
-    checkpoint();
-    auto block =
-        buffer.topLeftCorner(size_of(rows.rows), std::min(kColumnsAtOnce, predictors - first));
-    centrer.read(first, block);
+  Indices columns = add_rare_columns(problem, rows, measurer.marginals(), gram, cross);
+  const Indices& dense = problem.data.thin->dense_columns();
+  columns.insert(columns.end(), dense.begin(), dense.end());
+  const Index height = size_of(rows.rows);
+  Matrix buffer(padded(height), std::min(kColumnsAtOnce, size_of(columns)));
+  for (Index first = 0; first < size_of(columns); first += kColumnsAtOnce) {
+    auto block = buffer.topLeftCorner(height, std::min(kColumnsAtOnce, size_of(columns) - first));
+    progress.advance(volume(block.cols()) / volume(columns.size()));
+    parallel_chunks(block.cols(), 32, volume(32, block.size()), [&](Index at, Index count) {
+      Vector scratch;
+      for (Index k = at; k < at + count; ++k) {
+        const Index j = columns[first + k];
+        const Spread found = measurer.read(j, problem.intercept, block.col(k), scratch);
+        const double factor = penalised_factor(problem, j, found.high, found.variance);
+        simd::active().centre(&block(0, k), height, factor, 0, 0, &block(0, k));
+      }
+    });
     const Panels trained(block.topRows(rows.trained()));
     add_outer_product(gram.lower(), trained, trained, Part::kLower);
     add_outer_product(cross, Panels(block.bottomRows(rows.others())), trained);
   }
-  centrer.skip(predictors, problem.data.width());
-  return {centrer.scaling(), std::move(gram), std::move(cross)};
+  return {Scaling(problem, measurer.marginals()), std::move(gram), std::move(cross)};
 }
 
 void copy_precomputed(const Data& data, const DualRows& rows, Embedding& embedding) {
@@ -86,9 +137,7 @@ void copy_precomputed(const Data& data, const DualRows& rows, Embedding& embeddi
 }
 
 Embedding embed_kernel(const Problem& problem, const DualRows& rows) {
-  ColumnCentrer centrer(problem, rows);
-  centrer.skip(0, problem.data.width());
-  Embedding embedding{centrer.scaling(), Symmetric(rows.trained()),
+  Embedding embedding{Scaling(problem, measure(problem.data, rows)), Symmetric(rows.trained()),
                       Matrix(rows.others(), rows.trained())};
   if (problem.kernel->precomputed()) {
     copy_precomputed(problem.data, rows, embedding);
@@ -120,6 +169,12 @@ DualRows::DualRows(const Data& data, const Rows& train, const Rows& test)
   for (const int row : test) {
     if (position[row] < 0) add(row);
   }
+}
+
+Marginals measure(const Data& data, const DualRows& rows) {
+  Measurer measurer(data, rows);
+  measurer.measure(data.thin->dense_columns());
+  return measurer.marginals();
 }
 
 Embedding embed(const Problem& problem, const DualRows& rows) {
@@ -156,12 +211,31 @@ Matrix KernelScaling::inputs(const Data& data, RowSpan rows) const {
 Matrix centred_products(const Problem& problem, const DualRows& rows, const Mean& centre,
                         const Matrix& v) {
   const RowReader reader(problem.data, rows.training_rows());
-  Matrix products = Matrix::Zero(problem.data.predictors, v.cols());
-  const double flops = volume(products.rows(), v.rows(), 2 * v.cols() + 32);
-  parallel_chunks(products.rows(), kColumnsAtOnce / 2, flops, [&](Index first, Index count) {
-    const Matrix block = reader.read_padded(index_range(first, first + count), centre);
-    add_product(products.middleRows(first, count), 1, transposed(block.topRows(v.rows())), v);
+  reader.generated();
+  const ThinColumns& thin = *problem.data.thin;
+  const Indices& dense = thin.dense_columns();
+  Matrix products(problem.data.predictors, v.cols());
+  const double flops = volume(dense.size(), v.rows(), 2 * v.cols() + 32);
+  parallel_chunks(size_of(dense), kColumnsAtOnce / 2, flops, [&](Index first, Index count) {
+    const Indices columns(dense.begin() + first, dense.begin() + first + count);
+    const Matrix part =
+        product(transposed(reader.read_padded(columns, centre).topRows(v.rows())), v);
+    for (Index k = 0; k < v.cols(); ++k) {
+      for (Index a = 0; a < count; ++a) products(columns[a], k) = part(a, k);
+    }
   });
+  parallel_for(thin.count() > 0 ? v.cols() : 0, volume(8, v.size(), thin.entries_per_row()),
+               [&](Index k) {
+                 Vector sums = Vector::Zero(thin.count());
+                 for (Index i = 0; i < v.rows(); ++i) {
+                   thin.for_each(rows.rows[i], [&](Index p, double x) { sums[p] += x * v(i, k); });
+                 }
+                 const double total = v.col(k).sum();
+                 for (Index p = 0; p < thin.count(); ++p) {
+                   const Index j = thin.columns()[p];
+                   products(j, k) = sums[p] - total * (centre.high[j] + centre.low[j]);
+                 }
+               });
   return products;
 }
 

@@ -18,6 +18,9 @@ struct DualRows {
   RowSpan training_rows() const { return RowSpan(rows).slice(0, trained()); }
 };
 
+// The training rows' marginals, with a total weight of 1.
+Marginals measure(const Data& data, const DualRows& rows);
+
 struct Embedding {
   Scaling scaling;
   Symmetric gram;  // Among the training rows, on the penalised columns.

@@ -1,6 +1,8 @@
 #include "core/routes/linear_model.h"
 
 #include "core/data/combination.h"
+#include "core/linalg/pivoted_qr.h"
+#include "core/parallel.h"
 #include "core/routes/refine.h"
 
 namespace ridgecv {
@@ -18,6 +20,30 @@ void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& diviso
   for (Index k = 0; k < x.cols(); ++k) {
     for (Index i = 0; i < x.rows(); ++i) out(wanted[i], k) += x(i, k) * inverse[wanted[i]];
   }
+}
+
+Matrix free_slopes(const Scaling& scaling, const Matrix& coefficients) {
+  Matrix slopes = Matrix::Zero(scaling.divisor.size(), coefficients.cols());
+  scatter_scaled(coefficients, scaling.free, scaling.divisor, slopes);
+  return slopes;
+}
+
+bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
+                      const Matrix& slopes) {
+  const Combination combination(data, scaling.centre, slopes);
+  const Vector weights = data.weights_of(rows);
+  const Index block = rows_per_block(data.predictors);
+  Matrix squares(slopes.cols(), ceil_div(size_of(rows), block));
+  const double flops = volume(8, rows.size(), row_cost(data), slopes.cols());
+  parallel_chunks(size_of(rows), block, flops, [&](Index first, Index count) {
+    const Matrix values = weights.segment(first, count).cwiseSqrt().asDiagonal() *
+                          combination(RowSpan(rows).slice(first, count));
+    squares.col(first / block) = column_dots(values, values);
+  });
+  const Matrix sizes = scaling.spread.asDiagonal() * slopes;
+  const double tolerance = rank_tolerance(size_of(rows), data.predictors);
+  const Vector allowed = tolerance * tolerance * weights.sum() * column_dots(sizes, sizes);
+  return (squares.rowwise().sum().array() <= allowed.array()).all();
 }
 
 Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& centre) {
@@ -69,7 +95,8 @@ Predictor LinearModel::predictor(const Targets& targets) const {
 
 Coefficients LinearModel::coefficients(const Targets& targets) const {
   Coefficients coefficients = complete_slopes(slopes(targets), targets, scaling_.centre);
-  if (problem_.data.rows == 0) return coefficients;
+  // Generated features are no more exact than the solution already is.
+  if (problem_.data.rows == 0 || problem_.data.generate) return coefficients;
   constexpr double kCheap = 3e5;
   constexpr double kMildCondition = 1e5;
   const bool cheap = volume(rows_, problem_.data.predictors, targets.size()) <= kCheap;
@@ -103,7 +130,7 @@ Vector LinearModel::newton_step(const Vector& slopes, const Vector& correlations
 Vector LinearModel::summary_errors(const Ranges& test, const Vector& lambda) const {
   const Data& data = problem_.data;
   // A summary costs columns squared per target, and the rows cost their own entries.
-  const double entries = volume(row_count(test), data.stored_per_row());
+  const double entries = volume(row_count(test), row_cost(data));
   const bool slower = entries < volume(data.predictors, data.predictors) / 2;
   if (!scorer_ || (slower && data.responses() == 1)) return Model::summary_errors(test, lambda);
   return scorer_(*this, test, lambda);
@@ -115,7 +142,7 @@ double LinearModel::penalty_norm(Target target) const {
 }
 
 Directions LinearModel::directions() const {
-  const Eigensystem penalised = path().eigensystem();
+  const Eigensystem penalised = reduction().eigensystem();
   const Index predictors = problem_.data.predictors;
   const Index responses = problem_.data.responses();
   if (!free_.solver) {
@@ -141,7 +168,7 @@ Directions LinearModel::directions() const {
 
 RowDirections LinearModel::row_directions() const {
   const Data& data = problem_.data;
-  const Eigensystem system = path().eigensystem();
+  const Eigensystem system = reduction().eigensystem();
   const Vector lengths = system.values.cwiseSqrt();
   const Rows rows = data.present_rows();
   const Vector weights = data.weights_of(rows);

@@ -46,6 +46,13 @@ class LinearModel : public Model {
   SummaryScorer scorer_;
 };
 
+// The slopes of scaled coefficients on the free columns alone.
+Matrix free_slopes(const Scaling& scaling, const Matrix& coefficients);
+
+// Whether each column of slopes predicts nothing on these rows, by the stable route's standard.
+bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
+                      const Matrix& slopes);
+
 // Rows `wanted` of x, each divided by its own divisor; and the reverse.
 Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor);
 void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out);

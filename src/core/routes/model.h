@@ -56,7 +56,7 @@ class Model {
   virtual bool interpolates() const = 0;
   virtual RowDirections row_directions() const = 0;  // If it interpolates.
   virtual Directions directions() const = 0;         // If it does not, or given kDirections.
-  const Reduction& path() const { return dynamic_cast<const Reduction&>(*solver_); }
+  const PathSolver& path() const { return dynamic_cast<const PathSolver&>(*solver_); }
 
   const Problem& problem() const { return problem_; }
   const Scaling& scaling() const { return scaling_; }
@@ -72,6 +72,8 @@ class Model {
   }
 
  protected:
+  const Reduction& reduction() const { return dynamic_cast<const Reduction&>(*solver_); }
+
   const Problem& problem_;
   Scaling scaling_;
   std::unique_ptr<ShiftedSolver> solver_;  // Of the penalised part, given the free part.

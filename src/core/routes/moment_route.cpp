@@ -1,9 +1,6 @@
 #include "core/routes/moment_route.h"
 
-#include <cmath>
-
-#include "core/data/combination.h"
-#include "core/linalg/pivoted_qr.h"
+#include "core/data/thin_columns.h"
 #include "core/parallel.h"
 #include "core/solvers/gram_solver.h"
 
@@ -31,10 +28,14 @@ class MomentTrainer {
     const Indices responses = index_range(problem_.data.predictors, problem_.data.width());
     GramSystem system = system_of(scaling_.penalised, responses);
     const Vector diagonal = system.matrix.diagonal();
-    if (too_graded(diagonal)) return nullptr;
+    // Landmark features are as exact as a kernel matrix is, so no route could do better.
+    const bool rounded = problem_.data.generate != nullptr;
+    if (!rounded && (too_graded(diagonal) || sparse_column_cancelled())) return nullptr;
     if (!scaling_.free.empty() && !eliminate_free(responses, system)) return nullptr;
     system.nulls = nulls_of(system.matrix, diagonal, scaling_.penalised);
-    system.confirms_nulls = [&](const Matrix& z) { return vanishes(free_.slopes(scaling_, z)); };
+    if (!rounded) {
+      system.confirms_nulls = [&](const Matrix& z) { return vanishes(free_.slopes(scaling_, z)); };
+    }
     std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(system), demand);
     if (!solver) return nullptr;
     return std::make_unique<LinearModel>(problem_, std::move(scaling_), std::move(free_),
@@ -84,11 +85,7 @@ class MomentTrainer {
     const Index count = system.matrix.size();
     const Matrix overlap = own.rhs.leftCols(count);
     own.nulls = nulls_of(own.matrix, diagonal, scaling_.free);
-    own.confirms_nulls = [&](const Matrix& z) {
-      Matrix slopes = Matrix::Zero(problem_.data.predictors, z.cols());
-      scatter_scaled(z, scaling_.free, scaling_.divisor, slopes);
-      return vanishes(slopes);
-    };
+    own.confirms_nulls = [&](const Matrix& z) { return vanishes(free_slopes(scaling_, z)); };
     std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(own), Demand{});
     if (!solver) return false;
     free_ = FreePart(std::move(solver), size_of(regressands));
@@ -123,23 +120,18 @@ class MomentTrainer {
     return nulls;
   }
 
-  // Whether these slopes predict nothing on the training rows, by the stable route's standard.
   bool vanishes(const Matrix& slopes) const {
-    const Rows rows = rows_();
-    const Data& data = problem_.data;
-    const Combination combination(data, scaling_.centre, slopes);
-    const Index block = rows_per_block(data.predictors);
-    Matrix squares(slopes.cols(), ceil_div(size_of(rows), block));
-    parallel_chunks(
-        size_of(rows), block, volume(8, rows.size(), slopes.size()), [&](Index at, Index n) {
-          const RowSpan part = RowSpan(rows).slice(at, n);
-          const Matrix values = data.weights_of(part).cwiseSqrt().asDiagonal() * combination(part);
-          squares.col(at / block) = column_dots(values, values);
+    return predicts_nothing(problem_.data, scaling_, rows_(), slopes);
+  }
+
+  // The products of a sparse column are not centred as they are summed, which is safe unless these
+  // rows make it nearly constant.
+  bool sparse_column_cancelled() const {
+    return std::any_of(
+        problem_.data.thin->columns().begin(), problem_.data.thin->columns().end(), [&](Index j) {
+          const double mean = moments_.mean.high[j];
+          return problem_.data.columns[j].level == 0 && moments_.variance(j) < 1e-3 * mean * mean;
         });
-    const Matrix sizes = scaling_.spread.asDiagonal() * slopes;
-    const double tolerance = std::pow(rank_tolerance(moments_.count, data.predictors), 2);
-    const Vector excess = squares.rowwise().sum() * share_ - tolerance * column_dots(sizes, sizes);
-    return (excess.array() <= 0).all();
   }
 
   const Problem& problem_;

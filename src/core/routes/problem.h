@@ -16,6 +16,8 @@ struct Problem {
   const Scaling* fixed_scaling = nullptr;  // If set, its SDs stand in for each training set's.
   const Kernel* kernel = nullptr;          // Null for a linear model.
 
+  bool iterative = false;  // Too large to form either matrix of inner products.
+
   // Columns in units near 1e150 would overflow a solver. It works on columns divided by this power
   // of two, and penalties divided by its square.
   double gain = 1;

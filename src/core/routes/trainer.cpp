@@ -2,8 +2,11 @@
 
 #include <cmath>
 
+#include "core/data/thin_columns.h"
 #include "core/parallel.h"
+#include "core/progress.h"
 #include "core/routes/dual_route.h"
+#include "core/routes/iterative_route.h"
 #include "core/routes/kernel.h"
 #include "core/routes/moment_route.h"
 #include "core/routes/stable_route.h"
@@ -22,16 +25,28 @@ std::unique_ptr<Model> scored_from(const std::optional<SummaryTree<Summary>>& tr
   return model;
 }
 
+// Roughly, the share of the time that the pass over the rows takes.
+double scan_share(const Problem& problem, Index solves) {
+  const Data& data = problem.data;
+  if (problem.iterative || problem.kernel != nullptr || data.rows <= data.predictors) return 0;
+  return volume(data.rows) / (volume(data.rows) + volume(4, solves, data.predictors));
+}
+
+// Iterating costs by the entry, and products by the pair of entries.
+double thin_share(const Problem& problem) { return problem.iterative ? 0.9 : 0.1; }
+
 // A missing, infinite, huge or tiny value shows in the moments, so most columns need no second
 // look.
 Indices suspicious_columns(const Data& data, const Marginals& all) {
   Indices columns;
   for (Index j = 0; j < data.width(); ++j) {
     const double size = std::abs(all.mean.high[j]) + std::sqrt(std::abs(all.variance(j)));
-    if (data.columns[j].level == 0 && !safe_magnitude(size)) columns.push_back(j);
+    if (!safe_magnitude(size)) columns.push_back(j);
   }
   return columns;
 }
+
+}  // namespace
 
 bool inspect_columns(Data& data, const Indices& columns) {
   if (columns.empty()) return false;
@@ -49,19 +64,25 @@ bool inspect_columns(Data& data, const Indices& columns) {
   return data.units != before;
 }
 
-}  // namespace
-
-Trainer::Trainer(Problem& problem, const Layout& layout, Knowledge& knowledge)
+Trainer::Trainer(Problem& problem, const Layout& layout, Knowledge& knowledge, Index solves)
     : problem_(problem), layout_(layout), knowledge_(knowledge) {
+  const Progress progress(scan_share(problem, solves));
   if (!knowledge.inspected) inspect();
+  index_thin_columns(problem.data, thin_share(problem));
   problem.choose_gain();
+  prepare(fast_route(layout.whole()), layout.whole());
 }
 
 void Trainer::inspect() {
   Data& data = problem_.data;
-  if (fast_route(layout_.whole()) == Route::kDual) {
-    inspect_columns(data, index_range(0, data.width()));
-  } else {
+  const bool scanned = fast_route(layout_.whole()) == Route::kMoments;
+  Indices first;
+  for (Index j = 0; j < data.width(); ++j) {
+    if (!scanned || data.columns[j].sparse_rows != nullptr) first.push_back(j);
+  }
+  inspect_columns(data, first);
+  index_thin_columns(data, thin_share(problem_));
+  if (scanned) {
     const Marginals& all = *moments_.emplace(data, layout_, nullptr).whole();
     if (inspect_columns(data, suspicious_columns(data, all))) moments_.reset();
   }
@@ -74,6 +95,7 @@ bool Trainer::tall(const Split& split) const {
 }
 
 Trainer::Route Trainer::fast_route(const Split& split) const {
+  if (problem_.iterative) return Route::kIterative;
   return problem_.kernel == nullptr && tall(split) ? Route::kMoments : Route::kDual;
 }
 
@@ -107,6 +129,7 @@ std::shared_ptr<const Root> Trainer::root_of_all() {
 std::unique_ptr<Model> Trainer::train(Route route, const Split& split, Demand demand) const {
   demand.least_lambda = problem_.shift(demand.least_lambda);
   if (route == Route::kStable) return scored_from(roots_, train_on_root(problem_, *root_of(split)));
+  if (route == Route::kIterative) return train_iteratively(problem_, rows_in(split.train), demand);
   if (route == Route::kDual) {
     return train_dual(problem_, rows_in(split.train), rows_in(split.test), demand);
   }
@@ -118,7 +141,6 @@ std::unique_ptr<Model> Trainer::train(Route route, const Split& split, Demand de
 std::unique_ptr<Model> Trainer::train_on_all(const Demand& demand) {
   const Split all = layout_.whole();
   const Route route = fast_route(all);
-  prepare(route, all);
   std::unique_ptr<Model> model = train(route, all, demand);
   knowledge_.needed_stable_route = model == nullptr;
   if (model == nullptr) {
@@ -148,7 +170,9 @@ void Trainer::train_on_splits(const Demand& demand,
       pending.push_back(s);
       prepare(route_of(s), splits[s]);
     }
+    Progress progress(0.95);
     parallel_for(size_of(pending), serial ? 0 : volume(flops, pending.size()), [&](Index k) {
+      const Progress own(progress, 1 / volume(pending.size()));
       const Index s = pending[k];
       const std::unique_ptr<Model> model = train(route_of(s), splits[s], demand);
       if (model) visit(s, *model);

@@ -17,13 +17,17 @@ struct Knowledge {
   bool needed_stable_route = false;
 };
 
+// Throws NotFinite or sets the units of these columns, and says whether any unit changed.
+bool inspect_columns(Data& data, const Indices& columns);
+
 struct RowsNeeded : std::exception {
   const char* what() const noexcept override { return "This needs the training rows."; }
 };
 
 class Trainer {
  public:
-  Trainer(Problem& problem, const Layout& layout, Knowledge& knowledge);
+  // `solves` is how many models will follow, which only the progress report cares about.
+  Trainer(Problem& problem, const Layout& layout, Knowledge& knowledge, Index solves = 1);
 
   std::unique_ptr<Model> train_on_all(const Demand& demand);
 
@@ -33,7 +37,7 @@ class Trainer {
   std::shared_ptr<const Root> root_of_all();
 
  private:
-  enum class Route { kMoments, kDual, kStable };
+  enum class Route { kMoments, kDual, kIterative, kStable };
 
   Route fast_route(const Split& split) const;
   bool tall(const Split& split) const;

@@ -71,11 +71,14 @@ class Chooser {
   std::unique_ptr<ShiftedSolver> iterate() const {
     Matrix rhs = system_.rhs;
     project_out(planted_.vectors, rhs);
-    std::optional<LanczosForm> form = lanczos(a_, rhs, demand_.least_lambda);
+    const auto multiply = [&](const Vector& x, Vector& y) { a_.multiply(x.data(), y.data()); };
+    // Past a third of the steps, reducing the whole matrix is cheaper.
+    const std::optional<LanczosForm> form =
+        lanczos(multiply, rhs, {demand_.least_lambda, 1e-12, a_.size() / 3, true});
     if (!form) return nullptr;
     Matrix reduced = rhs.norm() * Vector::Unit(form->tridiagonal.size(), 0);
-    return std::make_unique<Reduction>(std::move(form->tridiagonal), std::move(form->basis),
-                                       std::move(reduced), planted_, system_.scale);
+    return std::make_unique<Reduction>(form->tridiagonal, form->basis(), std::move(reduced),
+                                       planted_, system_.scale);
   }
 
   std::unique_ptr<Reduction> reduce() const {

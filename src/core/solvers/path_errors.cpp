@@ -91,7 +91,8 @@ Vector by_partial_fractions(const Eigensystem& system, const QuadraticError& err
 
 Vector path_errors(const Reduction& path,
                    const std::function<QuadraticError(const Matrix&)>& error_in,
-                   const Vector& lambda) {
+                   const Vector& asked) {
+  const Vector lambda = asked.cwiseMax(path.least_lambda());
   // An eigendecomposition costs about as much as this many solutions.
   const Index break_even = 6000;
   const Index responses = path.reduced_rhs().cols();

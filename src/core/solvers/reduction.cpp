@@ -16,7 +16,7 @@ Reduction::Reduction(HouseholderForm form, const Matrix& rhs, const PlantedNulls
 
 Reduction::Reduction(Tridiagonal t, Matrix basis, Matrix reduced_rhs, const PlantedNulls& planted,
                      double scale)
-    : ShiftedSolver(t.size() - planted.vectors.cols(), planted.vectors),
+    : PathSolver(t.size() - planted.vectors.cols(), planted.vectors),
       t_(std::move(t)),
       basis_(std::move(basis)),
       rhs_(std::move(reduced_rhs)),
@@ -29,7 +29,7 @@ Reduction::Reduction(Eigensystem system)
                 std::move(system.rhs), {}, 0) {}
 
 Reduction::Reduction(Eigensystem system, Matrix nulls, const Reduction& source)
-    : ShiftedSolver(system.values.size() - source.planted_count_, std::move(nulls)),
+    : PathSolver(system.values.size() - source.planted_count_, std::move(nulls)),
       t_(Tridiagonal::from_diagonal(system.values)),
       basis_(std::move(system.vectors)),
       rhs_(std::move(system.rhs)),
@@ -84,8 +84,10 @@ double Reduction::trace() const {
   return t_.diagonal.sum() - volume(planted_count_) * planted_eigenvalue_;
 }
 
-double Reduction::inverse_trace() const {
-  return t_.inverse_trace(shift(0)) - volume(planted_count_) / (planted_eigenvalue_ + shift(0));
+// rank - df <= lambda * trace(inverse)
+double Reduction::lowest_useful(double margin) const {
+  const double planted = volume(planted_count_) / (planted_eigenvalue_ + shift(0));
+  return std::max(margin / (t_.inverse_trace(shift(0)) - planted), 1e3 * least_lambda_);
 }
 
 double Reduction::squared_norm(Target target) const {

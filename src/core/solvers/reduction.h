@@ -24,7 +24,7 @@ struct Eigensystem {
 
 // A = Q T Q' with T tridiagonal, which makes each penalty one short solve. Householder, Lanczos and
 // the SVD all end here.
-class Reduction : public ShiftedSolver {
+class Reduction : public PathSolver {
  public:
   // `scale` is the size that rounding errors in A are relative to, if that is more than its norm.
   Reduction(HouseholderForm form, const Matrix& rhs, const PlantedNulls& planted, double scale);
@@ -37,10 +37,11 @@ class Reduction : public ShiftedSolver {
   double df(double lambda) const override;
   bool conditioned_within(double limit, double lambda) const override;
 
-  double trace() const;
-  double inverse_trace() const;
-  // x'x and x'Ax for the solution x.
-  double squared_norm(Target target) const;
+  double trace() const override;
+  double lowest_useful(double margin) const override;
+  double squared_norm(Target target) const override;
+
+  // x'Ax for the solution x.
   double energy(Target target) const;
   Eigensystem eigensystem() const;
 

@@ -49,6 +49,17 @@ class ShiftedSolver {
   Matrix nulls_;
 };
 
+// A solver that can also describe its whole path.
+class PathSolver : public ShiftedSolver {
+ public:
+  using ShiftedSolver::ShiftedSolver;
+
+  virtual double trace() const = 0;
+  // A penalty whose df is within `margin` of the rank, or the least that it is wise to try first.
+  virtual double lowest_useful(double margin) const = 0;
+  virtual double squared_norm(Target target) const = 0;
+};
+
 // Takes the part along the orthonormal `directions` out of x.
 void project_out(const Matrix& directions, Matrix& x);
 

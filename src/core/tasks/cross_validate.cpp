@@ -1,5 +1,6 @@
 #include "core/tasks/cross_validate.h"
 
+#include "core/progress.h"
 #include "core/tasks/leave_one_out.h"
 
 namespace ridgecv {
@@ -13,6 +14,24 @@ Vector falling_penalties(const PenaltyRequest& request, const Model& model) {
   std::sort(found.rbegin(), found.rend());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return Eigen::Map<Vector>(found.data(), size_of(found));
+}
+
+// The fit on all rows sets the penalties, and gives df, the training error and leave-one-out.
+CrossValidation fit_all_rows(Trainer& trainer, const Layout& layout, const Knowledge& knowledge,
+                             const Validation& validation, const PenaltyRequest& request) {
+  const std::unique_ptr<Model> model = trainer.train_on_all(
+      validation.leave_one_out ? leave_one_out_demand(request.demand()) : request.demand());
+  CrossValidation result;
+  result.lambda = falling_penalties(request, *model);
+  result.df.resize(result.lambda.size());
+  // The least first: an iterative solver's run for it serves the others.
+  for (Index k = result.df.size() - 1; k >= 0; --k) result.df[k] = model->df(result.lambda[k]);
+  result.training = score(*model, layout, layout.whole().test, result.lambda,
+                          {validation.scoring.absolute, false, validation.keep_fitted});
+  if (validation.leave_one_out) {
+    result.splits.push_back(leave_one_out(*model, knowledge, result.lambda, validation.scoring));
+  }
+  return result;
 }
 
 }  // namespace
@@ -44,23 +63,17 @@ std::vector<Score> score_splits(Trainer& trainer, const Layout& layout, const Ve
 
 CrossValidation cross_validate(Problem& problem, Knowledge& knowledge, const Validation& validation,
                                const PenaltyRequest& request) {
-  const Layout& first = validation.layouts[0];
-  std::optional<Trainer> trainer(std::in_place, problem, first, knowledge);
-  std::unique_ptr<Model> model = trainer->train_on_all(
-      validation.leave_one_out ? leave_one_out_demand(request.demand()) : request.demand());
-
   CrossValidation result;
-  result.lambda = falling_penalties(request, *model);
-  result.df = result.lambda.unaryExpr([&](double lambda) { return model->df(lambda); });
-  result.training = score(*model, first, first.whole().test, result.lambda,
-                          {validation.scoring.absolute, false, validation.keep_fitted});
-  if (validation.leave_one_out) {
-    result.splits.push_back(leave_one_out(*model, knowledge, result.lambda, validation.scoring));
-  }
-  model.reset();
+  Progress progress(1);
   for (const Layout& layout : validation.layouts) {
-    if (&layout != &first) trainer.emplace(problem, layout, knowledge);
-    for (Score& split : score_splits(*trainer, layout, result.lambda, validation.scoring)) {
+    const Progress own(progress, 1 / volume(validation.layouts.size()));
+    const Index solves = size_of(layout.splits) + (validation.leave_one_out ? 8 : 1);
+    Trainer trainer(problem, layout, knowledge, solves);
+    if (&layout == validation.layouts.data()) {
+      const Progress first(layout.splits.empty() ? 1 : 1 / volume(solves));
+      result = fit_all_rows(trainer, layout, knowledge, validation, request);
+    }
+    for (Score& split : score_splits(trainer, layout, result.lambda, validation.scoring)) {
       result.splits.push_back(std::move(split));
     }
   }

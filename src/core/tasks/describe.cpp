@@ -3,6 +3,7 @@
 namespace ridgecv {
 
 Spectrum spectrum(Problem& problem, Knowledge& knowledge, double least_lambda) {
+  problem.iterative = false;
   const Layout layout{problem.data.present_rows(), {}};
   Trainer trainer(problem, layout, knowledge);
   const std::unique_ptr<Model> model = trainer.train_on_all({Demand::kDirections, least_lambda});
@@ -26,6 +27,7 @@ Spectrum spectrum(Problem& problem, Knowledge& knowledge, double least_lambda) {
 }
 
 Dependences dependences(Problem& problem, Knowledge& knowledge) {
+  problem.iterative = false;
   const Layout layout{problem.data.present_rows(), {}};
   Dependences found = find_dependences(problem, *Trainer(problem, layout, knowledge).root_of_all());
   const Vector& units = problem.data.units;

@@ -3,7 +3,9 @@
 #include <map>
 
 #include "core/data/combination.h"
+#include "core/data/thin_columns.h"
 #include "core/parallel.h"
+#include "core/progress.h"
 #include "core/routes/kernel.h"
 
 namespace ridgecv {
@@ -58,13 +60,21 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
   return result;
 }
 
-void predict_linear(const Data& data, const Vector& centre, const Matrix& slopes,
-                    const Vector& level, Output out) {
+void restate(const Landmarks& landmarks, Fit& fit) {
+  fit.coefficients.weights = landmarks.dual_weights(fit.coefficients.weights);
+  fit.coefficients.level = fit.coefficients.intercept;
+  fit.centre = landmarks.scaling().centre;
+  fit.scale = landmarks.scaling().scale;
+}
+
+void predict_linear(Data data, const Vector& centre, const Matrix& slopes, const Vector& level,
+                    Output out) {
+  index_thin_columns(data, 0.5);
   const Mean mean{centre, Vector::Zero(centre.size())};
   const Combination combination(data, mean, slopes);
   const Rows rows = data.present_rows();
-  const Index block = rows_per_block(slopes.cols() == 1 ? 1 : data.predictors);
-  parallel_chunks(data.rows, block, volume(data.rows, data.predictors, 2 * out.cols() + 16),
+  const Index block = rows_per_block(slopes.cols() == 1 ? 1 : size_of(data.thin->dense_columns()));
+  parallel_chunks(data.rows, block, volume(data.rows, row_cost(data), 2 * out.cols() + 16),
                   [&](Index first, Index count) {
                     combination.assign(RowSpan(rows).slice(first, count),
                                        out.middleRows(first, count));
@@ -77,7 +87,9 @@ void predict_kernel(const Data& data, const Kernel& kernel, const KernelScaling&
                     Output out) {
   const Rows rows = data.present_rows();
   const double flops = volume(data.rows, weights.rows(), 3 * data.predictors + 40);
+  Progress progress(1);
   parallel_chunks(data.rows, 256, kernel.calls_back() ? 0 : flops, [&](Index first, Index count) {
+    progress.advance(volume(count) / volume(data.rows));
     Matrix values(count, weights.rows());
     kernel.evaluate(scaling.inputs(data, RowSpan(rows).slice(first, count)), training_inputs,
                     values);

@@ -1,7 +1,7 @@
 // Fitting all rows, and predicting new ones. Everything here is in the caller's units.
 #pragma once
 
-#include "core/routes/embedding.h"
+#include "core/routes/landmarks.h"
 #include "core/routes/trainer.h"
 #include "core/tasks/penalties.h"
 
@@ -17,9 +17,12 @@ struct Fit {
 
 Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request);
 
+// Restates a fit on the landmarks' features as a kernel fit on the landmarks.
+void restate(const Landmarks& landmarks, Fit& fit);
+
 // `out` is rows by targets.
-void predict_linear(const Data& data, const Vector& centre, const Matrix& slopes,
-                    const Vector& level, Output out);
+void predict_linear(Data data, const Vector& centre, const Matrix& slopes, const Vector& level,
+                    Output out);
 void predict_kernel(const Data& data, const Kernel& kernel, const KernelScaling& scaling,
                     const Matrix& training_inputs, const Matrix& weights, const Vector& level,
                     Output out);

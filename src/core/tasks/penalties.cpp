@@ -8,26 +8,29 @@ namespace {
 constexpr Index kGridSize = 100;
 constexpr double kGridMargin = 0.009;  // How close df comes to each end of its range.
 
-// df <= trace / lambda, and rank - df <= lambda * trace(inverse).
+// df <= trace / lambda, which gives the upper end.
 std::pair<double, double> useful_range(const Model& model) {
-  const Reduction& path = model.path();
+  const PathSolver& path = model.path();
   if (path.rank() == 0) return {0.01, 100};
   const double unit = model.problem().gain * model.problem().gain;
-  const double lowest = std::max(kGridMargin / path.inverse_trace(), 1e3 * path.least_lambda());
+  const double lowest = path.lowest_useful(kGridMargin);
   const double highest = std::max(path.trace() / kGridMargin, 10 * lowest);
   return {std::max(lowest * unit, 1e-307), std::min(highest * unit, 1e307)};
 }
 
-Vector default_grid(const Model& model) {
+Vector default_grid(const Model& model, const Vector& own_end) {
   const auto [lowest, highest] = useful_range(model);
-  return Vector::LinSpaced(kGridSize, std::log(highest), std::log(lowest)).array().exp();
+  const double end = own_end.size() > 0 ? own_end[0] : lowest;
+  return Vector::LinSpaced(kGridSize, std::log(highest), std::log(end)).array().exp();
 }
 
 // The penalty at which a quantity that falls with it meets its goal, by bisection of the logarithm.
 template <class Quantity>
 double penalty_where(const Model& model, double goal, Quantity quantity) {
-  if (quantity(0) <= goal) return 0;
   auto [low, high] = useful_range(model);
+  // An iterative solver cannot answer at 0, so ask only if small penalties fall short.
+  for (int step = 0; step < 4 && quantity(low) < goal; ++step) low /= 10;
+  if (quantity(low) <= goal && quantity(0) <= goal) return 0;
   while (quantity(low) < goal && low > 1e-300) low /= 1e3;
   while (quantity(high) > goal && high < 1e300) high *= 1e3;
   for (int step = 0; step < 80 && high > low * (1 + 2 * kEpsilon); ++step) {
@@ -40,6 +43,7 @@ double penalty_where(const Model& model, double goal, Quantity quantity) {
 double penalty_for_df(const Model& model, double df) {
   const bool too_low = df <= volume(model.free_rank()) && df != volume(model.rank());
   if (too_low || df > volume(model.rank())) throw DfOutOfRange(df, model.free_rank(), model.rank());
+  if (df == volume(model.rank())) return 0;
   return penalty_where(model, df, [&](double lambda) { return model.df(lambda); });
 }
 
@@ -58,8 +62,9 @@ Demand PenaltyRequest::demand() const {
 }
 
 Targets resolve(const PenaltyRequest& request, const Model& model) {
-  const Vector values =
-      request.kind == PenaltyRequest::kDefaultGrid ? default_grid(model) : request.values;
+  const Vector values = request.kind == PenaltyRequest::kDefaultGrid
+                            ? default_grid(model, request.values)
+                            : request.values;
   Targets targets;
   for (Index k = 0; k < values.size(); ++k) {
     if (request.kind == PenaltyRequest::kLambdaByResponse) {

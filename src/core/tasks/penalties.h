@@ -7,6 +7,7 @@ namespace ridgecv {
 
 struct PenaltyRequest {
   // kLambdaByResponse has one value for each response; the others apply to all.
+  // kDefaultGrid has none, or the least penalty that it should reach.
   enum Kind { kLambda, kLambdaByResponse, kDf, kMaxSquaredNorm, kDefaultGrid };
 
   Kind kind;

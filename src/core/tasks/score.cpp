@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "core/data/combination.h"
+#include "core/data/thin_columns.h"
 #include "core/parallel.h"
+#include "core/progress.h"
 
 namespace ridgecv {
 namespace {
@@ -42,9 +44,9 @@ Score score_batch(const Model& model, const Rows& rows, const Targets& targets,
     tally.add_weights(weights);
     tally.add(values, weights);
   };
-  tally_blocks(size_of(rows), rows_per_block(data.predictors + count),
-               volume(2, rows.size(), data.width() + 8, count + 16), Tally(count, scoring.absolute),
-               add_block)
+  tally_blocks(size_of(rows), rows_per_block(size_of(data.thin->dense_columns()) + count),
+               volume(2, rows.size(), row_cost(data) + 8, count + 16),
+               Tally(count, scoring.absolute), add_block)
       .finish(data, targets, result);
   return result;
 }
@@ -128,9 +130,10 @@ Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
                    const std::function<void(Index, Index, Tally&)>& visit) {
   const Index stripe = block * ceil_div(ceil_div(rows, block), kMostStripes);
   std::vector<Tally> tallies(ceil_div(rows, stripe), empty);
+  Progress progress(0.9);
   parallel_chunks(rows, stripe, flops, [&](Index begin, Index size) {
     for (Index first = begin; first < begin + size; first += block) {
-      checkpoint();
+      progress.advance(volume(std::min(block, rows - first)) / volume(rows));
       visit(first, std::min(block, rows - first), tallies[begin / stripe]);
     }
   });

@@ -1,0 +1,102 @@
+#' Drop the training rows from a fit
+#'
+#' A fit refers to its training data, and its formula to the environment that it was written in.
+#' Both go along when it is saved. `ridge_slim()` keeps only what prediction needs, for saving and
+#' sharing.
+#'
+#' The result predicts as before. With more rows than columns it also keeps the columns' means and
+#' cross-products, so it usually still solves for a new penalty. Whatever needs the rows, such as
+#' `residuals()`, says so. A kernel fit keeps the predictors of its training rows or landmarks,
+#' because every prediction uses them. Of the formula's environment, it keeps only the functions and
+#' constants that the terms name.
+#'
+#' @param object A result of [ridge_fit()] or [ridge_cv()].
+#' @return An object of the same class.
+#' @examples
+#' fit <- ridge_slim(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5))
+#' predict(fit, data.frame(wt = 3, hp = 120), lambda = c(0.1, 1))
+#' try(residuals(fit))
+#' @export
+ridge_slim <- function(object) {
+  if (!inherits(object, c("ridgecv_fit", "ridgecv_cv"))) {
+    fail("{.arg object} must come from {.fn ridge_fit} or {.fn ridge_cv}, not {describe(object)}.")
+  }
+  check_format(object)
+  object$call <- NULL # do.call() puts the data themselves in it.
+  if (inherits(object, "ridgecv_cv")) {
+    object$held_out <- NULL
+    object$fit <- ridge_slim(object$fit)
+    return(object)
+  }
+  if (is_slim(object)) return(object)
+  if (length(object$problem$kernel) > 0) object$support$design <- support_design(object)
+  object$inputs <- slim_inputs(object$inputs)
+  object$problem <- slim_problem(object$problem)
+  object
+}
+
+is_slim <- function(fit) fit$problem$design$rows == 0
+
+slim_problem <- function(problem) {
+  problem$design <- design_rows(problem$design, integer())
+  problem$y <- take_rows(problem$y, integer())
+  problem["weights"] <- list(NULL)
+  for (t in seq_along(problem$kernel)) {
+    problem$kernel[[t]]$factors <- lapply(problem$kernel[[t]]$factors, slim_basic_kernel)
+  }
+  problem
+}
+
+slim_basic_kernel <- function(basic) {
+  if (!is.null(basic[["f"]])) basic$f <- slim_function(basic$f)
+  basic
+}
+
+slim_inputs <- function(inputs) {
+  slim <- inputs[intersect(c("blueprint", "responses", "degree", "kernel"), names(inputs))]
+  if (length(inputs$na_action) > 0) slim$na_action <- integer(length(inputs$na_action))
+  if (!is.null(slim$kernel)) slim$kernel$basics <- lapply(slim$kernel$basics, slim_basic_kernel)
+  blueprint <- slim$blueprint
+  # The levels of a column that was left out as an ID are that column.
+  blueprint$levels[setdiff(seq_along(blueprint$levels), unlist(blueprint$members))] <- list(NULL)
+  if (!is.null(blueprint$formula)) {
+    named <- unlist(lapply(c(blueprint$expressions, blueprint$offsets), all.names))
+    wanted <- setdiff(named, c(blueprint$needs, blueprint$keys))
+    environment(blueprint$formula) <- slim_environment(environment(blueprint$formula), wanted)
+  }
+  slim$blueprint <- blueprint
+  slim
+}
+
+# `copies` notes the functions already copied, so that those which call each other still do.
+slim_function <- function(f, copies = new.env()) {
+  if (is.primitive(f) || identical(environment(f), topenv(environment(f)))) return(f)
+  key <- rlang::obj_address(f)
+  if (is.null(copies[[key]])) {
+    copy <- utils::removeSource(f)
+    environment(copy) <- new.env(parent = topenv(environment(f)))
+    copies[[key]] <- copy
+    named <- setdiff(c(all.names(body(f)), unlist(lapply(formals(f), all.names))), names(formals(f)))
+    list2env(captured_values(environment(f), named, copies), environment(copy))
+  }
+  copies[[key]]
+}
+
+slim_environment <- function(env, wanted) {
+  values <- captured_values(env, wanted, new.env())
+  if (length(values) == 0) topenv(env) else list2env(values, parent = topenv(env))
+}
+
+# The global environment and namespaces are saved by name. Of those below them, copy what is wanted.
+captured_values <- function(env, wanted, copies) {
+  top <- topenv(env)
+  values <- list()
+  while (!identical(env, top) && !identical(env, emptyenv())) {
+    for (name in setdiff(intersect(wanted, names(env)), c(names(values), "..."))) {
+      value <- tryCatch(get(name, env), error = function(error) NULL) # An argument may be missing.
+      values[name] <- list(if (is.function(value)) slim_function(value, copies) else value)
+    }
+    env <- parent.env(env)
+  }
+  values
+}

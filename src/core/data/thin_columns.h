@@ -1,0 +1,62 @@
+// The columns that are mostly zero: the levels of factors, and the sparser columns of a sparse
+// matrix. They are visited a row at a time and never expanded. All others are read as dense.
+#pragma once
+
+#include <utility>
+
+#include "core/data/summary.h"
+
+namespace ridgecv {
+
+class ThinColumns {
+ public:
+  // A sparse column is thin if it stores at most `most_share` of its rows.
+  ThinColumns(const Data& data, double most_share);
+
+  // The predictor at each thin position, and the predictors that are not thin.
+  const Indices& columns() const { return columns_; }
+  const Indices& dense_columns() const { return dense_columns_; }
+  Index count() const { return size_of(columns_); }
+  double entries_per_row() const { return entries_per_row_; }
+
+  // Calls visit(position, value) for the row's entries, by rising position.
+  template <class Visit>
+  void for_each(int row, Visit visit) const {
+    for (const Factor& factor : factors_) {
+      const int code = factor.codes[row];
+      if (code > 0) visit(factor.first_column + code - 1, 1.0);
+      if (code == kMissingInteger) visit(factor.first_column, kNaN);
+    }
+    if (starts_.empty()) return;
+    const Index end = starts_[row + 1];
+    for (Index k = starts_[row]; k < end; ++k) visit(Index{positions_[k]}, values_[k]);
+  }
+
+  // The row's entries times x, by position. Two sums let the additions overlap.
+  double dot(int row, const double* x) const {
+    double sum = 0;
+    double other = 0;
+    for_each(row, [&](Index p, double value) { other = std::exchange(sum, other) + value * x[p]; });
+    return sum + other;
+  }
+
+ private:
+  void index_by_row(const Data& data, Index first_position);
+
+  Indices columns_;
+  Indices dense_columns_;
+  std::vector<Factor> factors_;  // Their `first_column` is a thin position.
+  Indices starts_;
+  std::vector<int> positions_;
+  Vector values_;
+  double entries_per_row_;
+};
+
+// Sets data.thin. The sparse columns' units must be final.
+void index_thin_columns(Data& data, double most_share = 0.1);
+
+// Sets the means and squares of the thin columns, for rows with these shares (which sum to 1).
+void measure_thin_columns(const ThinColumns& thin, RowSpan rows, const Vector& shares,
+                          Marginals& marginals);
+
+}  // namespace ridgecv

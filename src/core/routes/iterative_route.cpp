@@ -1,0 +1,156 @@
+#include "core/routes/iterative_route.h"
+
+#include "core/data/combination.h"
+#include "core/data/thin_columns.h"
+#include "core/parallel.h"
+#include "core/routes/embedding.h"
+#include "core/solvers/gram_solver.h"
+#include "core/solvers/krylov_solver.h"
+
+namespace ridgecv {
+namespace {
+
+// The mean products of the centred columns with a combination of them, on one training set.
+class Products {
+ public:
+  Products(const Problem& problem, const Rows& train)
+      : data_(problem.data),
+        thin_(*data_.thin),
+        rows_(data_, train, {}),
+        scaling_(problem, measure(data_, rows_)),
+        thin_means_(thin_.count()) {
+    for (Index p = 0; p < thin_.count(); ++p)
+      thin_means_[p] = scaling_.centre.high[thin_.columns()[p]];
+  }
+
+  const Scaling& scaling() const { return scaling_; }
+  const Rows& rows() const { return rows_.rows; }
+
+  // X'W (X slopes + response), where a negative `response` stands for none.
+  Vector with(const Vector& slopes, Index response = -1) const {
+    Combined combined{gather(slopes, thin_.columns()), gather(slopes, thin_.dense_columns()), 0,
+                      response};
+    combined.offset = -combined.thin.dot(thin_means_);
+    const double flops = volume(4, rows_.trained(), row_cost(data_));
+    const Index step = ceil_div(rows_.trained(), flops > 1e8 ? 8 : 2);
+    Matrix sums(data_.predictors, ceil_div(rows_.trained(), step));
+    parallel_chunks(rows_.trained(), step, flops, [&](Index first, Index count) {
+      sum_rows(combined, first, count, sums.col(first / step).data());
+    });
+    const Vector total = product(sums, Vector::Ones(sums.cols()).eval());
+    Vector products(data_.predictors);
+    for (Index p = 0; p < thin_.count(); ++p) products[thin_.columns()[p]] = total[p];
+    for (Index k = 0; k < combined.dense.size(); ++k) {
+      products[thin_.dense_columns()[k]] = total[thin_.count() + k];
+    }
+    return products;
+  }
+
+ private:
+  struct Combined {
+    Vector thin;
+    Vector dense;
+    double offset;
+    Index response;
+  };
+
+  static Vector gather(const Vector& x, const Indices& wanted) {
+    return Vector::NullaryExpr(size_of(wanted), [&](Index k) { return x[wanted[k]]; });
+  }
+
+  // `out` takes the thin columns' sums, then the dense ones'.
+  void sum_rows(const Combined& combined, Index first, Index count, double* out) const {
+    Eigen::Map<Vector> sums(out, data_.predictors);
+    sums.setZero();
+    const double* slopes = combined.thin.data();
+    const Index step = rows_per_block(combined.dense.size());
+    double total = 0;
+    for (Index at = first; at < first + count; at += step) {
+      const RowSpan block = RowSpan(rows()).slice(at, std::min(step, first + count - at));
+      const RowReader reader(data_, block);
+      const Matrix dense = reader.read_padded(thin_.dense_columns(), scaling_.centre);
+      Vector values = Vector::Zero(dense.rows());
+      if (combined.response >= 0)
+        reader.read(data_.predictors + combined.response, scaling_.centre, values.data());
+      add_product(values, 1, dense, combined.dense);
+      for (Index i = 0; i < block.size; ++i) {
+        const double value =
+            rows_.shares[at + i] * (values[i] + combined.offset + thin_.dot(block[i], slopes));
+        thin_.for_each(block[i], [&](Index p, double x) { out[p] += x * value; });
+        total += values[i] = value;
+      }
+      add_product(sums.tail(dense.cols()), 1, transposed(dense), values);
+    }
+    sums.head(thin_.count()) -= total * thin_means_;
+  }
+
+  const Data& data_;
+  const ThinColumns& thin_;
+  DualRows rows_;
+  Scaling scaling_;
+  Vector thin_means_;
+};
+
+// The free columns are few, so their own products are formed. `overlap` gets those with the
+// penalised columns.
+FreePart eliminate_free(const Problem& problem, const Products& products, const Matrix& responses,
+                        Matrix& overlap) {
+  const Scaling& scaling = products.scaling();
+  const Index count = size_of(scaling.free);
+  Matrix columns = free_slopes(scaling, Matrix::Identity(count, count));
+  for (Index k = 0; k < count; ++k) columns.col(k) = products.with(columns.col(k));
+  overlap = gather_scaled(columns, scaling.penalised, scaling.divisor);
+  GramSystem system{Symmetric(count),
+                    Matrix(count, overlap.rows() + responses.cols()),
+                    Matrix(count, 0),
+                    0,
+                    true,
+                    [&](const Matrix& z) {
+                      return predicts_nothing(problem.data, scaling, products.rows(),
+                                              free_slopes(scaling, z));
+                    }};
+  system.matrix.lower() = gather_scaled(columns, scaling.free, scaling.divisor);
+  system.rhs << overlap.transpose(), gather_scaled(responses, scaling.free, scaling.divisor);
+  std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(system), Demand{});
+  if (!solver) throw NotConverged();
+  return {std::move(solver), overlap.rows() + responses.cols()};
+}
+
+}  // namespace
+
+std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train,
+                                               const Demand& demand) {
+  const auto products = std::make_shared<const Products>(problem, train);
+  const Scaling& scaling = products->scaling();
+  const Index size = size_of(scaling.penalised);
+  Matrix responses(problem.data.predictors, problem.data.responses());
+  for (Index y = 0; y < responses.cols(); ++y) {
+    responses.col(y) = products->with(Vector::Zero(responses.rows()), y);
+  }
+  Matrix rhs = gather_scaled(responses, scaling.penalised, scaling.divisor);
+  FreePart free;
+  Matrix overlap(size, 0);
+  Matrix regression(0, size);
+  if (!scaling.free.empty()) {
+    free = eliminate_free(problem, *products, responses, overlap);
+    regression = free.regression.leftCols(size);
+    add_product(rhs, -1, overlap, free.regression.rightCols(rhs.cols()));
+  }
+  Operator multiply = [products, size, overlap, regression](const Vector& x, Vector& y) {
+    const Scaling& own = products->scaling();
+    const Matrix image = products->with(FreePart().slopes(own, x.head(size)));
+    y.setZero();
+    y.head(size) = gather_scaled(image, own.penalised, own.divisor);
+    add_product(y.head(size), -1, overlap, product(regression, x.head(size)));
+  };
+  const double trace =
+      gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).squaredNorm();
+  const Index rows = size_of(products->rows());
+  const Index most_rank = std::min(size, rows - (problem.intercept ? 1 : 0));
+  return std::make_unique<LinearModel>(
+      problem, scaling, std::move(free),
+      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), trace, most_rank, demand),
+      rows);
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,125 @@
+#include "core/solvers/krylov_solver.h"
+
+#include <random>
+
+#include "core/parallel.h"
+#include "core/progress.h"
+
+namespace ridgecv {
+namespace {
+
+constexpr double kProvenError = 1e-8;
+constexpr double kMostBasisBytes = 1e9;
+constexpr Index kMostSteps = 10000;
+constexpr Index kProbes = 2;
+
+// Rows of (T + lambda I)^-1 e1, one per penalty.
+Matrix first_columns(const Tridiagonal& t, const Vector& lambda) {
+  Matrix rows = Matrix::Zero(padded(lambda.size()), t.size());
+  rows.col(0).setOnes();
+  Vector shifts = Vector::Constant(rows.rows(), lambda[0]);
+  shifts.head(lambda.size()) = lambda;
+  t.solve_rows(rows, shifts);
+  return rows.topRows(lambda.size());
+}
+
+// From a generator of its own, whose sequence the C++ standard fixes.
+Vector random_signs(Index size, Index seed) {
+  std::mt19937 bits(seed + 1);
+  return Vector::NullaryExpr(size, [&] { return bits() % 2 == 0 ? 1.0 : -1.0; });
+}
+
+}  // namespace
+
+KrylovSolver::KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank,
+                           const Demand& demand)
+    : PathSolver(most_rank, Matrix(rhs.rows(), 0)),
+      a_(std::move(a)),
+      rhs_(std::move(rhs)),
+      trace_(trace),
+      least_asked_(demand.need < Demand::kWholePath ? demand.least_lambda : kInfinity) {}
+
+double KrylovSolver::lowest_useful(double /*margin*/) const {
+  return 1e-2 * trace_ / volume(rhs_.rows());
+}
+
+LanczosForm KrylovSolver::iterate(const Vector& rhs, double lambda, double relative_error) const {
+  const auto affordable = static_cast<Index>(kMostBasisBytes / volume(8, rhs.size()));
+  const Index steps = std::clamp<Index>(affordable, 200, kMostSteps);
+  // Below this, the rounding of the residual alone is more than the proof allows.
+  const bool provable = lambda * kProvenError > kEpsilon * trace_ / volume(rhs.size());
+  std::optional<LanczosForm> form;
+  if (provable) form = lanczos(a_, rhs, {lambda, relative_error, steps, false});
+  if (!form) throw NotConverged();
+  return *std::move(form);
+}
+
+// The error is at most residual / lambda, and the residual shrinks as lambda grows.
+KrylovSolver::Run KrylovSolver::certified_run(const Vector& rhs, double lambda,
+                                              Index response) const {
+  Run run{iterate(rhs, lambda, kProvenError / 4), rhs.norm(), lambda, response};
+  const Index size = rhs.size();
+  Vector x = Vector::Zero(padded(size));
+  add_solutions(run, Vector::Constant(1, lambda), x.head(size));
+  Vector image(x.size());
+  a_(x, image);
+  const double residual = (rhs - image.head(size) - lambda * x.head(size)).norm();
+  if (!(residual <= kProvenError * lambda * x.norm())) throw NotConverged();
+  return run;
+}
+
+void KrylovSolver::add_solutions(const Run& run, const Vector& lambda, Output out) {
+  add_product(out, run.length, run.form.basis(),
+              transposed(first_columns(run.form.tridiagonal, lambda)));
+}
+
+Matrix KrylovSolver::solve(const Targets& targets) const {
+  Matrix x = Matrix::Zero(rhs_.rows(), size_of(targets));
+  Progress progress(0.7);
+  std::vector<Indices> by_response(rhs_.cols());
+  for (Index k = 0; k < x.cols(); ++k) by_response[targets[k].response].push_back(k);
+  for (Index y = 0; y < rhs_.cols(); ++y) {
+    const Indices& own = by_response[y];
+    if (own.empty() || rhs_.col(y).isZero(0)) continue;
+    Vector lambda(size_of(own));
+    for (Index k = 0; k < lambda.size(); ++k) lambda[k] = targets[own[k]].lambda;
+    if (!last_run_ || last_run_->response != y || last_run_->least_lambda > lambda.minCoeff()) {
+      last_run_.reset();
+      last_run_ = certified_run(rhs_.col(y), lambda.minCoeff(), y);
+    }
+    if (own.back() - own.front() + 1 == lambda.size()) {
+      add_solutions(*last_run_, lambda, x.middleCols(own.front(), lambda.size()));
+    } else {
+      for (Index k = 0; k < lambda.size(); ++k)
+        add_solutions(*last_run_, lambda.segment(k, 1), x.col(own[k]));
+    }
+    progress.advance(volume(own.size()) / volume(targets.size()));
+  }
+  return x;
+}
+
+Matrix KrylovSolver::solve_for(const Matrix& rhs, double lambda) const {
+  const KrylovSolver solver(a_, rhs, trace_, rank(), Demand{});
+  return solver.solve(all_targets(Vector::Constant(1, lambda), rhs.cols()));
+}
+
+// Hutchinson's estimate: the mean of z'A(A + lambda I)^-1 z over random signs z, by Gauss
+// quadrature. Its error goes with the square of the residual, so a loose run is enough.
+double KrylovSolver::df(double lambda) const {
+  if (rank() == 0) return 0;
+  if (lambda < probed_lambda_) {
+    probed_lambda_ = std::min(lambda, least_asked_);
+    probes_.resize(kProbes);
+    parallel_for(kProbes, kInfinity, [&](Index k) {
+      probes_[k] = iterate(random_signs(rhs_.rows(), k), probed_lambda_, 1e-2).tridiagonal;
+    });
+  }
+  double kept = 0;
+  for (const Tridiagonal& t : probes_) {
+    const Matrix x = first_columns(t, Vector::Constant(1, lambda));
+    kept += t.diagonal[0] * x(0) + (t.size() > 1 ? t.off_diagonal[1] * x(1) : 0);
+  }
+  return std::min({volume(rhs_.rows()) * kept / kProbes, trace_ / lambda, volume(rank())});
+}
+
+}  // namespace ridgecv

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/linalg/lanczos.h"
+#include "core/solvers/shifted_solver.h"
+
+namespace ridgecv {
+
+struct NotConverged : std::exception {
+  const char* what() const noexcept override { return "The iteration missed its error bound."; }
+};
+
+// For a matrix too large to form. It iterates when asked, and either proves from the true residual
+// that the relative error is under 1e-8, or throws NotConverged. Only its df is an estimate.
+class KrylovSolver : public PathSolver {
+ public:
+  KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank, const Demand& demand);
+
+  Matrix solve(const Targets& targets) const override;
+  Matrix solve_for(const Matrix& rhs, double lambda) const override;
+  double df(double lambda) const override;
+  bool conditioned_within(double /*limit*/, double /*lambda*/) const override { return true; }
+  double trace() const override { return trace_; }
+  double lowest_useful(double /*margin*/) const override;
+  double squared_norm(Target target) const override { return solve({target}).squaredNorm(); }
+
+ private:
+  struct Run {
+    LanczosForm form;
+    double length;  // Of the right-hand side.
+    double least_lambda;
+    Index response;
+  };
+
+  LanczosForm iterate(const Vector& rhs, double lambda, double relative_error) const;
+  Run certified_run(const Vector& rhs, double lambda, Index response) const;
+  static void add_solutions(const Run& run, const Vector& lambda, Output out);
+
+  Operator a_;
+  Matrix rhs_;
+  double trace_;
+  double least_asked_;
+  mutable std::optional<Run> last_run_;
+  mutable std::vector<Tridiagonal> probes_;
+  mutable double probed_lambda_ = kInfinity;
+};
+
+}  // namespace ridgecv

@@ -1,0 +1,157 @@
+skip_if_not_installed("Matrix")
+
+# Word-like frequencies: a few columns are nearly full, and most are rare.
+sparse_data <- function(rows, columns, per_row) {
+  x <- Matrix::sparseMatrix(
+    rep(seq_len(rows), per_row), sample(columns, rows * per_row, TRUE, 1 / seq_len(columns)),
+    x = rexp(rows * per_row), dims = c(rows, columns)
+  )
+  list(x = x, y = as.vector(x %*% rnorm(columns)) / 3 + rnorm(rows) + 1)
+}
+
+# Makes data of a size that the oracle can check take the iterative route.
+local_iteration <- function(fallback = 10000, envir = parent.frame()) {
+  set_limits <- function(direct, fallback) {
+    utils::assignInNamespace("most_direct_size", direct, "ridgecv")
+    utils::assignInNamespace("most_fallback_size", fallback, "ridgecv")
+  }
+  before <- mget(c("most_direct_size", "most_fallback_size"), asNamespace("ridgecv"))
+  withr::defer(set_limits(before[[1]], before[[2]]), envir)
+  set_limits(50, fallback)
+}
+
+expect_sparse_matches <- function(d, options, lambda, x = d$x, iterated = FALSE) {
+  dense <- as.matrix(d$x)
+  labels <- sample(rep_len(1:3, length(d$y)))
+  expected <- with_options(oracle_cv, options, dense, d$y, lambda, label_splits(labels))
+  slopes <- with_options(oracle_coef, options, dense, d$y, lambda[2])
+  on_each_instruction_set({
+    cv <- with_options(ridge_cv, options, x, d$y, lambda, labels)
+    expect_identical(cv$fit$df_estimated, iterated)
+    expect_digits(cv$fold_errors, expected$fold_errors, 8)
+    expect_close(coef(cv, lambda = lambda[2]), slopes)
+    expect_close(
+      predict(cv, take_rows(x, 1:9), lambda = lambda[2]),
+      cbind(if (options$intercept) 1, dense[1:9, ]) %*% slopes
+    )
+  })
+}
+
+test_that("sparse data, tall or wide, give the dense answer", {
+  set.seed(1)
+  for (trial in 1:12) {
+    shape <- list(c(400, 60), c(70, 300), c(120, 100))[[trial %% 3 + 1]]
+    d <- sparse_data(shape[1], shape[2], 5)
+    expect_sparse_matches(d, random_options(shape[1], shape[2]), c(1, 1e-2, 1e-7))
+  }
+})
+
+test_that("iteration gives the direct answer, with every option", {
+  skip_if_not_installed("withr")
+  local_iteration()
+  set.seed(2)
+  for (trial in 1:10) {
+    shape <- list(c(500, 150), c(130, 400))[[trial %% 2 + 1]]
+    d <- sparse_data(shape[1], shape[2], 6)
+    expect_sparse_matches(d, random_options(shape[1], shape[2]), c(3, 0.05), iterated = TRUE)
+  }
+})
+
+test_that("a large factor beside numeric columns iterates to the same answer", {
+  skip_if_not_installed("withr")
+  local_iteration()
+  set.seed(3)
+  for (options in option_grid(900)) {
+    d <- random_data(900, 3)
+    frame <- data.frame(d$x, g = factor(sample(120, 900, TRUE)), h = gl(4, 1, 900))
+    d$x <- cbind(d$x, indicators(frame$g), indicators(frame$h))
+    expect_sparse_matches(d, options, c(1, 0.01), frame, iterated = TRUE)
+  }
+})
+
+test_that("iteration serves several responses, other losses and the soft constraint", {
+  skip_if_not_installed("withr")
+  set.seed(4)
+  d <- sparse_data(400, 120, 5)
+  y <- cbind(d$y, rev(d$y), 0)
+  run <- function() {
+    cv <- ridge_cv(d$x, y, c(5, 0.1), rep_len(1:4, 400), loss = "mae")
+    list(cv$curve$error, coef(cv), ridge_fit(d$x, d$y, max_sq_norm = 0.1)$lambda)
+  }
+  direct <- run()
+  local_iteration(fallback = 0)
+  Map(expect_close, run(), direct, 1e-7)
+})
+
+test_that("what iteration cannot prove is solved directly, or refused", {
+  skip_if_not_installed("withr")
+  set.seed(5)
+  d <- sparse_data(600, 100, 8)
+  exact <- ridge_fit(d$x, d$y, 1e-13)
+  local_iteration()
+  fit <- ridge_fit(d$x, d$y, 1e-13)
+  expect_false(fit$df_estimated)
+  expect_identical(coef(fit), coef(exact))
+  expect_equal(ridge_fit(d$x, d$y, df = 20)$df, 20)
+  local_iteration(fallback = 60)
+  expect_error(ridge_fit(d$x, d$y, 1e-13), "8 digits", class = "ridgecv_error")
+  expect_error(ridge_cv(d$x, d$y, folds = "loo"), "direct solve", class = "ridgecv_error")
+})
+
+test_that("large sparse data iterate, estimate df, and leave the generator alone", {
+  set.seed(6)
+  d <- sparse_data(5000, 2100, 12)
+  labels <- rep_len(1:3, 5000)
+  seed <- .Random.seed
+  cv <- ridge_cv(d$x, d$y, folds = labels, threads = 2)
+  expect_identical(.Random.seed, seed)
+  expect_true(cv$fit$df_estimated)
+  expect_gte(cv$lambda_min, 100 * min(cv$curve$lambda))
+  expect_identical(ridge_cv(d$x, d$y, folds = labels, threads = 1)$curve, cv$curve)
+  exact <- exact_fit(cv$fit, "This test")
+  expect_false(exact$df_estimated)
+  expect_close(coef(cv), coef(exact))
+  expect_close(cv$fit$df, exact$df, 0.03)
+})
+
+test_that("the iterative default grid goes on down while the error falls", {
+  skip_if_not_installed("withr")
+  local_iteration()
+  set.seed(7)
+  d <- sparse_data(3000, 100, 8)
+  y <- as.vector(d$x %*% rnorm(100)) + 0.05 * rnorm(3000)
+  labels <- rep_len(1:3, 3000)
+  best <- min(ridge_cv(as.matrix(d$x), y, folds = labels)$curve$error)
+  expect_close(min(ridge_cv(d$x, y, folds = labels)$curve$error), best, 1e-3)
+})
+
+test_that("every class of Matrix works, with leave-one-out and kernels too", {
+  set.seed(8)
+  x <- sparse_data(60, 12, 2)$x != 0
+  y <- rnorm(60)
+  forms <- list(x, methods::as(x, "nMatrix"), methods::as(x, "TsparseMatrix"))
+  for (form in c(forms, Matrix::Matrix(as.matrix(x) + 0, sparse = FALSE))) {
+    for (kernel in list(NULL, kernel_rbf())) {
+      expect_close(
+        ridge_cv(form, y, c(1, 0.1), "loo", kernel = kernel)$curve$error,
+        ridge_cv(as.matrix(x), y, c(1, 0.1), "loo", kernel = kernel)$curve$error
+      )
+    }
+  }
+})
+
+test_that("a sparse column that one training set sees as constant gets 0 there", {
+  set.seed(9)
+  x <- cbind(rnorm(400), c(rep(0.1, 30), numeric(370)))
+  y <- rnorm(400)
+  splits <- list(list(train = 1:30, test = 31:400))
+  expect_digits(
+    ridge_cv(Matrix::Matrix(x, sparse = TRUE), y, c(1, 0), splits)$curve$error,
+    oracle_cv(x, y, c(1, 0), splits)$error, 10
+  )
+})
+
+test_that("a missing value in a sparse matrix is named", {
+  x <- Matrix::Matrix(cbind(a = c(0, 1, 0, 2), b = c(0, 0, NA, 1)), sparse = TRUE)
+  expect_error(ridge_fit(x, 1:4, 1), "row 3 of column b", class = "ridgecv_error")
+})
