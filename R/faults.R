@@ -10,6 +10,7 @@ from_core <- function(result, inputs = NULL) {
       i = "Choose a value in that range, or give {.arg lambda}."
     )),
     indefinite = fail_indefinite(),
+    overflow = fail_overflow(),
     rows_needed = fail_rows_needed(),
     memory = fail(c("The job ran out of memory.", i = "Use fewer {.arg threads}, or less data."))
   )

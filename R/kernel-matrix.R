@@ -57,6 +57,7 @@ mercer_check <- function(gram) {
       i = "Give the kernel's value for every pair of rows."
     ))
   }
+  if (!all(is.finite(gram))) fail_overflow()
   symmetric <- is_symmetric(gram)
   values <- from_core(core_eigenvalues((gram + t(gram)) / 2, thread_count(NULL)))
   valid <- symmetric && values[1] >= -1e-10 * max(abs(values))
@@ -64,6 +65,13 @@ mercer_check <- function(gram) {
 }
 
 is_symmetric <- function(gram) max(abs(gram - t(gram))) <= 1e-10 * max(abs(gram))
+
+fail_overflow <- function() {
+  fail(c(
+    "The values of the {.arg kernel} overflow on these data.",
+    i = "Lower its {.arg degree} or {.arg scale}, or standardise the columns."
+  ))
+}
 
 fail_indefinite <- function(detail = NULL) {
   fail(c(

@@ -64,7 +64,9 @@ weighted_mean <- function(x, weights) {
 
 deviations <- function(x, weights) x - weighted_mean(x, weights)
 
-root_mean_square <- function(x, weights) sqrt(weighted_mean(x^2, weights))
+root_mean_square <- function(x, weights) {
+  column_norms(cbind(x), weights)[[1]] / sqrt(if (is.null(weights)) length(x) else sum(weights))
+}
 
 with_default_gamma <- function(kernel, points, weights) {
   for (b in seq_along(kernel$basics)) {

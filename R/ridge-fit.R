@@ -52,7 +52,8 @@
 #' @param kernel A kernel object, such as [kernel_rbf()], for kernel ridge regression.
 #' @param landmarks A whole number: approximates the kernel on this many rows, drawn from R's
 #'   generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
-#'   hardly at all. The scales and landmarks come from all rows, and never see `y`.
+#'   hardly at all. The scales and landmarks come from all rows, and never see `y`. A landmark that
+#'   the others determine to rounding gets the weight 0.
 #' @param subset A logical or index vector: the rows of `data` to use.
 #' @param na.action A function, such as [na.exclude()], for the rows of `data` with missing values.
 #'   The default is `getOption("na.action")`, which drops them.

@@ -86,7 +86,8 @@ jointly with the penalty.}
 
 \item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
 generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
-hardly at all. The scales and landmarks come from all rows, and never see \code{y}.}
+hardly at all. The scales and landmarks come from all rows, and never see \code{y}. A landmark that
+the others determine to rounding gets the weight 0.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 

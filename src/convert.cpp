@@ -214,6 +214,8 @@ Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
                                     _["most"] = error.most));
   } catch (const IndefiniteKernel&) {
     return fault(Rcpp::List::create(_["kind"] = "indefinite"));
+  } catch (const KernelOverflow&) {
+    return fault(Rcpp::List::create(_["kind"] = "overflow"));
   } catch (const NotConverged&) {
     return fault(Rcpp::List::create(_["kind"] = "not_converged"));
   } catch (const RowsNeeded&) {

@@ -43,14 +43,14 @@ test_that("it is plain ridge on the landmarks' features, under any scheme", {
 
 test_that("a custom kernel, the default grid and tuning work with landmarks", {
   set.seed(4)
-  d <- random_data(3000, 2)
+  d <- random_data(3000, 5)
   run <- function(kernel, ...) {
     set.seed(5)
     ridge_cv(d$x, d$y, folds = 3, kernel = kernel, landmarks = 150, ...)
   }
   built_in <- run(kernel_rbf(0.5), lambda = c(1, 1e-3))
   custom <- run(kernel_custom(rbf_gram_of(0.5)), lambda = c(1, 1e-3))
-  expect_close(custom$curve$error, built_in$curve$error, 1e-7)
+  expect_close(custom$curve$error, built_in$curve$error)
   tuned <- run(kernel_rbf(c(0.01, 0.5)))
   expect_lte(min(tuned$curve$error), min(built_in$curve$error) * 1.001)
   expect_identical(run(kernel_rbf(c(0.01, 0.5)), threads = 1)$curve, tuned$curve)

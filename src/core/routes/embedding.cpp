@@ -180,6 +180,7 @@ Marginals measure(const Data& data, const DualRows& rows) {
 Embedding embed(const Problem& problem, const DualRows& rows) {
   Embedding embedding =
       problem.kernel == nullptr ? embed_linear(problem, rows) : embed_kernel(problem, rows);
+  if (problem.kernel != nullptr) check_kernel_range(embedding.gram.diagonal());
   embedding.gram.mirror_diagonal_tiles();
   return embedding;
 }

@@ -22,6 +22,15 @@ struct KernelTerm {
   std::vector<BasicKernel> factors;
 };
 
+struct KernelOverflow : std::exception {
+  const char* what() const noexcept override { return "The kernel's values overflow."; }
+};
+
+// Throws unless the solvers can square these values of k(x, x), which bound all others.
+inline void check_kernel_range(const Vector& diagonal) {
+  if (!(diagonal.array().abs() < 1e140).all()) throw KernelOverflow();
+}
+
 struct Kernel {
   std::vector<KernelTerm> terms;  // None if the predictors already are the kernel matrix.
 

@@ -51,6 +51,7 @@ Landmarks::Landmarks(Problem kernel_problem, const Rows& rows)
   const Matrix all = scaling_.inputs(problem_.data, rows);
   Matrix gram(count_, count_);
   problem_.kernel->evaluate(all, all, gram);
+  check_kernel_range(gram.diagonal());
   Matrix root;
   kept_ = pivoted_root(gram, root);
   points_.resize(size_of(kept_), all.cols());

@@ -78,7 +78,7 @@ LinearModel::LinearModel(const Problem& problem, Scaling scaling, FreePart free,
   if (free_.solver) free_rank_ = free_.solver->rank();
 }
 
-Matrix LinearModel::slopes(const Targets& targets) const {
+Matrix LinearModel::solve(const Targets& targets) const {
   Matrix slopes = free_.slopes(scaling_, solver_->solve(shifted(targets)));
   if (!free_.solver) return slopes;
   Matrix own(size_of(scaling_.free), size_of(targets));
@@ -89,24 +89,37 @@ Matrix LinearModel::slopes(const Targets& targets) const {
   return slopes;
 }
 
+Indices LinearModel::ill_conditioned(const Targets& targets, double limit) const {
+  const bool free_is_fine = !free_.solver || free_.solver->conditioned_within(limit, 0);
+  Indices found;
+  for (Index k = 0; k < size_of(targets); ++k) {
+    if (!free_is_fine || !solver_->conditioned_within(limit, shift(targets[k].lambda)))
+      found.push_back(k);
+  }
+  return found;
+}
+
+Matrix LinearModel::slopes(const Targets& targets) const {
+  if (polishing_rows_.empty()) return solve(targets);
+  Coefficients coefficients = complete_slopes(solve(targets), targets, scaling_.centre);
+  const Indices doubtful = ill_conditioned(targets, 1e10);
+  if (volume(rows_, problem_.data.predictors, doubtful.size()) <= kCheapRefinement) {
+    refine(*this, polishing_rows_, targets, doubtful, coefficients);
+  }
+  return std::move(coefficients.weights);
+}
+
 Predictor LinearModel::predictor(const Targets& targets) const {
   return Combination(problem_.data, scaling_.centre, slopes(targets));
 }
 
 Coefficients LinearModel::coefficients(const Targets& targets) const {
-  Coefficients coefficients = complete_slopes(slopes(targets), targets, scaling_.centre);
-  // Generated features are no more exact than the solution already is.
-  if (problem_.data.rows == 0 || problem_.data.generate) return coefficients;
-  constexpr double kCheap = 3e5;
-  constexpr double kMildCondition = 1e5;
-  const bool cheap = volume(rows_, problem_.data.predictors, targets.size()) <= kCheap;
-  Indices doubtful;
-  for (Index k = 0; k < size_of(targets); ++k) {
-    const bool mild = solver_->conditioned_within(kMildCondition, shift(targets[k].lambda)) &&
-                      (!free_.solver || free_.solver->conditioned_within(kMildCondition, 0));
-    if (cheap || !mild) doubtful.push_back(k);
-  }
-  refine(*this, targets, doubtful, coefficients);
+  Coefficients coefficients = complete_slopes(solve(targets), targets, scaling_.centre);
+  // Generated features are no more exact than the solution already is, and iteration has its proof.
+  if (problem_.data.rows == 0 || problem_.data.generate || problem_.iterative) return coefficients;
+  const bool cheap = volume(rows_, problem_.data.predictors, targets.size()) <= kCheapRefinement;
+  const Indices chosen = cheap ? index_range(0, size_of(targets)) : ill_conditioned(targets, 1e5);
+  if (!chosen.empty()) refine(*this, problem_.data.present_rows(), targets, chosen, coefficients);
   return coefficients;
 }
 

@@ -24,6 +24,9 @@ class LinearModel : public Model {
   LinearModel(const Problem& problem, Scaling scaling, FreePart free,
               std::unique_ptr<ShiftedSolver> solver, Index rows);
   void score_with(SummaryScorer scorer) { scorer_ = std::move(scorer); }
+  // Lets slopes() refine what even the stable route leaves under 10 digits, where that is cheap.
+  void polish_on(Rows train) { polishing_rows_ = std::move(train); }
+  static constexpr double kCheapRefinement = 3e5;  // Rows times columns times targets.
 
   Predictor predictor(const Targets& targets) const override;
   Coefficients coefficients(const Targets& targets) const override;  // For a model of all rows.
@@ -41,7 +44,11 @@ class LinearModel : public Model {
   Vector newton_step(const Vector& slopes, const Vector& correlations, double lambda) const;
 
  private:
+  Matrix solve(const Targets& targets) const;
+  Indices ill_conditioned(const Targets& targets, double limit) const;
+
   FreePart free_;
+  Rows polishing_rows_;
   Index rows_;
   SummaryScorer scorer_;
 };

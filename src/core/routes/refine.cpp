@@ -133,10 +133,8 @@ void refine_one(const LinearModel& model, const Rows& rows, Target target,
 
 }  // namespace
 
-void refine(const LinearModel& model, const Targets& targets, const Indices& chosen,
-            Coefficients& coefficients) {
-  if (chosen.empty()) return;
-  const Rows rows = model.problem().data.present_rows();
+void refine(const LinearModel& model, const Rows& rows, const Targets& targets,
+            const Indices& chosen, Coefficients& coefficients) {
   const double flops = volume(60, rows.size(), coefficients.weights.rows(), chosen.size());
   parallel_for(size_of(chosen), flops, [&](Index i) {
     const Index k = chosen[i];

@@ -128,7 +128,13 @@ std::shared_ptr<const Root> Trainer::root_of_all() {
 
 std::unique_ptr<Model> Trainer::train(Route route, const Split& split, Demand demand) const {
   demand.least_lambda = problem_.shift(demand.least_lambda);
-  if (route == Route::kStable) return scored_from(roots_, train_on_root(problem_, *root_of(split)));
+  if (route == Route::kStable) {
+    std::unique_ptr<LinearModel> model = train_on_root(problem_, *root_of(split));
+    if (volume(row_count(split.train), problem_.data.predictors) <= LinearModel::kCheapRefinement) {
+      model->polish_on(layout_.rows_in(split.train));
+    }
+    return scored_from(roots_, std::move(model));
+  }
   if (route == Route::kIterative) return train_iteratively(problem_, rows_in(split.train), demand);
   if (route == Route::kDual) {
     return train_dual(problem_, rows_in(split.train), rows_in(split.test), demand);

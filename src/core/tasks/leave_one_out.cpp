@@ -9,7 +9,14 @@
 namespace ridgecv {
 namespace {
 
-constexpr double kLeastSlack = 1e-4;
+// Dividing by the slack multiplies the leverage's error. Where that is already large and refits are
+// cheap, many more rows are worth one.
+double least_slack(const Model& model, const Vector& lambda) {
+  const Data& data = model.problem().data;
+  const bool cheap = !data.generate && volume(data.rows, data.predictors, data.predictors) < 1e7;
+  const bool mild = model.solver().conditioned_within(1e10, model.shift(lambda.minCoeff()));
+  return cheap && !mild && !model.interpolates() ? 0.1 : 1e-4;
+}
 
 // One block of rows; every vector and matrix has a padded number of them.
 struct RowBlock {
@@ -106,6 +113,7 @@ class LeaveOneOut {
         targets_(all_targets(lambda, data_.responses())),
         rows_(data_.present_rows()),
         total_weight_(data_.weights_of(rows_).sum()),
+        least_slack_(least_slack(model, lambda)),
         refitted_(rows_.size(), 0) {
     if (scoring.keep) score_.predictions.resize(size_of(rows_), size_of(targets_));
   }
@@ -141,7 +149,7 @@ class LeaveOneOut {
     tally.add_weights(weights);
     closed_form(block, [&](Index response, Matrix& residuals) {
       for (Index i = 0; i < count; ++i) {
-        if (block.slack[i] >= kLeastSlack) continue;
+        if (block.slack[i] >= least_slack_) continue;
         refitted_[first + i] = 1;
         residuals.row(i).setZero();
       }
@@ -203,6 +211,7 @@ class LeaveOneOut {
   Targets targets_;
   Rows rows_;
   double total_weight_;
+  double least_slack_;
   std::vector<char> refitted_;
   Score score_;
 };
