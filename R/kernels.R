@@ -12,7 +12,7 @@
 #' | `kernel_rbf()` | `exp(-gamma * sum((x - z)^2))` |
 #' | `kernel_laplace()` | `exp(-gamma * sum(abs(x - z)))` |
 #' | `kernel_custom()` | your function |
-#' | `kernel_precomputed()` | `x` is the kernel matrix, and `newdata` its new rows by training rows |
+#' | `kernel_precomputed()` | `x` is the kernel matrix; `newdata` is new rows by training rows |
 #'
 #' Kernels add and multiply, with each other and with positive numbers. In [ridge_cv()], several
 #' values of a parameter are tuned jointly with the penalty. A custom or precomputed kernel that is
@@ -147,7 +147,10 @@ print.ridgecv_kernel <- function(x, ...) {
 
 check_kernel <- function(kernel) {
   if (!inherits(kernel, "ridgecv_kernel")) {
-    fail("{.arg kernel} must be a kernel such as {.code kernel_rbf()}, not {describe(kernel)}.")
+    fail(c(
+      "{.arg kernel} must be a kernel such as {.code kernel_rbf()}, not {describe(kernel)}.",
+      i = if (is.function(kernel)) "Add the brackets, or wrap your own in {.fn kernel_custom}."
+    ))
   }
   kernel
 }

@@ -25,26 +25,42 @@ centred_product <- function(design, centre, slopes, threads = thread_count(NULL)
   from_core(core_predict_linear(design, solution, threads))
 }
 
-fast_tcrossprod <- function(a, threads) {
-  centred_product(new_design(list(a), nrow(a)), numeric(ncol(a)), t(a), threads)
+# Stock R's %*% is slow on large matrices.
+fast_product <- function(a, b, threads) {
+  centred_product(new_design(list(a), nrow(a)), numeric(ncol(a)), b, threads)
 }
 
-# What is left of the prior's variance, with rounding noise set to 0 before 1 / lambda inflates it.
-unseen_variance <- function(total, seen, lambda) {
-  ifelse(total - seen > 1e-11 * total, total - seen, 0) / lambda
+# Each row of `combinations` is a combination of the slopes; this is the same of the prior's root.
+prior_root <- function(posterior, combinations) {
+  combinations * rep(posterior$prior_scale, each = nrow(combinations)) +
+    combinations[, posterior$free_columns, drop = FALSE] %*% posterior$free_response
 }
 
-# The variance of the prediction for each row. Training rows have no part that the data did not see.
+# The same for the slopes `chosen`, one to a row.
+prior_root_of_slopes <- function(posterior, chosen) {
+  identity <- matrix(0, length(chosen), length(posterior$centre))
+  prior_root(posterior, replace(identity, cbind(seq_along(chosen), chosen), 1))
+}
+
+# What is left of the rows of `prior` outside the directions that the data inform. Subtracting
+# before squaring keeps the digits of a small remainder, which 1 / lambda then inflates.
+unseen_root <- function(posterior, prior) {
+  scale <- posterior$prior_scale
+  basis <- posterior$penalised / replace(scale, scale == 0, Inf)
+  threads <- posterior$threads
+  rest <- prior - fast_product(fast_product(prior, basis, threads), t(basis), threads)
+  is_rounding <- rowSums(abs(rest)) <= 1e-14 * rowSums(abs(prior))
+  rest * (!is_rounding) / sqrt(posterior$lambda)
+}
+
+# The variance of each row's prediction. Training rows have no part that the data did not see.
 row_variances <- function(posterior, design, may_be_new) {
-  times <- function(rows, slopes) centred_product(rows, posterior$centre, slopes, posterior$threads)
   by_row_blocks(design, length(posterior$centre), function(rows) {
-    variance <- posterior$intercept + rowSums(times(rows, posterior$seen)^2)
+    seen <- centred_product(rows, posterior$centre, posterior$seen, posterior$threads)
+    variance <- posterior$intercept + rowSums(seen^2)
     if (!may_be_new || is.null(posterior$penalised)) return(variance)
     x <- dense_matrix(rows) - rep(posterior$centre, each = rows$rows)
-    prior <- x * rep(posterior$prior_scale, each = rows$rows) +
-      x[, posterior$free_columns, drop = FALSE] %*% posterior$free_response
-    seen <- rowSums(times(rows, posterior$penalised)^2)
-    variance + unseen_variance(rowSums(prior^2), seen, posterior$lambda)
+    variance + rowSums(unseen_root(posterior, prior_root(posterior, x))^2)
   })
 }
 
@@ -53,29 +69,30 @@ coefficient_sds <- function(posterior) {
   unit <- rowSums(abs(posterior$seen)) + posterior$prior_scale * !is.null(posterior$penalised)
   unit[unit == 0] <- 1
   variances <- rowSums((posterior$seen / unit)^2)
-  if (!is.null(posterior$penalised)) {
-    free <- posterior$free_columns
-    total <- (posterior$prior_scale / unit)^2
-    total[free] <- rowSums((posterior$free_response / unit[free])^2)
-    seen <- rowSums((posterior$penalised / unit)^2)
-    variances <- variances + unseen_variance(total, seen, posterior$lambda)
-  }
+  if (!is.null(posterior$penalised)) variances <- variances + unseen_variances(posterior, unit)
   origin <- new_design(list(matrix(0, 1, length(unit))), 1L)
   c(if (posterior$intercept) sqrt(row_variances(posterior, origin, TRUE)), unit * sqrt(variances))
 }
 
+# A difference of squares is cheap, and serves the slopes for which it does not cancel.
+unseen_variances <- function(posterior, unit) {
+  total <- (posterior$prior_scale / unit)^2
+  left <- total - rowSums((posterior$penalised / unit)^2)
+  doubtful <- union(posterior$free_columns, which(left < 1e-3 * total))
+  root <- unseen_root(posterior, prior_root_of_slopes(posterior, doubtful) / unit[doubtful])
+  replace(left / posterior$lambda, doubtful, rowSums(root^2))
+}
+
 # `unit` is sigma over the root of n.
 coefficient_covariance <- function(posterior, unit) {
-  # The intercept is the prediction at the origin, so it is one more combination of the slopes.
-  with_intercept <- function(x) if (posterior$intercept) rbind(-posterior$centre %*% x, x) else x
-  outer_square <- function(x) fast_tcrossprod(unit * with_intercept(x), posterior$threads)
-  covariance <- outer_square(posterior$seen)
-  if (posterior$intercept) covariance[1, 1] <- covariance[1, 1] + unit^2
-  if (is.null(posterior$penalised)) return(covariance)
-  prior <- diag(posterior$prior_scale, length(posterior$prior_scale))
-  prior[posterior$free_columns, ] <- posterior$free_response
-  total <- outer_square(prior)
-  unseen <- total - outer_square(posterior$penalised)
-  unseen[abs(unseen) <= 1e-11 * tcrossprod(sqrt(diag(total)))] <- 0
-  covariance + unseen / posterior$lambda
+  root <- posterior$seen
+  if (!is.null(posterior$penalised)) {
+    prior <- prior_root_of_slopes(posterior, seq_len(nrow(root)))
+    root <- cbind(root, unseen_root(posterior, prior))
+  }
+  # The intercept is the prediction at the origin: the mean, less a combination of the slopes.
+  if (posterior$intercept) {
+    root <- cbind(c(1, numeric(nrow(root))), rbind(-posterior$centre %*% root, root))
+  }
+  fast_product(unit * root, t(unit * root), posterior$threads)
 }

@@ -78,13 +78,17 @@ kernel_as_fitted <- function(fit) {
 data_line <- function(fit) {
   dropped <- length(fit$inputs$na_action)
   responses <- length(fit$inputs$responses)
-  paste0(
+  left_out <- fit$inputs$blueprint$left_out
+  sizes <- paste0(
     count_of(nobs(fit), if (is.null(fit$problem$weights)) "row" else "weighted row"),
     if (dropped > 0) paste0(" (", big_number(dropped), " dropped for missing values)"),
     ", ", count_of(length(fit$inputs$blueprint$names), "column"),
     if (responses > 1) paste0(", ", count_of(responses, "response")),
     if (!fit$problem$intercept) ", no intercept"
   )
+  c(sizes, if (length(left_out) > 0) {
+    paste("Used for weights or folds, so not as a predictor:", toString(left_out))
+  })
 }
 
 loss_label <- function(loss) {

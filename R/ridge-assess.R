@@ -35,6 +35,9 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
                                  contrasts = NULL, threads = NULL) {
   check_no_dots(...)
+  if (inherits(x, c("ridgecv_cv", "ridgecv_fit"))) {
+    fail("{.fn ridge_assess} tunes afresh, so give it the data as you would to {.fn ridge_cv}.")
+  }
   quosures <- list(
     weights = rlang::enquo(weights), subset = rlang::enquo(subset),
     folds = list(outer = rlang::enquo(outer), folds = rlang::enquo(folds))

@@ -14,10 +14,14 @@ read_folds <- function(folds, inputs, argument) {
     fail(c("Validation needs at least 2 rows, and there is 1.", i = "Use {.fn ridge_fit}."))
   }
   if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
-  if (inherits(folds, "rsplit")) folds <- list2DF(list(splits = list(folds), id = "1"))
   if (is_rset(folds)) return(rset_scheme(folds, rows, argument))
   if (is.list(folds) && !is.object(folds)) return(listed_scheme(folds, rows, argument))
   if (length(folds) > 1) return(labelled_scheme(folds, rows, argument))
+  named_scheme(folds, rows, argument)
+}
+
+# A number of folds, or the name of a closed form.
+named_scheme <- function(folds, rows, argument) {
   if (is.numeric(folds)) {
     return(make_splits(folds_kfold(check_count(folds, argument, 2)), rows, argument))
   }
@@ -30,6 +34,7 @@ read_folds <- function(folds, inputs, argument) {
   }
   fail(c(
     "{.arg {argument}} cannot be {describe(folds)}.",
+    i = if (is.character(folds)) "With a formula, name a column of labels without quotes.",
     i = "Give a number, one label per row, {.val loo}, {.val gcv}, a list of splits, or a scheme
          such as {.fn folds_kfold}."
   ))
@@ -55,7 +60,10 @@ labels_of <- function(labels, rows, argument) {
   if (!is.null(rows$given)) labels <- labels[rows$given]
   if (anyNA(labels)) {
     row <- (rows$given %||% seq_along(labels))[which(is.na(labels))[1]]
-    fail(c("{.arg {argument}} is NA in row {row}.", i = "Give every row a label, or drop the row."))
+    fail(c(
+      paste0("{.arg {argument}} is NA in row ", row, "."),
+      i = "Give every row a label, or drop the row."
+    ))
   }
   labels
 }
@@ -124,10 +132,13 @@ row_numbers <- function(x, rows, where) {
 }
 
 # Some of an rset's rows lose its class, and are splits all the same.
-is_rset <- function(x) is.data.frame(x) && inherits(x[["splits"]][[1]], "rsplit")
+is_rset <- function(x) {
+  inherits(x, "rsplit") || (is.data.frame(x) && inherits(x[["splits"]][1][[1]], "rsplit"))
+}
 
 rset_scheme <- function(rset, rows, argument) {
   rlang::check_installed("rsample", "to read its splits.")
+  if (inherits(rset, "rsplit")) rset <- list(splits = list(rset), id = "1")
   made_for <- nrow(rset$splits[[1]]$data)
   if (made_for != rows$given_count) {
     fail(c(

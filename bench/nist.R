@@ -52,4 +52,5 @@ versions <- sprintf(
   "# ridgecv %s, glmnet %s and R %s on %s",
   packageVersion("ridgecv"), packageVersion("glmnet"), getRversion(), R.version$platform
 )
-writeLines(c(versions, capture.output(write.csv(results, quote = FALSE, row.names = FALSE))), output)
+table <- capture.output(write.csv(results, quote = FALSE, row.names = FALSE))
+writeLines(c(versions, table), output)

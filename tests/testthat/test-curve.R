@@ -36,7 +36,8 @@ test_that("no held-out response affects training", {
     for (kernel in list(NULL, kernel_rbf())) {
       for (folds in schemes) {
         held_out <- function(y) {
-          withr::with_seed(1, ridge_cv(d$x, y, folds = folds, kernel = kernel, keep = TRUE))$held_out
+          set.seed(1)
+          ridge_cv(d$x, y, folds = folds, kernel = kernel, keep = TRUE)$held_out
         }
         before <- held_out(d$y)
         own <- before$row == max(before$row)

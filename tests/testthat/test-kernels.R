@@ -64,7 +64,9 @@ test_that("kernels go through every scheme and loss", {
   d <- random_data(30, 3)
   bootstrap <- list(list(train = sample(30, 30, TRUE), test = c(1, 1, 5:12)))
   for (options in option_grid(30)) {
-    run <- function(...) with_options(ridge_cv, options, d$x, d$y, 0.05, kernel = kernel_rbf(1), ...)
+    run <- function(...) {
+      with_options(ridge_cv, options, d$x, d$y, 0.05, kernel = kernel_rbf(1), ...)
+    }
     loop <- function(...) with_options(oracle_cv, options, d$x, d$y, 0.05, gram = rbf_gram(1), ...)
     expect_curve(run(folds_rolling(12, 5, 1, 14)), loop(rolling_splits(30, 12, 5, 1, 14)))
     expect_curve(run(bootstrap, loss = "mae"), loop(bootstrap, loss = absolute_loss))
@@ -201,13 +203,14 @@ test_that("an invalid kernel is found out and refused", {
   expect_equal(kernel_check(sigmoid, x), expected)
   expect_false(kernel_check(lopsided, x)$symmetric)
   expect_true(kernel_check(kernel_poly(2), seq(0, 100, 2))$valid)
-  refuse <- function(x, kernel, pattern) expect_refused(ridge_fit(x, 1:4, 9, kernel = kernel), pattern)
+  refuse <- function(x, kernel, text) expect_refused(ridge_fit(x, 1:4, 9, kernel = kernel), text)
   refuse(x, sigmoid, "least eigenvalue")
   refuse(x, lopsided, "It is not symmetric")
   refuse(diag(x), kernel_precomputed(), "least eigenvalue is -2")
   refuse(cbind(x, x), kernel_precomputed(), "square")
   refuse(x, kernel_custom(function(x, z) 1), "4 by 4 matrix")
   refuse(x, "rbf", "must be a kernel")
+  refuse(x, kernel_rbf, "Add the brackets")
   expect_refused(kernel_rbf(1) - kernel_linear(), "valid kernel")
   expect_refused(-1 * kernel_rbf(), "positive number")
   expect_refused(kernel_precomputed() + 1, "cannot be combined")

@@ -91,6 +91,7 @@ test_that("what cannot be nested is refused", {
   expect_refused(ridge_assess(mpg ~ wt, mtcars, outer = "gcv"), "must hold rows out")
   expect_refused(ridge_assess(mpg ~ wt, mtcars, folds = label_splits(1:32)), "fixed splits")
   expect_refused(ridge_assess(mpg ~ wt, mtcars, outer = 33), "`outer` asks for 33 folds")
+  expect_refused(ridge_assess(ridge_cv(mpg ~ wt, mtcars, 1, "loo")), "give it the data")
   x <- replace(as.matrix(mtcars[5:6]), 32, NA)
   expect_refused(ridge_assess(x, mtcars$mpg, folds_rolling(30, 2)), "NA in row 32")
 })

@@ -107,6 +107,25 @@ test_that("the covariance follows its formula, on wide and dependent columns too
   }
 })
 
+test_that("standard errors keep their digits on dependent columns of very different scale", {
+  for (case in c("wide_graded.csv", "graded_duplicates.csv")) {
+    d <- read.csv(test_path("hard", case))
+    x <- as.matrix(d[startsWith(names(d), "x")])
+    fit <- ridge_fit(x, d$y, 0.01, standardize = FALSE)
+    qr <- qr(rbind(scale(x, scale = FALSE), diag(sqrt(nrow(x) * 0.01), ncol(x))), LAPACK = TRUE)
+    expected <- sigma(fit) * sqrt(diag(chol2inv(qr.R(qr))))[order(qr$pivot)]
+    expect_digits(coef(summary(fit))[-1, 2], expected, 7)
+    expect_digits(sqrt(diag(vcov(fit)))[-1], expected, 7)
+  }
+})
+
+test_that("a tiny penalty leaves a numeric column's interval beside a factor as lm()'s", {
+  expected <- confint(lm(mpg ~ cyl + wt, cars), "wt")
+  for (lambda in c(1e-12, 1e-30)) {
+    expect_equal(confint(ridge_fit(mpg ~ cyl + wt, cars, lambda), "wt"), expected)
+  }
+})
+
 test_that("a coefficient that is fixed at 0 has no variance", {
   fit <- ridge_fit(mpg ~ wt + hp + k, cbind(cars, k = 3), 0.1, penalty_factor = c(hp = Inf))
   expected <- matrix(0, 4, 4)
