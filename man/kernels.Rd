@@ -52,7 +52,7 @@ dual weights \code{a}. \code{standardize} scales the inputs, and with an interce
    \code{kernel_rbf()} \tab \code{exp(-gamma * sum((x - z)^2))} \cr
    \code{kernel_laplace()} \tab \code{exp(-gamma * sum(abs(x - z)))} \cr
    \code{kernel_custom()} \tab your function \cr
-   \code{kernel_precomputed()} \tab \code{x} is the kernel matrix, and \code{newdata} its new rows by training rows \cr
+   \code{kernel_precomputed()} \tab \code{x} is the kernel matrix; \code{newdata} is new rows by training rows \cr
 }
 
 
