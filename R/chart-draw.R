@@ -82,7 +82,7 @@ open_window <- function(chart, legend_beside, style) {
   left <- text_inches(chart$tags$text)
   right <- if (legend_beside) text_inches(layer_field(chart$layers, "label")) else 0
   shares <- c(left, right + (right > 0) * 2.5 * graphics::par("csi")) / graphics::par("pin")[1]
-  xlim <- with_room(chart$x, pmin(shares + c(0.03 * (left > 0), 0), 0.42))
+  xlim <- with_room(chart$x, pmin(shares + c(0.03 * (left > 0), 0), 0.55))
   log <- paste(c("x", "y")[c(chart$x$log, chart$y$log)], collapse = "")
   do.call(graphics::plot.window, c(list(xlim, chart$y$limits, log, chart$asp), style))
 }
@@ -173,7 +173,7 @@ draw_axes <- function(chart, style) {
   }
   axis(1, axis_ticks(chart$x))
   ticks <- axis_ticks(chart$y)
-  axis(2, ticks, las = if (max(0, nchar(as.character(ticks$text))) <= 5) 1 else 0)
+  axis(2, ticks, las = if (max(0, nchar(as.character(ticks$text))) <= 4) 1 else 0)
   if (!is.null(chart$top)) {
     axis(3, chart$top, mgp = c(3, 0.45, 0), tcl = -0.3, cex.axis = small_text)
     small_print(chart$top$title, 1.4)

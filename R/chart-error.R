@@ -147,7 +147,7 @@ heatmap_chart <- function(object, response = NULL) {
 # The rows' parameter values as axis `ticks`, or as `tags` if they are too long for the margin.
 row_names_of <- function(settings, starts) {
   text <- do.call(paste, c(unname(lapply(settings, short_number)), sep = ", "))
-  if (max(nchar(text)) <= 5) return(list(ticks = list(at = seq_along(text), text = text)))
+  if (max(nchar(text)) <= 4) return(list(ticks = list(at = seq_along(text), text = text)))
   rows <- seq(1, length(text), by = ceiling(length(text) / 16))
   list(
     ticks = list(at = numeric(), text = character()),

@@ -12,6 +12,16 @@ problem_of_columns <- function(fit, columns) {
   problem
 }
 
+spectrum_of <- function(fit, columns) {
+  threads <- threads_within_memory(fit$problem, thread_count(fit$threads))
+  from_core(core_spectrum(problem_of_columns(fit, columns), 0, threads), training_inputs(fit))
+}
+
+# The diagonal of the correlations' pseudo-inverse, which is right for a column in no dependence.
+inflation_factors <- function(spectrum) {
+  drop((spectrum$directions * spectrum$spread)^2 %*% (1 / spectrum$values))
+}
+
 # For each dependence, the `columns` whose sum with `weights` is `constant` in every row. The last
 # is the dependent one, and has the weight -1.
 dependence_positions <- function(fit) {
@@ -25,13 +35,22 @@ dependence_positions <- function(fit) {
     constant <- if (abs(sum(parts)) > 1e-11 * size) sum(parts) else 0
     list(columns = columns, weights = weights, constant = constant)
   }
+  matters <- if (length(found$columns) > 0) weights_that_matter(fit, found)
   combined <- lapply(seq_along(found$columns), function(k) {
-    weights <- found$weights[, k]
-    sizes <- abs(weights) * found$spread[found$independent]
-    matters <- sizes > 1e-7 * found$spread[found$columns[k]]
-    dependence(c(found$independent[matters], found$columns[k]), c(weights[matters], -1))
+    used <- matters[, k]
+    dependence(c(found$independent[used], found$columns[k]), c(found$weights[used, k], -1))
   })
   c(lapply(which(own & found$spread == 0), dependence, weights = -1), combined)
+}
+
+# A column takes part in a dependence if what it alone can supply is more than the rounding of the
+# sum. The size of its weight would not tell: nearly collinear columns get large ones from noise.
+weights_that_matter <- function(fit, found) {
+  basis <- found$independent
+  inflation <- inflation_factors(spectrum_of(fit, seq_along(found$spread) %in% basis))[basis]
+  rounding <- 1e-13 * found$spread + 2 * .Machine$double.eps * abs(found$centre)
+  noise <- colSums(abs(found$weights) * rounding[basis]) + rounding[found$columns]
+  abs(found$weights) * found$spread[basis] / sqrt(inflation) > rep(noise, each = length(basis))
 }
 
 name_dependence <- function(dependence, fit) {

@@ -118,22 +118,12 @@ diagnose <- function(fit) {
   ))
 }
 
-spectrum_of <- function(fit, columns) {
-  threads <- threads_within_memory(fit$problem, thread_count(fit$threads))
-  from_core(core_spectrum(problem_of_columns(fit, columns), 0, threads), training_inputs(fit))
-}
-
 # The solver may list null directions with a stand-in eigenvalue. Their vectors are the short ones.
 nonzero_eigenvalues <- function(spectrum) {
   used <- spectrum$prior_scale > 0
   lengths <- colSums((spectrum$directions[used, , drop = FALSE] / spectrum$prior_scale[used])^2)
   real <- order(lengths, decreasing = TRUE)[seq_len(spectrum$rank)]
   sort(spectrum$values[real], decreasing = TRUE)
-}
-
-# The diagonal of the correlations' pseudo-inverse, which is right for a column in no dependence.
-inflation_factors <- function(spectrum) {
-  drop((spectrum$directions * spectrum$spread)^2 %*% (1 / spectrum$values))
 }
 
 #' @rdname ridge_diagnose
@@ -177,31 +167,4 @@ verdict <- function(diagnosis) {
 #' @export
 plot.ridgecv_diagnosis <- function(x, ..., legend = TRUE) {
   draw_chart(spectrum_chart(x), list(...), legend)
-}
-
-spectrum_chart <- function(diagnosis) {
-  check_format(diagnosis)
-  values <- diagnosis$eigenvalues
-  index <- seq_along(values)
-  at <- penalty_positions(values)
-  is_zero <- values == 0
-  size <- if (length(values) > 60) 0.4 else 1
-  whole <- unique(pmax(1, round(pretty(index))))
-  new_chart(
-    data.frame(direction = index, eigenvalue = values),
-    chart_axis("Direction", range(index) + c(-0.2, 0.2), ticks = list(at = whole, text = whole)),
-    chart_axis("Eigenvalue of X'X", at, log = TRUE, zero_at = if (any(is_zero)) min(at)),
-    list(
-      if (diagnosis$rank > 1) chart_layer("line", index[!is_zero], at[!is_zero], ink$faint),
-      chart_layer("point", index[!is_zero], at[!is_zero], main = TRUE, cex = size),
-      chart_layer(
-        "point", index[is_zero], at[is_zero], ink$accent,
-        pch = 4, cex = size, label = count_of(sum(is_zero), "flat direction")
-      )
-    ),
-    note = paste0(
-      "Rank ", diagnosis$rank, " of ", diagnosis$columns, "; condition number ",
-      short_number(diagnosis$condition_number, 4)
-    )
-  )
 }

@@ -78,6 +78,17 @@ test_that("several dependences, constants and sums are each named", {
   }
 })
 
+test_that("a small real term is kept, and rounding noise is not", {
+  withr::local_seed(1)
+  x <- with(mtcars, cbind(wt, hp, total = hp + 1e-8 * wt))
+  expect_identical(names(ridge_diagnose(x)$dependencies[[1]]), c("wt", "hp", "total"))
+  powers <- poly_features(cars$speed, 10)
+  expect_identical(ridge_diagnose(cbind(powers, z = 0.3 * cars$speed))$causes, "z = 0.3 * x")
+  x <- cbind(a = rnorm(50), b = 1e9 + rnorm(50))
+  found <- ridge_diagnose(cbind(x, c = x[, "b"] / 3))
+  expect_identical(names(found$dependencies[[1]]), c("b", "c"))
+})
+
 test_that("wide data have one dependence for each column beyond the rank", {
   withr::local_seed(1)
   x <- matrix(rnorm(8 * 30), 8)
