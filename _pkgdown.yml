@@ -1,0 +1,46 @@
+# Build with pkgdown::build_site(). There is no `url`, because the site is not hosted.
+destination: _site
+
+# The Bootstrap 5 template downloads scripts as it builds, and so cannot build offline.
+template:
+  bootstrap: 3
+
+# The sidebar and the release dates would both ask CRAN about the package.
+home:
+  sidebar: false
+news:
+  cran_dates: false
+
+reference:
+  - title: Fit and choose the penalty
+    contents:
+      - ridge_fit
+      - ridge_cv
+      - ridgecv-package
+  - title: Validate
+    contents:
+      - folds
+      - ridge_assess
+  - title: Use a model
+    contents:
+      - predict.ridgecv_fit
+      - summary.ridgecv_fit
+      - uncertainty
+      - model-methods
+      - ridge_slim
+  - title: Plot and diagnose
+    contents:
+      - plot.ridgecv_fit
+      - autoplot.ridgecv
+      - ridge_diagnose
+  - title: Polynomials and kernels
+    contents:
+      - poly_features
+      - kernels
+      - kernel_matrix
+  - title: Other packages
+    contents:
+      - convert_lambda
+      - tidiers
+      - ridge_parsnip
+      - ridge_caret
