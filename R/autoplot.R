@@ -130,5 +130,7 @@ ggplot_scale <- function(linear, logarithmic, axis, top = NULL) {
     ggplot2::dup_axis(name = top$title, breaks = top$at, labels = top$text, guide = guide)
   }
   ticks <- axis_ticks(axis)
-  scale(breaks = ticks$at, labels = ticks$text, minor_breaks = NULL, guide = guide, sec.axis = second)
+  scale(
+    breaks = ticks$at, labels = ticks$text, minor_breaks = NULL, guide = guide, sec.axis = second
+  )
 }

@@ -2,6 +2,7 @@
 
 curve_chart <- function(object, response = NULL, lambda = NULL) {
   fit <- shown_fit(object, response, lambda)
+  rows <- shown_rows(fit)
   predictor <- single_predictor(fit)
   if (is.null(predictor)) {
     fail(c(
@@ -9,7 +10,6 @@ curve_chart <- function(object, response = NULL, lambda = NULL) {
       i = "Use {.code type = \"fitted\"}."
     ))
   }
-  rows <- shown_rows(fit)
   x <- predictor$values[rows]
   y <- fit$problem$y[rows]
   grid <- seq(min(x), max(x), length.out = 400)
@@ -85,7 +85,7 @@ single_predictor <- function(fit) {
   blueprint <- fit$inputs$blueprint
   columns <- length(blueprint$names) - NROW(blueprint$monomials$powers)
   is_precomputed <- is_kernel_fit(fit) && length(fit$problem$kernel) == 0
-  if (is_precomputed || "text" %in% blueprint$kinds) return(NULL)
+  if (is_precomputed || is_slim(fit) || "text" %in% blueprint$kinds) return(NULL)
   if (columns != 1) return(transformed_predictor(fit))
   list(
     name = blueprint$names[1], kind = blueprint$kinds[1],

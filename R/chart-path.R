@@ -33,7 +33,7 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
   new_chart(
     data, penalty_axis(lambda), chart_axis(for_response(title, object, response), range(0, slopes)),
     layers,
-    top = df_axis(at, path$df[falling]),
+    top = df_axis(at, path$df[falling], path$df_estimated),
     tags = if (length(named) > 0) {
       data.frame(
         x = min(at), y = slopes[length(at), named], text = shorten(names[named], 25),

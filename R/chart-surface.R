@@ -9,7 +9,8 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
   pair <- surface_columns(fit, terms)
   standardized <- shows_standardized(fit, standardized)
   units <- slope_units(fit, standardized)[pair]
-  whole <- whole_path(fit, c(fit$lambda, 0))
+  # Iteration cannot reach least squares, so there the path ends where the default grid does.
+  whole <- whole_path(fit, c(fit$lambda, if (!fit$problem$iterative) 0))
   path <- t(whole$solution$slopes[pair, ] * units)
   solution <- fit$solution$slopes[pair, 1] * units
   bowls <- surface_bowls(fit, pair, units, solution)

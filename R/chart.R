@@ -75,11 +75,12 @@ penalty_axis <- function(lambda, shown = penalty_positions(lambda)) {
 }
 
 # Labels penalties that were solved for, so no df is interpolated.
-df_axis <- function(at, df) {
+df_axis <- function(at, df, is_estimate) {
   wanted <- seq(log(min(at)), log(max(at)), length.out = 9)
   chosen <- unique(vapply(wanted, function(w) which.min(abs(log(at) - w)), 0L))
   text <- as.character(round(df[chosen], ifelse(df[chosen] < 1, 2, df[chosen] < 100)))
-  list(title = "Degrees of freedom", at = at[chosen], text = text)
+  title <- paste0("Degrees of freedom", if (is_estimate) " (estimated)")
+  list(title = title, at = at[chosen], text = text)
 }
 
 # Vertical lines at named penalties.

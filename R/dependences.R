@@ -7,7 +7,7 @@ spare_rows <- function(problem) problem$present - problem$intercept
 
 # The fit's problem on these columns alone, all penalised alike.
 problem_of_columns <- function(fit, columns) {
-  problem <- fit$problem
+  problem <- direct_problem(fit$problem, "Finding the dependent columns")
   problem$penalty_factor <- ifelse(columns, 1, Inf)
   problem
 }
@@ -60,7 +60,7 @@ name_dependence <- function(dependence, fit) {
 
 find_dependences <- function(fit) lapply(dependence_positions(fit), name_dependence, fit)
 
-# "fahrenheit = 32 + 1.8 * celsius"
+# In words, such as "fahrenheit = 32 + 1.8 * celsius".
 dependence_equation <- function(weights, most_terms = 6) {
   last <- length(weights)
   constant <- -attr(weights, "constant")
@@ -98,7 +98,11 @@ first_causes <- function(causes, most) {
 # At lambda = 0, df is the rank.
 warn_if_singular <- function(fit, lambda, df) {
   if (all(lambda > 0)) return(invisible())
-  unknowns <- if (is_kernel_fit(fit)) spare_rows(fit$problem) else sum(own_columns(fit))
+  unknowns <- if (is_kernel_fit(fit)) {
+    min(spare_rows(fit$problem), length(fit$support$rows))
+  } else {
+    sum(own_columns(fit))
+  }
   if (df[lambda == 0][1] > unknowns - 1e-6) return(invisible())
   causes <- if (is_kernel_fit(fit)) {
     "the kernel matrix is singular to rounding (equal rows, or few or smooth features)"

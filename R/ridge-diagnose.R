@@ -98,6 +98,10 @@ with_response <- function(formula, data) {
 diagnose <- function(fit) {
   own <- own_columns(fit)
   if (!any(own)) fail(c("There are no predictors to diagnose.", i = "Give at least one column."))
+  check_memory(
+    40 * sum(own) * min(sum(own), fit$problem$present),
+    paste("The diagnosis of", count_of(sum(own), "column")), "Diagnose fewer columns at a time."
+  )
   all <- fit$problem$penalty_factor < Inf
   spectrum <- spectrum_of(fit, all)
   rows <- fit$problem$present

@@ -6,8 +6,10 @@ expect_curve <- function(fit) {
 }
 
 test_that("the curve is the prediction, however the one predictor enters", {
+  withr::local_seed(1)
   expect_curve(ridge_fit(dist ~ speed, cars, c(0, 0.1, 10), degree = 4))
   expect_curve(ridge_fit(cars$speed, cars$dist, 0.1, kernel = kernel_rbf(1)))
+  expect_curve(ridge_fit(dist ~ speed, cars, 0.1, kernel = kernel_rbf(1), landmarks = 50))
   expect_curve(ridge_fit(cars["speed"], cars$dist, 0.1))
   expect_curve(ridge_fit(dist ~ speed + I(speed^2), cars, 0.1))
   expect_curve(ridge_fit(dist ~ poly(speed, 3), cars, 0.1))

@@ -73,6 +73,35 @@ test_that("a plot that has no meaning is refused with the reason", {
   refused(plot(cv, "heatmap"), "tuned")
 })
 
+test_that("a slim fit shows its paths, and says when a plot needs the rows", {
+  local_canvas()
+  fit <- ridge_fit(dist ~ speed, cars, 1)
+  expect_equal(plot(ridge_slim(fit)), plot(fit, "path"))
+  cv <- ridge_cv(mpg ~ wt + hp, mtcars, folds = "loo")
+  expect_identical(plot(ridge_slim(cv)), cv$curve)
+  expect_error(plot(ridge_slim(fit), "curve"), "training rows", class = "ridgecv_error")
+  for (type in c("fitted", "surface")) {
+    expect_error(plot(ridge_slim(cv), type), "training rows", class = "ridgecv_error")
+  }
+})
+
+test_that("sparse data plot as dense data do, and an estimated df is marked", {
+  skip_if_not_installed("Matrix")
+  local_canvas()
+  x <- as.matrix(mtcars[c("wt", "am", "vs")])
+  sparse <- Matrix::Matrix(x, sparse = TRUE)
+  for (type in c("path", "fitted", "surface")) {
+    shown <- function(x) plot(ridge_fit(x, mtcars$mpg, 1), type)
+    expect_equal(shown(sparse), shown(x))
+  }
+  expect_equal(ridge_diagnose(sparse), ridge_diagnose(x))
+
+  withr::local_seed(1)
+  large <- ridge_fit(Matrix::rsparsematrix(6000, 2100, 0.003), rnorm(6000), 1)
+  expect_identical(chart_of(large)$top$title, "Degrees of freedom (estimated)")
+  expect_gt(min(plot(large, "surface")$lambda), 0)
+})
+
 test_that("tags keep their order, stay inside and never overlap", {
   tags <- data.frame(x = 1, y = c(10, 9.99, 0, 0.01, 0.02, 5), text = letters[1:6])
   chart <- list(x = chart_axis("", 1:2), y = chart_axis("", c(0, 10)), tags = tags)
