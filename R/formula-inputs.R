@@ -1,32 +1,33 @@
 formula_inputs <- function(formula, data, quosures, intercept, contrasts, na_action) {
   weights <- look_up(quosures$weights, data, "weights")
   folds <- Map(look_up, quosures$folds, list(data), names(quosures$folds))
-  roles <- Map(column_role, lapply(c(quosures$weights, quosures$folds), rlang::quo_squash), c(list(weights), folds))
-  blueprint <- read_formula(formula, data, columns_in_roles(unlist(unname(roles), FALSE), data))
+  left_out <- columns_in_roles(c(quosures$weights, quosures$folds), c(list(weights), folds), data)
+  blueprint <- read_formula(formula, data, left_out)
   blueprint$intercept <- blueprint$intercept && intercept
 
   label <- variable_label(formula[[2]])
-  y <- read_response(evaluate_in(formula[[2]], data, environment(formula), "data"), label)
+  y <- read_response(formula_value(formula[[2]], data, formula), label)
   given_rows <- NROW(y)
   check_some_rows(given_rows, "data")
   values <- training_values(blueprint, data, given_rows)
   blueprint <- remember_recipes(blueprint, values, data, given_rows)
-  extras <- list(y = y, weights = weights, offset = sum_offsets(blueprint, data, "data"))
-  extras <- extras[lengths(extras) > 0]
-  Map(check_one_per_row, extras, names(extras), given_rows)
+  extras <- list(y = y)
+  extras$weights <- if (!is.null(weights)) as_column(weights, "weights", given_rows)
+  extras$offset <- sum_offsets(blueprint, data, "data", given_rows)
 
   row_names <- if (is.data.frame(data) && nrow(data) == given_rows) attr(data, "row.names")
   row_names <- row_names %||% seq_len(given_rows)
-  chosen <- choose_rows(c(values, extras), look_up(quosures$subset, data, "subset"), row_names, na_action)
-  if (!is.null(chosen$kept)) {
-    values <- lapply(values, take_rows, chosen$kept)
-    extras <- lapply(extras, take_rows, chosen$kept)
-    row_names <- row_names[chosen$kept]
-  }
-  rows <- length(row_names)
-  check_some_rows(rows, "data")
-  weights <- read_weights(extras$weights, rows)
-  c(learn_terms(blueprint, values, rows, present_rows(weights), contrasts), list(
+  subset <- subset_rows(look_up(quosures$subset, data, "subset"), row_names)
+  chosen <- complete_rows(c(values, extras), subset, row_names, na_action)
+  weights <- read_weights(extras$weights, chosen$kept)
+  check_offset(extras$offset, chosen$kept)
+  if (!is.null(chosen$kept)) row_names <- row_names[chosen$kept]
+  values <- own_rows(values, chosen$kept, data)
+  extras <- own_rows(extras[names(extras) != "weights"], chosen$kept, data)
+  inputs <- learn_terms(
+    blueprint, values, length(row_names), present_rows(weights), contrasts, chosen$kept
+  )
+  c(inputs, list(
     y = extras$y, responses = response_names(y, label), weights = weights, offset = extras$offset,
     kept = chosen$kept, given_rows = given_rows, row_names = row_names,
     na_action = chosen$na_action, folds = folds
@@ -38,81 +39,66 @@ look_up <- function(quosure, data, argument) {
   evaluate_in(rlang::quo_squash(quosure), data, rlang::quo_get_env(quosure), argument)
 }
 
+formula_value <- function(expression, data, formula) {
+  value <- evaluate_in(expression, data, environment(formula), "data")
+  # Names such as `t`, `time` and `df` are always found, as functions.
+  if (is.function(value) || is.null(value)) {
+    fail(c(
+      "Could not find {.code {variable_label(expression)}} in {.arg data}.",
+      i = "Check the spelling."
+    ))
+  }
+  value
+}
+
 # A value named after the column that it may be: `w`, `d$w` and `d[["w"]]` all give "w". A fold
 # scheme has noted its own.
 column_role <- function(expression, value) {
   if (inherits(value, "ridgecv_folds")) return(value$roles)
-  if (rlang::is_call(expression, c("$", "[["))) expression <- expression[[3]]
+  if (operator_of(expression) %in% c("$", "[[")) expression <- expression[[3]]
   if (is.name(expression) || rlang::is_string(expression)) {
     stats::setNames(list(value), as.character(expression))
   }
 }
 
-columns_in_roles <- function(roles, data) {
+columns_in_roles <- function(quosures, values, data) {
+  roles <- Map(column_role, lapply(quosures, rlang::quo_squash), values)
+  roles <- unlist(unname(roles), recursive = FALSE)
   same <- vapply(seq_along(roles), function(k) identical(data[[names(roles)[k]]], roles[[k]]), NA)
-  names(roles)[same]
+  intersect(names(roles)[same], names(data))
 }
 
 training_values <- function(blueprint, data, rows) {
+  # A misspelt `- x` would otherwise leave the column in.
+  for (name in blueprint$removed) formula_value(name, data, blueprint$formula)
   values <- vector("list", length(blueprint$labels))
   computed <- is.na(blueprint$sources)
   values[!computed] <- .subset(data, blueprint$sources[!computed])
-  values[computed] <- lapply(
-    blueprint$expressions[computed], evaluate_in, data, environment(blueprint$formula), "data"
-  )
-  for (v in which(vapply(values, NROW, 0) != rows)) {
-    check_one_per_row(values[[v]], blueprint$labels[v], rows)
-  }
+  values[computed] <- lapply(blueprint$expressions[computed], formula_value, data, blueprint$formula)
+  check_variable_rows(values, blueprint$labels, rows)
   values
 }
 
-# Freezes what poly(), ns() and scale() learnt from the data, and notes what new data must supply.
+# Freezes what poly(), ns() and scale() learnt from the data, and notes what new data must supply:
+# the columns called `keys` as they are, and those called `needs` to compute the rest.
 remember_recipes <- function(blueprint, values, data, rows) {
   computed <- which(is.na(blueprint$sources))
   blueprint$written <- blueprint$expressions
-  blueprint$expressions[computed] <- Map(
-    stats::makepredictcall, values[computed], blueprint$expressions[computed]
-  )
-  blueprint$keys <- make.unique(as.character(names(data)))[blueprint$sources]
-  blueprint$sources <- NULL
-  is_per_row <- function(name) {
-    name %in% names(data) || (rows > 1 && NROW(get0(name, environment(blueprint$formula))) == rows)
-  }
-  blueprint$needs <- lapply(blueprint$expressions[computed], function(e) Filter(is_per_row, all.vars(e)))
-  blueprint$needs <- unique(c(unlist(blueprint$needs), Filter(is_per_row, unlist(lapply(blueprint$offsets, all.vars)))))
+  blueprint$keys <- make.unique(frame_names(data))[blueprint$sources]
+  blueprint[c("sources", "removed")] <- NULL
+  recipes <- blueprint$expressions[computed]
+  if (length(recipes) + length(blueprint$offsets) == 0) return(blueprint)
+  blueprint$expressions[computed] <- Map(stats::makepredictcall, values[computed], recipes)
+  mentioned <- unique(unlist(lapply(c(recipes, blueprint$offsets), all.vars)))
+  is_per_row <- function(name) rows > 1 && NROW(get0(name, environment(blueprint$formula))) == rows
+  needed <- mentioned %in% names(data)
+  needed[!needed] <- vapply(mentioned[!needed], is_per_row, NA)
+  blueprint$needs <- mentioned[needed]
   blueprint
 }
 
-# Applies `subset`, then `na.action`. Nothing is copied if all rows stay.
-choose_rows <- function(values, subset, row_names, na_action) {
-  kept <- if (!is.null(subset)) subset_rows(subset, row_names)
-  incomplete <- values[vapply(values, anyNA, NA)]
-  if (length(incomplete) == 0) return(list(kept = kept))
-  kept <- kept %||% seq_along(row_names)
-  missing <- Reduce(`|`, lapply(incomplete, function(x) rowSums(cbind(is.na(x))) > 0))[kept]
-  if (all(missing)) {
-    fail(c("Every row of {.arg data} has a missing value.", i = "Leave out the emptiest columns."))
-  }
-  frame <- data.frame(row = replace(kept, missing, NA), row.names = make.unique(as.character(row_names[kept])))
-  action <- match.fun(na_action %||% getOption("na.action", "na.omit"))
-  omitted <- attr(evaluate_action(action, frame, kept[missing][1]), "na.action")
-  list(kept = if (is.null(omitted)) kept else kept[-omitted], na_action = omitted)
-}
-
-evaluate_action <- function(action, frame, first_missing) {
-  tryCatch(action(frame), error = function(error) {
-    fail(c(
-      "{.arg data} has a missing value in row {first_missing}, which {.arg na.action} refuses.",
-      i = "Impute it, or use {.code na.action = na.omit}."
-    ))
-  })
-}
-
-subset_rows <- function(subset, row_names) {
-  if (is.logical(subset)) return(which(check_one_per_row(subset, "subset", length(row_names))))
-  rows <- if (is.character(subset)) match(subset, row_names) else seq_along(row_names)[subset]
-  if (anyNA(rows)) {
-    fail("{.arg subset} names a row that {.arg data} does not have: {subset[is.na(rows)][1]}.")
-  }
-  rows
+check_offset <- function(offset, kept) {
+  bad <- which(!is.finite(offset))
+  if (!is.null(kept)) bad <- intersect(bad, kept)
+  if (length(bad) > 0) fail_cell("data", offset[bad[1]], bad[1], "offset()")
 }

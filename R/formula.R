@@ -1,115 +1,98 @@
-# Reads a formula into variables and terms. terms() sees only what the formula spells out: the columns
-# that `.` stands for bypass it, because thousands of them overflow its stack.
-
-read_formula <- function(formula, data, left_out) {
+# Reads a formula into the start of a blueprint. Each variable is the column of the data at a position
+# (`sources`), or else an expression.
+read_formula <- function(formula, data, left_out = NULL) {
   if (length(formula) != 3) {
     fail(c("{.arg formula} has no response.", i = "Write it as {.code y ~ x}."))
   }
-  dot <- which(!names(data) %in% c(all.vars(formula[[2]]), left_out))
-  has_dot <- "." %in% all.vars(formula[[3]])
-  if (has_dot && is.null(data)) fail("{.arg formula} has {.code .}, so it needs {.arg data}.")
-  runs <- if (has_dot) dot_runs(names(data), dot, all.vars(formula[[3]]))
-  terms <- terms_with_dot(formula, runs)
-  if (has_dot && interacts(terms, names(runs)[vapply(runs, is.numeric, NA)])) {
-    runs <- lapply(names(data)[dot], as.name)
-    terms <- terms_with_dot(formula, runs)
+  reader <- new_reader(data, which(!names(data) %in% c(all.vars(formula[[2]]), left_out)))
+  terms <- expand_terms(formula[[3]], reader)
+  variables <- reader_variables(reader)
+  is_offset <- vapply(variables, is_offset_call, NA)
+  is_response <- vapply(variables, identical, NA, formula[[2]])
+  offsets <- variables[intersect(which(is_offset), unlist(terms))]
+  if (any(which(is_response) %in% unlist(terms))) {
+    caution("The response {.field {variable_label(formula[[2]])}} cannot explain itself, so it is
+             left out of the right side of {.arg formula}.")
   }
-  blueprint <- expand_runs(terms, Filter(is.numeric, runs), names(data))
-  c(blueprint, list(
-    formula = formula, intercept = attr(terms, "intercept") == 1, left_out = if (has_dot) left_out
+  terms <- without_variables(terms, which(is_offset | is_response))
+  if (is.unsorted(lengths(terms))) terms <- terms[order(lengths(terms))]
+
+  used <- tabulate(as.integer(unlist(terms)), length(variables)) > 0
+  position <- cumsum(used)
+  c(locate_variables(variables[used], frame_names(data)), list(
+    members = if (all(used)) terms else lapply(terms, function(term) position[term]),
+    contrasted = contrasted_members(terms), offsets = offsets, formula = formula,
+    intercept = reader$intercept, written_intercept = reader$intercept, has_dot = reader$has_dot,
+    left_out = if (reader$has_dot) left_out, removed = Filter(is.name, variables[!used])
   ))
 }
 
-# Cuts `.` into the columns that the formula names elsewhere, as symbols, and the runs between them,
-# as positions under a stand-in name.
-dot_runs <- function(names, dot, mentioned) {
-  named <- names[dot] %in% mentioned & !duplicated(names)[dot]
-  runs <- split(dot, cumsum(named | c(TRUE, named[-length(named)])[seq_along(named)]))
-  names(runs) <- sprintf(".ridgecv_run_%d", seq_along(runs))
-  lapply(runs, function(run) if (run[1] %in% dot[named]) as.name(names[run]) else run)
+is_offset_call <- function(x) {
+  is.call(x) && (identical(x[[1]], quote(offset)) || identical(x[[1]], quote(stats::offset)))
 }
 
-sum_call <- function(parts) Reduce(function(a, b) call("+", a, b), parts)
-
-terms_with_dot <- function(formula, runs) {
-  if ("." %in% all.vars(formula[[3]])) {
-    parts <- lapply(seq_along(runs), function(k) {
-      if (is.name(runs[[k]])) runs[[k]] else as.name(names(runs)[k])
-    })
-    # terms() ignores NULL, which is what `.` comes to when there is no other column.
-    formula[[3]] <- do.call(substitute, list(formula[[3]], list(. = call("(", sum_call(parts)))))
-  }
-  stats::terms(formula)
+without_variables <- function(terms, variables) {
+  if (length(variables) == 0) return(terms)
+  terms[!vapply(terms, function(term) any(term %in% variables), NA)]
 }
 
-term_variables <- function(terms) as.list(attr(terms, "variables"))[-1]
-
-run_of_variables <- function(terms, stand_ins) {
-  match(vapply(term_variables(terms), variable_label, ""), stand_ins)
-}
-
-interacts <- function(terms, stand_ins) {
-  pattern <- attr(terms, "factors")
-  length(pattern) > 0 &&
-    any(pattern[!is.na(run_of_variables(terms, stand_ins)), attr(terms, "order") > 1] > 0)
+locate_variables <- function(variables, names) {
+  from_dot <- vapply(variables, is.integer, NA)
+  sources <- rep(NA_integer_, length(variables))
+  sources[from_dot] <- as.integer(variables[from_dot])
+  labels <- names[sources]
+  labels[!from_dot] <- vapply(variables[!from_dot], variable_label, "")
+  is_name <- vapply(variables, is.name, NA)
+  sources[is_name] <- match(labels[is_name], names)
+  variables[!is.na(sources)] <- list(NULL)
+  list(labels = labels, expressions = variables, sources = sources)
 }
 
 variable_label <- function(expression) {
   if (is.name(expression)) as.character(expression) else deparse1(expression)
 }
 
-# A variable is an expression, or the column of the data at a position (`sources`).
-expand_runs <- function(terms, runs, names) {
-  written <- term_variables(terms)
-  run <- run_of_variables(terms, names(runs))
-  sources <- lapply(run, function(r) if (is.na(r)) NA_integer_ else runs[[r]])
-  pattern <- attr(terms, "factors")
-  if (length(pattern) == 0) pattern <- matrix(0L, length(written), 0)
-  pattern <- pattern[, pattern[1, ] == 0, drop = FALSE] # The response cannot explain itself.
-  sources[rowSums(pattern) == 0] <- list(integer())
-  positions <- split(seq_len(sum(lengths(sources))), factor(rep(seq_along(sources), lengths(sources)), seq_along(sources)))
-  members <- contrasted <- list()
-  for (t in seq_len(ncol(pattern))) {
-    used <- which(pattern[, t] > 0)
-    own <- unlist(positions[used], use.names = FALSE)
-    own <- if (length(used) == 1) as.list(own) else list(own)
-    members <- c(members, own)
-    contrasted <- c(contrasted, rep(list(unname(pattern[used, t] == 1)), length(own)))
+# The formula with one term after another, and no `.`.
+explicit_formula <- function(blueprint, expressions = blueprint$written) {
+  chain <- function(operator, parts) Reduce(function(a, b) call(operator, a, b), parts)
+  variables <- Map(function(e, label) e %||% as.name(label), expressions, blueprint$labels)
+  terms <- lapply(blueprint$members, function(v) chain(":", variables[v]))
+  right <- chain("+", c(terms, blueprint$offsets)) %||% 1
+  if (!blueprint$written_intercept) right <- call("-", right, 1)
+  new_formula(blueprint$formula[[2]], right, environment(blueprint$formula))
+}
+
+new_formula <- function(left, right, env) {
+  structure(call("~", left, right), class = "formula", .Environment = env)
+}
+
+# As update.formula(), at any length.
+changed_formula <- function(old, change) {
+  if (!inherits(change, "formula")) {
+    fail("The change to the formula must be one, such as {.code . ~ . - x}, not {describe(change)}.")
   }
-  source <- as.integer(unlist(sources))
-  expressions <- rep(written, lengths(sources))
-  expressions[!is.na(source)] <- list(NULL)
-  labels <- as.character(names)[source]
-  labels[is.na(source)] <- vapply(expressions[is.na(source)], variable_label, "")
-  list(
-    labels = labels, expressions = expressions, sources = source, members = members,
-    contrasted = contrasted, offsets = written[attr(terms, "offset")]
-  )
+  fill_dot <- function(side, value) do.call(substitute, list(side, list(. = value)))
+  left <- if (length(change) == 3) fill_dot(change[[2]], old[[2]]) else old[[2]]
+  right <- fill_dot(change[[length(change)]], old[[3]])
+  blueprint <- read_formula(new_formula(left, right, environment(old)), NULL)
+  explicit_formula(blueprint, blueprint$expressions)
 }
 
-# The formula with `.` written out, as update() needs it.
-explicit_formula <- function(blueprint) {
-  formula <- blueprint$formula
-  if (!"." %in% all.vars(formula[[3]])) return(formula)
-  variables <- Map(function(e, label) e %||% as.name(label), blueprint$written, blueprint$labels)
-  terms <- lapply(blueprint$members, function(v) Reduce(function(a, b) call(":", a, b), variables[v]))
-  formula[[3]] <- sum_call(c(terms, blueprint$offsets, if (!blueprint$intercept) 0)) %||% 1
-  formula
-}
-
-evaluate_in <- function(expression, data, env, argument) {
-  tryCatch(eval(expression, data, env), error = function(error) {
+# `label` is what the user wrote, where `expression` has since gained what it learnt in training.
+evaluate_in <- function(expression, data, env, argument, label = variable_label(expression)) {
+  withCallingHandlers(eval(expression, data, env), error = function(error) {
+    if (inherits(error, "ridgecv_error")) return()
     fail(c(
-      "Could not find or compute {.code {variable_label(expression)}} from {.arg {argument}}.",
+      "Could not find or compute {.code {label}} from {.arg {argument}}.",
       x = "{conditionMessage(error)}"
     ))
   })
 }
 
-sum_offsets <- function(blueprint, data, argument) {
+sum_offsets <- function(blueprint, data, argument, rows) {
   if (length(blueprint$offsets) == 0) return(NULL)
   Reduce(`+`, lapply(blueprint$offsets, function(offset) {
     value <- evaluate_in(offset[[2]], data, environment(blueprint$formula), argument)
-    as.double(as_numbers(value, variable_label(offset)))
+    as_column(value, variable_label(offset), rows)
   }))
 }

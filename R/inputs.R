@@ -8,13 +8,13 @@
 # Sorts out the calling forms, and looks up the quosures in `data` where there is a formula.
 read_inputs <- function(x, y, quosures, intercept, contrasts, na_action) {
   check_flag(intercept, "intercept")
-  if (inherits(y, "formula")) return(read_inputs(y, x, quosures, intercept, contrasts, na_action))
+  if (inherits(y, "formula") && !inherits(x, "formula")) {
+    return(read_inputs(y, x, quosures, intercept, contrasts, na_action))
+  }
   if (inherits(x, "formula")) {
     return(formula_inputs(x, as_frame(y, "data"), quosures, intercept, contrasts, na_action))
   }
-  if (is.null(y)) {
-    fail(c("{.arg y} is missing.", i = "Give {.arg x} and {.arg y}, or a formula and {.arg data}."))
-  }
+  check_direct_form(x, y)
   if (!rlang::quo_is_null(quosures$subset) || !is.null(na_action)) {
     fail(c(
       "{.arg subset} and {.arg na.action} need a formula.",
@@ -26,26 +26,67 @@ read_inputs <- function(x, y, quosures, intercept, contrasts, na_action) {
   inputs
 }
 
+check_direct_form <- function(x, y) {
+  if (is.null(y)) {
+    fail(c("{.arg y} is missing.", i = "Give {.arg x} and {.arg y}, or a formula and {.arg data}."))
+  }
+  if (is.character(x) && length(x) == 1 && is.list(y)) {
+    fail(c("{.arg formula} is text.", i = "Write it without quotes, or use {.fn as.formula}."))
+  }
+  if (is.character(y) && length(y) == 1 && y %in% colnames(x)) {
+    fail(c(
+      "{.arg y} must be the response's values, not its name.",
+      i = "Use a formula: {.code {y} ~ .}"
+    ))
+  }
+}
+
 direct_inputs <- function(x, y, weights, intercept, contrasts) {
-  rows <- NROW(x)
-  check_some_rows(if (is.null(x)) 0 else rows, "x")
-  y <- read_response(check_one_per_row(y, "y", rows), "y")
-  weights <- read_weights(weights, rows)
-  inputs <- if (is.data.frame(x) || (is_text(x) && is.null(dim(x)))) {
-    frame <- if (is.data.frame(x)) as_frame(x, "x") else list(x = x)
-    blueprint <- list(
-      labels = names(frame), keys = make.unique(names(frame)), members = as.list(seq_along(frame)),
-      contrasted = as.list(rep(TRUE, length(frame))), intercept = intercept
-    )
-    learn_terms(blueprint, unname(as.list(frame)), rows, present_rows(weights), contrasts)
-  } else {
+  frame <- direct_frame(x)
+  rows <- if (is.null(frame)) NROW(x) else frame_rows(frame)
+  check_some_rows(rows, "x")
+  y <- own_rows(list(read_response(check_one_per_row(y, "y", rows), "y")), NULL, x)[[1]]
+  if (!is.null(weights)) weights <- read_weights(as_column(weights, "weights", rows))
+  inputs <- if (is.null(frame)) {
     if (!is.null(contrasts)) fail("{.arg contrasts} needs factors, and {.arg x} has none.")
     learn_matrix(x, intercept)
+  } else {
+    learn_frame(frame, rows, present_rows(weights), intercept, contrasts)
   }
   c(inputs, list(
     y = y, responses = response_names(y, "y"), weights = weights, given_rows = rows,
     row_names = own_row_names(x)
   ))
+}
+
+# `x` as a list of variables, or NULL if it is one block of numbers.
+direct_frame <- function(x) {
+  if (is.data.frame(x) || (is.list(x) && !is.object(x) && is.null(dim(x)))) return(x)
+  if (is.null(dim(x)) && kind_of(x) != "numbers") list(x = x)
+}
+
+frame_rows <- function(frame) {
+  if (is.data.frame(frame)) nrow(frame) else if (length(frame) == 0) 0L else NROW(frame[[1]])
+}
+
+frame_names <- function(frame) filled_names(names(frame), length(frame), "x")
+
+learn_frame <- function(frame, rows, present, intercept, contrasts) {
+  labels <- frame_names(frame)
+  values <- own_rows(unname(.subset(frame, seq_along(labels))), NULL, frame)
+  check_variable_rows(values, labels, rows)
+  blueprint <- list(
+    labels = labels, keys = make.unique(labels), members = as.list(seq_along(labels)),
+    contrasted = rep(list(TRUE), length(labels)), intercept = intercept
+  )
+  learn_terms(blueprint, values, rows, present, contrasts)
+}
+
+check_variable_rows <- function(values, labels, rows) {
+  # A matrix's length says nothing, and no plain vector needs a closer look.
+  for (v in which(lengths(values) != rows | vapply(values, is.array, NA))) {
+    check_one_per_row(values[[v]], labels[v], rows)
+  }
 }
 
 learn_matrix <- function(x, intercept) {
@@ -68,20 +109,17 @@ filled_names <- function(names, count, stem) {
   replace(names, blank, sprintf("%s%d", stem, blank))
 }
 
-# A data.table's columns can change in place, so a fit must not share them.
 as_frame <- function(data, argument) {
   if (is.null(data)) return(NULL)
-  if (inherits(data, "data.table")) return(list2DF(lapply(data, take_rows, TRUE), nrow(data)))
-  if (is.matrix(data) || is.environment(data)) {
-    return(if (is.matrix(data)) as.data.frame(data) else as.list(data))
-  }
+  if (is.matrix(data)) return(as.data.frame(data))
+  if (is.environment(data)) return(as.list(data, sorted = TRUE))
   if (!is.list(data)) fail("{.arg {argument}} must be a data frame, not {describe(data)}.")
   data
 }
 
 own_row_names <- function(x) {
   if (is.data.frame(x)) return(if (.row_names_info(x) > 0) row.names(x))
-  if (length(dim(x)) == 2) rownames(x) else names(x)
+  if (length(dim(x)) == 2) rownames(x) else if (is.atomic(x)) names(x)
 }
 
 check_some_rows <- function(rows, argument) {
@@ -90,7 +128,10 @@ check_some_rows <- function(rows, argument) {
 
 read_response <- function(y, label) {
   if (is_plain_number(y) && is.null(dim(y))) return(y)
-  if (is_text(y) || (is.data.frame(y) && any(vapply(y, is_text, NA)))) {
+  if (is.data.frame(y)) {
+    for (k in which(vapply(y, is_text, NA))) read_response(y[[k]], names(y)[k])
+  }
+  if (is_text(y)) {
     fail(c(
       "The response {.field {label}} is {if (is.factor(y)) 'a factor' else 'text'}, but ridge
        regression needs numbers.",
@@ -103,13 +144,17 @@ read_response <- function(y, label) {
 
 response_names <- function(y, label) filled_names(if (is.matrix(y)) colnames(y), NCOL(y), label)
 
-# Rescaled to a mean of 1 over the rows that count. Equal weights are no weights.
-read_weights <- function(weights, rows) {
+# Those of the rows in `kept`, rescaled to a mean of 1 over the rows that count. Equal weights are no
+# weights.
+read_weights <- function(weights, kept = NULL) {
   if (is.null(weights)) return(NULL)
-  weights <- as_numbers(check_one_per_row(weights, "weights", rows), "weights") + 0
-  hint <- "Give a row the weight 0 to leave it out."
-  weights <- check_one_per_row(check_not_negative(weights, "weights", hint), "weights", rows)
-  limits <- range(weights)
+  given <- weights
+  if (!is.null(kept)) weights <- weights[kept]
+  limits <- c(min(weights), max(weights))
+  if (anyNA(limits) || limits[1] < 0 || limits[2] == Inf) {
+    if (!is.null(kept)) given[-kept] <- 0 # So that the message counts the caller's rows.
+    check_not_negative(given, "weights", "Give a row the weight 0 to leave it out.")
+  }
   if (limits[2] == 0) fail(c("All {.arg weights} are 0.", i = "Give some row a positive weight."))
   if (limits[1] == limits[2]) return(NULL)
   weights <- weights / limits[2]

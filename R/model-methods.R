@@ -23,21 +23,25 @@ nobs.ridgecv_fit <- function(object, ...) fit_at(object, NULL)$problem$present
 #' @export
 formula.ridgecv_fit <- function(x, ...) {
   blueprint <- fit_at(x, NULL)$inputs$blueprint
-  if (is.null(blueprint$formula)) fail("This model has no formula: it came from {.arg x} and {.arg y}.")
-  explicit_formula(blueprint)
+  if (is.null(blueprint$formula)) {
+    fail("This model has no formula: it came from {.arg x} and {.arg y}.")
+  }
+  if (blueprint$has_dot) explicit_formula(blueprint) else blueprint$formula
 }
 
 #' @rdname model-methods
 #' @importFrom stats update
 #' @export
-update.ridgecv_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
+update.ridgecv_fit <- function(object,
+                               formula., # nolint: object_name_linter. As in update().
+                               ..., evaluate = TRUE) {
   call <- object$call
   changes <- as.list(match.call(expand.dots = FALSE)$...)
   if (length(changes) > 0 && !rlang::is_named(changes)) fail("Name the arguments to change.")
   # Written out, `.` keeps its meaning when the column of weights or folds loses its role.
   left_out <- fit_at(object, NULL)$inputs$blueprint$left_out
   if (!missing(formula.) || length(left_out) > 0) call$formula <- formula(object)
-  if (!missing(formula.)) call$formula <- stats::update.formula(call$formula, formula.)
+  if (!missing(formula.)) call$formula <- changed_formula(call$formula, formula.)
   rivals <- c("lambda", "df", "max_sq_norm")
   replaced <- c(names(changes), if (any(names(changes) %in% rivals)) rivals)
   call <- as.call(c(as.list(call)[!names(call) %in% replaced], Filter(Negate(is.null), changes)))

@@ -13,13 +13,7 @@ matrix_newdata <- function(blueprint, newdata) {
   width <- blueprint$matrix_width
   if (is.null(dim(newdata)) && !is.list(newdata) && width > 1) newdata <- t(newdata) # One row.
   if (is.list(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
-  given <- if (length(dim(newdata)) == 2) colnames(newdata)
-  by_name <- !is.null(given) &&
-    (!is.null(blueprint$given_names) || all(blueprint$names %in% given))
-  if (by_name && !identical(given, blueprint$given_names)) {
-    keys <- make.unique(filled_names(given, length(given), "x"))
-    newdata <- select_columns(newdata, find_columns(make.unique(blueprint$names), keys))
-  }
+  newdata <- match_by_name(blueprint, newdata)
   if (NCOL(newdata) != width) {
     fail(c(
       "{.arg newdata} has {count_of(NCOL(newdata), 'column')}, but the fit has {width}.",
@@ -27,11 +21,27 @@ matrix_newdata <- function(blueprint, newdata) {
     ))
   }
   blocks <- if (is.data.frame(newdata)) {
-    Map(encode_new, newdata, names(newdata), "numbers", list(NULL), 1)
+    Map(encode_by_value, newdata, names(newdata))
+  } else if (is.character(newdata) && is.matrix(newdata)) {
+    fail_not_numbers(newdata, "newdata")
   } else {
-    list(encode_new(newdata, "x", if (is_text(newdata)) "numbers" else kind_of(newdata), NULL, width))
+    list(encode_new(newdata, "x", "numbers", NULL, width))
   }
   list(design = new_design(unname(blocks), NROW(newdata)), row_names = own_row_names(newdata))
+}
+
+# A matrix has no kinds of column, so dates count by value.
+encode_by_value <- function(x, label) {
+  if (is_plain_column(x)) return(x)
+  encode_new(x, label, if (is_text(x)) "numbers" else kind_of(x), NULL, 1)
+}
+
+match_by_name <- function(blueprint, newdata) {
+  given <- if (length(dim(newdata)) == 2) colnames(newdata)
+  if (is.null(given) || identical(given, blueprint$given_names)) return(newdata)
+  if (is.null(blueprint$given_names) && !all(blueprint$names %in% given)) return(newdata)
+  keys <- make.unique(filled_names(given, length(given), "x"))
+  select_columns(newdata, find_columns(make.unique(blueprint$names), keys))
 }
 
 select_columns <- function(x, columns) {
@@ -40,7 +50,7 @@ select_columns <- function(x, columns) {
 
 find_columns <- function(wanted, available) {
   positions <- match(wanted, available)
-  lacking <- wanted[is.na(positions)]
+  lacking <- unique(wanted[is.na(positions)])
   if (length(lacking) > 0) {
     fail(c(
       "{.arg newdata} lacks {cli::qty(length(lacking))}the column{?s} {.field {lacking}}.",
@@ -54,13 +64,13 @@ frame_newdata <- function(blueprint, newdata) {
   used <- sort(unique(unlist(blueprint$members)))
   plain <- used[!is.na(blueprint$keys[used])]
   needs <- c(blueprint$keys[plain], blueprint$needs)
-  frame <- as_new_frame(newdata, needs)
-  rows <- if (is.data.frame(frame)) nrow(frame) else NROW(frame[[1]])
-  positions <- find_columns(needs, make.unique(as.character(names(frame))))
+  frame <- as_new_frame(newdata, unique(needs), blueprint)
+  rows <- frame_rows(frame)
+  positions <- find_columns(needs, make.unique(frame_names(frame)))
   values <- vector("list", length(blueprint$labels))
   values[plain] <- .subset(frame, positions[seq_along(plain)])
   for (v in setdiff(used, plain)) values[[v]] <- compute_new(blueprint, v, frame, rows)
-  ready <- vapply(values, is_plain_number, NA) & blueprint$kinds == "numbers" &
+  ready <- vapply(values, is_plain_column, NA) & blueprint$kinds == "numbers" &
     lengths(values) == rows & blueprint$widths == 1
   for (v in used[!ready[used]]) {
     values[[v]] <- encode_new(
@@ -68,25 +78,41 @@ frame_newdata <- function(blueprint, newdata) {
       blueprint$kinds[v], blueprint$levels[[v]], blueprint$widths[v]
     )
   }
-  offset <- sum_offsets(blueprint, frame, "newdata")
-  if (!is.null(offset)) check_one_per_row(offset, "offset", rows)
+  offset <- sum_offsets(blueprint, frame, "newdata", rows)
   list(
     design = new_design(term_blocks(blueprint, values), rows), offset = offset,
     row_names = if (is.null(blueprint$formula)) own_row_names(frame) else attr(frame, "row.names")
   )
 }
 
-# A bare vector or matrix will do for a model of one variable.
-as_new_frame <- function(newdata, needs) {
+as_new_frame <- function(newdata, needs, blueprint) {
   if (is.data.frame(newdata)) return(newdata)
-  if (is.atomic(newdata) && length(needs) == 1 && !needs %in% colnames(newdata)) {
+  if (inherits(newdata, "Matrix")) newdata <- as.matrix(newdata)
+  if (!is.atomic(newdata) && !inherits(newdata, "POSIXlt")) return(as_frame(newdata, "newdata"))
+  # A bare vector or matrix will do for a model of one variable.
+  if (length(needs) == 1 && !needs %in% colnames(newdata)) {
     return(stats::setNames(list(newdata), needs))
   }
+  if (is.null(dim(newdata)) && !is.null(names(newdata))) newdata <- t(newdata) # One row.
+  # A formula's columns have no order that the caller could rely on.
+  by_position <- is.null(blueprint$formula) && is.matrix(newdata) && is.null(colnames(newdata))
+  if (by_position && ncol(newdata) == length(needs)) colnames(newdata) <- needs
   as_frame(newdata, "newdata")
 }
 
 compute_new <- function(blueprint, v, frame, rows) {
-  # Splines refuse to be evaluated at no points.
-  if (rows == 0) return(matrix(NA, 0, blueprint$widths[v]))
-  evaluate_in(blueprint$expressions[[v]], frame, environment(blueprint$formula), "newdata")
+  recipe <- blueprint$expressions[[v]]
+  width <- blueprint$widths[v]
+  sources <- .subset(frame, intersect(all.vars(recipe), names(frame)))
+  compute <- function(data) {
+    evaluate_in(recipe, data, environment(blueprint$formula), "newdata", blueprint$labels[v])
+  }
+  # Splines refuse to be evaluated at no points, which may be all that is left without NA.
+  is_spline <- any(c("ns", "bs") %in% all.names(recipe))
+  if (rows == 0 || (is_spline && any(vapply(sources, function(x) all(is.na(x)), NA)))) {
+    return(matrix(NA, rows, width))
+  }
+  # poly(a, b) takes a single value of b for its degree.
+  if (rows == 1 && width > 1) return(take_rows(compute(lapply(sources, take_rows, c(1, 1))), 1))
+  compute(frame)
 }

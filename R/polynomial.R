@@ -22,13 +22,7 @@ with_degree <- function(inputs, degree) {
   inputs$degree <- degree
   if (degree == 1) return(inputs)
   blueprint <- inputs$blueprint
-  present <- present_rows(inputs$weights)
-  candidates <- which(!blueprint$is_level)
-  x <- design_columns(inputs$design, candidates)
-  varied <- vapply(seq_along(candidates), function(j) {
-    has_three_values(if (is.null(present)) x[, j] else x[present, j])
-  }, NA)
-  columns <- candidates[varied]
+  columns <- varied_columns(inputs, which(!blueprint$is_level))
   if (length(columns) == 0) return(inputs)
   count <- choose(length(columns) + degree, degree) - 1
   check_memory(
@@ -47,9 +41,20 @@ with_degree <- function(inputs, degree) {
   inputs
 }
 
+# The columns with more than two values. The first rows settle it for nearly all of them.
+varied_columns <- function(inputs, columns) {
+  present <- present_rows(inputs$weights) %||% seq_len(inputs$design$rows)
+  first <- design_columns(design_rows(inputs$design, utils::head(present, 50)), columns)
+  is_varied <- function(k) {
+    has_three_values(first[, k]) ||
+      (length(present) > 50 && has_three_values(design_columns(inputs$design, columns[k])[present]))
+  }
+  columns[vapply(seq_along(columns), is_varied, NA)]
+}
+
 has_three_values <- function(x) {
   x <- x[which(x != x[!is.na(x)][1])]
-  any(x != x[1])
+  any(x != x[1], na.rm = TRUE)
 }
 
 # One row of exponents for each monomial of degree 2 or more.
@@ -78,7 +83,8 @@ add_monomials <- function(design, monomials) {
   if (is.null(monomials)) return(design)
   x <- design_columns(design, monomials$columns)
   raised <- lapply(seq_len(ncol(x)), function(j) {
-    lapply(seq_len(max(monomials$powers)), function(power) if (power == 1) x[, j] else x[, j]^power)
+    column <- x[, j]
+    c(list(column), lapply(2:max(monomials$powers), function(power) column^power))
   })
   design$blocks <- c(design$blocks, lapply(seq_len(nrow(monomials$powers)), function(k) {
     powers <- monomials$powers[k, ]

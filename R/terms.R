@@ -5,19 +5,20 @@
 # them lm() would give one column less) and `cells` (the level combinations that an interaction of
 # factors has).
 
-# Learns the columns from the training values. Returns the blueprint and the design.
-learn_terms <- function(blueprint, values, rows, present, contrasts) {
+# Learns the columns from the training values, which are the rows `kept` of the caller's data.
+# Returns the blueprint and the design.
+learn_terms <- function(blueprint, values, rows, present, contrasts, kept = NULL) {
   blueprint$kinds <- rep("numbers", length(values))
   blueprint$levels <- blueprint$codings <- vector("list", length(values))
   ignored <- integer()
-  for (v in which(!vapply(values, is_plain_number, NA))) {
+  for (v in which(!vapply(values, is_plain_column, NA))) {
     label <- blueprint$labels[v]
     blueprint$kinds[v] <- kind_of(values[[v]])
     if (blueprint$kinds[v] != "text") {
       values[[v]] <- as_numbers(values[[v]], label)
       next
     }
-    check_text(values[[v]], label, present, blueprint)
+    check_text(values[[v]], label, present, kept, blueprint)
     levels <- blueprint$levels[[v]] <- used_levels(values[[v]], present)
     if (is_identifier(values[[v]], label, levels, length(present %||% seq_len(rows)))) {
       ignored <- c(ignored, v)
@@ -27,20 +28,19 @@ learn_terms <- function(blueprint, values, rows, present, contrasts) {
   blueprint$widths <- vapply(values, NCOL, 0L)
   blueprint$codings <- learn_codings(blueprint, contrasts)
   if (length(ignored) > 0) {
-    kept <- !vapply(blueprint$members, function(members) any(members %in% ignored), NA)
-    blueprint[c("members", "contrasted")] <- lapply(blueprint[c("members", "contrasted")], `[`, kept)
+    stays <- !vapply(blueprint$members, function(members) any(members %in% ignored), NA)
+    for (field in c("members", "contrasted")) blueprint[[field]] <- blueprint[[field]][stays]
   }
   blueprint <- name_columns(full_first_factor(blueprint), values, present)
   list(blueprint = blueprint, design = new_design(term_blocks(blueprint, values), rows))
 }
 
-check_text <- function(x, label, present, blueprint) {
-  if (NCOL(x) != 1) {
-    fail(c("{.field {label}} is a matrix of text.", i = "Give each of its columns a name of its own."))
-  }
-  if (!anyNA(if (is.null(present)) x else x[present])) return(invisible())
-  row <- intersect(which(is.na(x)), present %||% seq_along(x))[1]
-  fail_cell(if (is.null(blueprint$formula)) "x" else "data", NA, row, label)
+check_text <- function(x, label, present, kept, blueprint) {
+  if (NCOL(x) != 1) fail_not_numbers(x, label)
+  if (!has_missing(x)) return(invisible())
+  rows <- intersect(which(is.na(x)), present %||% seq_along(x))
+  if (length(rows) == 0) return(invisible())
+  fail_cell(if (is.null(blueprint$formula)) "x" else "data", NA, kept[rows[1]] %||% rows[1], label)
 }
 
 learn_codings <- function(blueprint, contrasts) {
@@ -62,7 +62,7 @@ learn_codings <- function(blueprint, contrasts) {
 }
 
 contrast_matrix <- function(contrast, name, levels) {
-  if (is.character(contrast)) contrast <- match.fun(contrast)
+  if (rlang::is_string(contrast)) contrast <- as_function(contrast, "contrasts")
   if (is.function(contrast)) contrast <- if (length(levels) > 1) contrast(levels) else matrix(0)
   if (!is.numeric(contrast) || NROW(contrast) != length(levels)) {
     fail("The {.arg contrasts} of {.field {name}} need one row for each of its {length(levels)}
@@ -100,14 +100,20 @@ is_simple_term <- function(blueprint) {
   lengths(blueprint$members) == 1 & blueprint$kinds[first] != "text" & blueprint$widths[first] == 1
 }
 
+term_labels <- function(blueprint) {
+  if (all(lengths(blueprint$members) == 1)) return(blueprint$labels[unlist(blueprint$members)])
+  vapply(blueprint$members, function(v) paste(blueprint$labels[v], collapse = ":"), "")
+}
+
 name_columns <- function(blueprint, values, present) {
-  labels <- vapply(blueprint$members, function(v) paste(blueprint$labels[v], collapse = ":"), "")
+  labels <- term_labels(blueprint)
   names <- as.list(labels)
   redundant <- is_level <- as.list(logical(length(labels)))
   blueprint$cells <- vector("list", length(labels))
   for (t in which(!is_simple_term(blueprint))) {
     members <- blueprint$members[[t]]
-    parts <- Map(variable_columns, blueprint$labels[members], values[members], term_codings(blueprint, t))
+    codings <- term_codings(blueprint, t)
+    parts <- Map(variable_columns, blueprint$labels[members], values[members], codings)
     if (length(members) > 1 && is_pure_factor(blueprint, t)) {
       cells <- combined_codes(values[members])
       blueprint$cells[[t]] <- sort(unique(if (is.null(present)) cells else cells[present]))
@@ -115,16 +121,26 @@ name_columns <- function(blueprint, values, present) {
     positions <- arrayInd(blueprint$cells[[t]] %||% seq_len(prod(lengths(parts))), lengths(parts))
     pieces <- lapply(seq_along(parts), function(k) parts[[k]][positions[, k]])
     names[[t]] <- do.call(paste, c(pieces, sep = ":"))
-    is_text <- blueprint$kinds[members] == "text"
-    spare <- is_text & blueprint$contrasted[[t]] & lengths(blueprint$codings[members]) == 0
-    redundant[[t]] <- rowSums(positions[, spare, drop = FALSE] == 1) > 0
-    is_level[[t]] <- rep(all(is_text), nrow(positions))
+    redundant[[t]] <- is_redundant(blueprint, t, positions)
+    is_level[[t]] <- rep(all(blueprint$kinds[members] == "text"), nrow(positions))
   }
   blueprint$names <- as.character(unlist(names))
   blueprint$term_of <- rep(labels, lengths(names))
   blueprint$redundant <- as.logical(unlist(redundant))
   blueprint$is_level <- as.logical(unlist(is_level))
   blueprint
+}
+
+# Marks the columns that we keep beyond what treatment coding needs. `positions` has a row for each
+# column of the term, and its level of each member.
+is_redundant <- function(blueprint, t, positions) {
+  members <- blueprint$members[[t]]
+  is_text <- blueprint$kinds[members] == "text"
+  spare <- is_text & blueprint$contrasted[[t]] & lengths(blueprint$codings[members]) == 0
+  redundant <- rowSums(positions[, spare, drop = FALSE] == 1) > 0
+  # The cells of a lone `a:b` add up to the intercept.
+  if (blueprint$intercept && all(is_text) && !any(blueprint$contrasted[[t]])) redundant[1] <- TRUE
+  redundant
 }
 
 variable_columns <- function(label, x, coding) {
@@ -166,9 +182,9 @@ term_block <- function(blueprint, t, values) {
     paste("The term", paste(blueprint$labels[blueprint$members[[t]]], collapse = ":")),
     "Merge rare levels, or leave the term out."
   )
-  dense <- Map(function(x, coding) if (is_codes(x)) expand_codes(x, coding) else cbind(x + 0), values, codings)
+  as_matrix <- function(x, coding) if (is_codes(x)) expand_codes(x, coding) else cbind(x + 0)
   Reduce(function(a, b) {
     a[, rep(seq_len(ncol(a)), ncol(b)), drop = FALSE] *
       b[, rep(seq_len(ncol(b)), each = ncol(a)), drop = FALSE]
-  }, dense)
+  }, Map(as_matrix, values, codings))
 }

@@ -5,6 +5,8 @@ is_text <- function(x) is.character(x) || is.factor(x)
 
 is_plain_number <- function(x) !is.object(x) && (is.numeric(x) || is.logical(x))
 
+is_plain_column <- function(x) is_plain_number(x) && is.null(dim(x)) && !is_codes(x)
+
 take_rows <- function(x, rows) {
   if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
 }
@@ -12,7 +14,7 @@ take_rows <- function(x, rows) {
 as_numbers <- function(x, label) {
   if (inherits(x, "Matrix")) return(from_matrix_package(x))
   if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
-  if (is.data.frame(x)) x <- as.matrix(x)
+  if (is.data.frame(x)) x <- do.call(cbind, Map(as_numbers, x, names(x)))
   if (inherits(x, "integer64")) {
     rlang::check_installed("bit64", "to read integer64 columns.")
     x <- structure(bit64::as.double.integer64(x), dim = dim(x))
@@ -21,15 +23,45 @@ as_numbers <- function(x, label) {
   if (inherits(x, "difftime")) x <- as.double(x, units = "days")
   if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
   if (is.factor(x) || !typeof(x) %in% c("double", "integer", "logical") || length(dim(x)) > 2) {
+    fail_not_numbers(x, label)
+  }
+  if (length(dim(x)) == 1) x <- c(x) # What tapply() and table() return.
+  if (is.object(x) || !is.null(attr(x, "levels"))) {
+    attributes(x) <- attributes(x)[intersect(c("dim", "dimnames"), names(attributes(x)))]
+  }
+  x
+}
+
+fail_not_numbers <- function(x, label) {
+  if (!is.character(x) || !is.matrix(x) || length(x) == 0) {
     fail(c(
       "{.field {label}} must hold numbers, but it is {describe(x)}.",
       i = "Convert it with {.fn as.numeric}, or leave it out."
     ))
   }
-  if (is.object(x) || !is.null(attr(x, "levels"))) {
-    attributes(x) <- attributes(x)[intersect(c("dim", "dimnames"), names(attributes(x)))]
+  first <- c(which(!is.na(x) & is.na(suppressWarnings(as.numeric(x)))), 1)[1]
+  cell <- arrayInd(first, dim(x))
+  fail(c(
+    "{.field {label}} is a matrix of text, such as {.val {x[first]}} in row {cell[1]} of column
+     {.field {colnames(x)[cell[2]] %||% cell[2]}}.",
+    i = "Give a data frame, in which text columns become factors."
+  ))
+}
+
+# One plain number for each row.
+as_column <- function(x, label, rows) {
+  if (NCOL(x) != 1) fail("{.arg {label}} must be one column, not {NCOL(x)}.")
+  as.double(as_numbers(check_one_per_row(x, label, rows), label))
+}
+
+# A function, which may be given by its name.
+as_function <- function(f, argument) {
+  is_name <- rlang::is_string(f) && nzchar(f)
+  found <- if (is_name) get0(f, asNamespace("stats"), mode = "function") else f
+  if (!is.function(found)) {
+    fail("{.arg {argument}} must be a function or the name of one, not {describe(f)}.")
   }
-  x
+  found
 }
 
 # Dates and times are both numbers, but on different scales.
@@ -52,7 +84,7 @@ as_codes <- function(x, levels) {
   } else {
     match(as.character(x), levels, nomatch = 0L)
   }
-  if (!anyNA(levels) || is.factor(x)) codes[is.na(x)] <- NA
+  if (!is.factor(x) && !anyNA(levels) && anyNA(x)) codes[is.na(x)] <- NA
   attr(codes, "levels") <- levels
   codes
 }
@@ -74,23 +106,32 @@ expand_codes <- function(codes, coding = NULL) {
 # A factor stays, because someone chose to make it one.
 is_identifier <- function(x, label, levels, rows) {
   if (length(levels) < 8 || length(levels) <= rows / 2) return(FALSE)
-  is_numeric <- !is.na(suppressWarnings(as.numeric(levels)))
-  numeric_with_comma <- !is.na(suppressWarnings(as.numeric(gsub(",", "", levels, fixed = TRUE))))
-  example <- c(levels[!is_numeric], levels)[1]
   caution(c(
     paste(
       "{.field {label}} is text with {count_of(length(levels), 'different value')} in
        {count_of(rows, 'row')},",
       if (is.factor(x)) "and each gets a column." else "so it is left out."
     ),
-    i = if (mean(numeric_with_comma) > 0.5) {
-      "It looks like numbers read as text, because of values such as {.val {example}}. Convert it,
-       or read the file with the right {.arg dec} and {.arg na.strings}."
-    } else {
-      "It looks like an ID. Remove it, or make it a factor if every value should have a coefficient."
-    }
+    i = "{likely_cause(levels, is.factor(x))}"
   ))
   !is.factor(x)
+}
+
+likely_cause <- function(levels, is_factor) {
+  is_number <- function(text) !is.na(suppressWarnings(as.numeric(text)))
+  unreadable <- levels[!is_number(levels)]
+  if (length(unreadable) > 0 && mean(is_number(gsub("[,$% ]", "", levels, useBytes = TRUE))) > 0.5) {
+    paste0(
+      "It looks like numbers read as text, because of values such as ", describe(unreadable[1]),
+      ". Convert it, or read the file with the right `dec` and `na.strings`."
+    )
+  } else if (length(unreadable) == 0) {
+    "It looks like an ID, or numbers stored as text. Remove it, or convert it to numbers."
+  } else if (is_factor) {
+    "It looks like an ID, which says nothing about new rows. If so, remove it."
+  } else {
+    "It looks like an ID. Remove it, or make it a factor if every value should have a coefficient."
+  }
 }
 
 # Checks a variable of `newdata` against what training saw, and encodes it.
@@ -104,12 +145,11 @@ encode_new <- function(x, label, kind, levels, width) {
       i = "Convert it to the type that it had."
     ))
   }
-  if (kind == "text") return(codes_of_new(x, label, levels))
-  x <- as_numbers(x, label)
+  if (kind != "text") x <- as_numbers(x, label)
   if (NCOL(x) != width) {
     fail("{.field {label}} has {count_of(NCOL(x), 'column')} in {.arg newdata}, but had {width}.")
   }
-  x
+  if (kind == "text") codes_of_new(x, label, levels) else x
 }
 
 codes_of_new <- function(x, label, levels) {

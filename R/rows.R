@@ -1,0 +1,58 @@
+# Which rows of the data a formula uses. NULL stands for all of them, and then nothing is copied.
+
+subset_rows <- function(subset, row_names) {
+  if (is.null(subset)) return(NULL)
+  rows <- if (is.logical(subset)) {
+    which(check_one_per_row(subset, "subset", length(row_names)), useNames = FALSE)
+  } else if (is.character(subset)) {
+    match(subset, row_names)
+  } else if (is.numeric(subset) && (all(subset >= 0, na.rm = TRUE) || isTRUE(all(subset <= 0)))) {
+    seq_along(row_names)[subset]
+  } else {
+    fail("{.arg subset} must be a logical vector, row names, or row numbers of one sign.")
+  }
+  if (anyNA(rows)) {
+    absent <- subset[subset != 0][is.na(rows)][1]
+    fail("{.arg subset} names a row that {.arg data} does not have: {absent}.")
+  }
+  if (length(rows) == 0) fail(c("{.arg subset} selects no rows.", i = "Check its condition."))
+  unname(rows)
+}
+
+# anyNA() would build a logical vector for a factor.
+has_missing <- function(x) anyNA(if (is.factor(x)) unclass(x) else x)
+
+missing_by_row <- function(x) if (is.null(dim(x))) is.na(x) else rowSums(as.matrix(is.na(x))) > 0
+
+# Applies `na.action` to the rows in `kept`.
+complete_rows <- function(values, kept, row_names, na_action) {
+  action <- as_function(na_action %||% getOption("na.action", "na.omit"), "na.action")
+  incomplete <- values[vapply(values, has_missing, NA)]
+  if (length(incomplete) == 0) return(list(kept = kept))
+  rows <- kept %||% seq_along(row_names)
+  missing <- Reduce(`|`, lapply(incomplete, missing_by_row))[rows]
+  if (all(missing)) {
+    fail(c("Every row of {.arg data} has a missing value.", i = "Leave out the emptiest columns."))
+  }
+  omitted <- omitted_by(action, rows, missing)
+  if (is.null(omitted)) return(list(kept = kept))
+  names(omitted) <- row_names[rows[omitted]]
+  list(kept = rows[-omitted], na_action = omitted)
+}
+
+# The action sees one column that is missing wherever any is.
+omitted_by <- function(action, rows, missing) {
+  frame <- list2DF(list(row = replace(rows, missing, NA)))
+  attr(withCallingHandlers(action(frame), error = function(error) {
+    fail(c(
+      "{.arg data} has a missing value in row {rows[missing][1]}, which {.arg na.action} refuses.",
+      i = "Impute it, or use {.code na.action = na.omit}."
+    ))
+  }), "na.action")
+}
+
+# A data.table's columns can change in place, so a fit must not share them.
+own_rows <- function(values, kept, data) {
+  if (!is.null(kept)) return(lapply(values, take_rows, kept))
+  if (inherits(data, "data.table")) rlang::duplicate(values) else values
+}
