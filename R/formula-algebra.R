@@ -9,14 +9,15 @@ new_reader <- function(data, dot) {
   ))
 }
 
-# A variable is an expression, or the position of a column that `.` stands for.
-variable_id <- function(reader, key, variable) {
-  id <- reader$ids[[key]]
-  if (!is.null(id)) return(id)
-  id <- reader$count <- reader$count + 1L
-  assign(key, id, reader$ids)
-  assign(as.character(id), variable, reader$variables)
-  id
+# One term for each variable: an expression, or the position of a column that `.` stands for.
+single_terms <- function(reader, keys, variables) {
+  ids <- as.integer(mget(keys, reader$ids, ifnotfound = list(NA)))
+  new <- which(is.na(ids))
+  ids[new] <- reader$count + seq_along(new)
+  reader$count <- reader$count + length(new)
+  list2env(stats::setNames(as.list(ids[new]), keys[new]), reader$ids)
+  list2env(stats::setNames(variables[new], ids[new]), reader$variables)
+  as.list(ids)
 }
 
 reader_variables <- function(reader) {
@@ -27,7 +28,7 @@ expand_terms <- function(expression, reader, adding = TRUE) {
   if (is.null(expression)) return(list())
   if (is.name(expression)) {
     if (identical(expression, quote(.))) return(dot_terms(reader))
-    return(list(variable_id(reader, paste0("`", as.character(expression)), expression)))
+    return(single_terms(reader, paste0("`", as.character(expression)), list(expression)))
   }
   if (!is.call(expression)) return(set_intercept(expression, reader, adding))
   side <- function(k) expand_terms(expression[[k]], reader, adding)
@@ -42,7 +43,7 @@ expand_terms <- function(expression, reader, adding = TRUE) {
     "%in%" = join_terms(operator_of(expression), side(2), side(3), reader),
     "|" = ,
     "~" = fail_term(expression, "Join terms with {.code +}, and put arithmetic inside {.fn I}."),
-    list(variable_id(reader, deparse1(expression), expression))
+    single_terms(reader, deparse1(expression), list(expression))
   )
 }
 
@@ -61,8 +62,8 @@ dot_terms <- function(reader) {
   reader$has_dot <- TRUE
   names <- names(reader$data)[reader$dot]
   # A name in the formula means the first column that has it.
-  keys <- paste0(ifelse(duplicated(names), reader$dot, ""), "`", names)
-  lapply(seq_along(names), function(k) variable_id(reader, keys[k], reader$dot[k]))
+  keys <- paste0(ifelse(duplicated(names), reader$dot, ""), "`", names, recycle0 = TRUE)
+  single_terms(reader, keys, as.list(reader$dot))
 }
 
 set_intercept <- function(constant, reader, adding) {

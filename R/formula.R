@@ -54,12 +54,19 @@ variable_label <- function(expression) {
 
 # The formula with one term after another, and no `.`.
 explicit_formula <- function(blueprint, expressions = blueprint$written) {
-  chain <- function(operator, parts) Reduce(function(a, b) call(operator, a, b), parts)
   variables <- Map(function(e, label) e %||% as.name(label), expressions, blueprint$labels)
-  terms <- lapply(blueprint$members, function(v) chain(":", variables[v]))
-  right <- chain("+", c(terms, blueprint$offsets)) %||% 1
+  terms <- lapply(blueprint$members, function(v) chain_calls(":", variables[v]))
+  right <- chain_calls("+", c(terms, blueprint$offsets)) %||% 1
   if (!blueprint$written_intercept) right <- call("-", right, 1)
   new_formula(blueprint$formula[[2]], right, environment(blueprint$formula))
+}
+
+# Long chains are built in groups, because R overflows its stack when it copies a very deep call.
+chain_calls <- function(operator, parts) {
+  if (length(parts) > 1000) {
+    parts <- lapply(split(parts, (seq_along(parts) - 1) %/% 1000), chain_calls, operator = operator)
+  }
+  Reduce(function(a, b) call(operator, a, b), parts)
 }
 
 new_formula <- function(left, right, env) {

@@ -39,9 +39,10 @@ encode_by_value <- function(x, label) {
 match_by_name <- function(blueprint, newdata) {
   given <- if (length(dim(newdata)) == 2) colnames(newdata)
   if (is.null(given) || identical(given, blueprint$given_names)) return(newdata)
-  if (is.null(blueprint$given_names) && !all(blueprint$names %in% given)) return(newdata)
+  wanted <- blueprint$names[seq_len(blueprint$matrix_width)] # Monomials come after them.
+  if (is.null(blueprint$given_names) && !all(wanted %in% given)) return(newdata)
   keys <- make.unique(filled_names(given, length(given), "x"))
-  select_columns(newdata, find_columns(make.unique(blueprint$names), keys))
+  select_columns(newdata, find_columns(make.unique(wanted), keys))
 }
 
 select_columns <- function(x, columns) {

@@ -1,0 +1,77 @@
+mixed <- mixed_data()
+
+test_that("results are shaped and named by rows or terms, responses and penalties", {
+  terms <- c("(Intercept)", "wt", "hp")
+  responses <- c("mpg", "qsec")
+  x <- as.matrix(mtcars[terms[-1]])
+  y <- as.matrix(mtcars[responses])
+  margins <- function(values) dimnames(values) %||% list(names(values))
+  for (lambda in list(0.5, c(0.5, 2, 0.1))) {
+    by_penalty <- if (length(lambda) > 1) list(as.character(lambda))
+    single <- list(ridge_fit(x, mtcars$mpg, lambda), ridge_fit(mpg ~ wt + hp, mtcars, lambda))
+    double <- list(
+      ridge_fit(mtcars[terms[-1]], y, lambda), ridge_fit(cbind(mpg, qsec) ~ wt + hp, mtcars, lambda)
+    )
+    for (fit in c(single, double)) {
+      rest <- c(if (NCOL(fit$problem$y) > 1) list(responses), by_penalty)
+      expect_identical(margins(coef(fit)), c(list(terms), rest))
+      expect_identical(margins(fitted(fit)), c(list(row.names(mtcars)), rest))
+      expect_identical(margins(residuals(fit)), margins(fitted(fit)))
+      expect_identical(margins(predict(fit, mtcars[2, ])), c(list("Mazda RX4 Wag"), rest))
+      expect_close(coef(fit)[1:3], c(32.9215336086, -2.6801483111, -0.0286882076))
+      expect_close(fitted(fit) + residuals(fit), rep(fit$problem$y, length(lambda)))
+    }
+  }
+})
+
+test_that("formula() writes out the dot, and keeps its environment", {
+  expect_identical(formula(ridge_fit(y ~ a * g, mixed, 1)), y ~ a * g)
+  cv <- ridge_cv(y ~ . - h + poly(a, 2):g + offset(b) - 1, mixed, weights = w, folds = k)
+  expect_identical(deparse(formula(cv)), "y ~ a + b + g + g:poly(a, 2) + offset(b) - 1")
+  expect_identical(environment(formula(cv)), environment())
+  expect_error(formula(ridge_fit(five$a, five$y, 1)), "no formula", class = "ridgecv_error")
+})
+
+test_that("update() changes the formula as update.formula() does", {
+  fit <- ridge_fit(y ~ a * g + b, mixed, 0.5)
+  for (change in c(. ~ . - a:g, ~ . + h, exp(.) ~ ., w ~ . - 1, . ~ (.):h, . ~ 1, . ~ . + offset(w))) {
+    expected <- ridge_fit(update(formula(fit), change), mixed, 0.5)
+    expect_equal(coef(update(fit, change)), coef(expected))
+  }
+  expect_error(update(fit, "y ~ a"), "must be one", class = "ridgecv_error")
+})
+
+test_that("update() changes arguments, from every form of call", {
+  data <- mixed[c("a", "b", "y")]
+  fits <- list(
+    ridge_fit(data[1:2], data$y, 5), ridge_fit(y ~ ., data, 5), data |> ridge_fit(y ~ ., 5),
+    ridge_fit(data = data, formula = y ~ ., max_sq_norm = 0.1)
+  )
+  for (fit in fits) {
+    expect_equal(coef(update(fit)), coef(fit))
+    expect_equal(update(fit, df = 1.5)$df, 1.5)
+    expect_equal(coef(update(fit, lambda = 0)), coef(lm(y ~ ., data)))
+  }
+  expect_equal(nobs(update(fits[[3]], data = data[1:9, ])), 9)
+  expect_identical(
+    update(fits[[2]], lambda = 1, evaluate = FALSE),
+    quote(ridge_fit(formula = y ~ ., data = data, lambda = 1))
+  )
+  through_origin <- ridge_fit(y ~ ., data, 0, intercept = FALSE)
+  expect_equal(coef(update(through_origin, . ~ . - b, intercept = TRUE)), coef(lm(y ~ a, data)))
+})
+
+test_that("update() does not turn weights or fold labels into predictors", {
+  cv <- ridge_cv(y ~ ., mixed, weights = w, folds = k)
+  expect_equal(update(cv)$curve, cv$curve)
+  expect_equal(coef(update(cv$fit)), coef(cv))
+  expect_named(coef(update(cv, folds = "loo", weights = NULL)), names(coef(cv)))
+  expect_equal(coef(update(cv$fit, lambda = 2)), coef(cv, lambda = 2))
+})
+
+test_that("the refit's call holds what was tuned", {
+  by_degree <- ridge_cv(dist ~ speed, cars, folds = "loo", degree = 1:4)
+  expect_equal(coef(update(by_degree$fit)), coef(by_degree))
+  by_kernel <- ridge_cv(dist ~ speed, cars, folds = "loo", kernel = kernel_rbf(c(0.1, 1)))
+  expect_equal(fitted(update(by_kernel$fit)), fitted(by_kernel))
+})
