@@ -6,14 +6,15 @@
 #' Without a `tuneGrid`, there are `tuneLength` penalties, evenly spaced in the logarithm (or drawn
 #' at random, for `search = "random"`) from about one degree of freedom to nearly all of them. They
 #' depend on the predictors alone. caret's default of 3 is coarse, so ask for 30 or so. caret makes
-#' the grid before its `preProcess` steps and without the weights.
+#' the grid before its `preProcess` steps and without the weights. For sparse data that are large
+#' enough to be solved by iteration, it stops short of the smallest penalties, which are slow.
 #'
 #' `train(x, y)` hands over a data frame's factors as they are, and sparse matrices stay sparse.
 #' `train(formula, data)` first codes the factors itself, leaving out a reference level, which gives
 #' a different fit from [ridge_fit()] with that formula.
 #'
 #' `caret::varImp()` gives the size of each slope per SD of its column. A kernel fit has no slopes,
-#' so caret uses its model-free measure.
+#' so caret uses its model-free measure. `trainControl(trim = TRUE)` applies [ridge_slim()].
 #'
 #' @param ... Named arguments for [ridge_fit()], such as `standardize`, `penalty_factor`, `degree`,
 #'   `kernel` and `threads`. `train()` passes on its own extra arguments too, but the default grid
@@ -43,7 +44,7 @@ ridge_caret <- function(...) {
       caret_fit(x, y, param$lambda, wts, check_caret_settings(c(settings, extra)))
     },
     predict = caret_predict, prob = NULL,
-    predictors = function(x, ...) used_terms(x),
+    predictors = function(x, ...) used_terms(x), trim = ridge_slim,
     varImp = if (is.null(read_kernel(settings[["kernel"]]))) caret_importance,
     sort = function(x) x[order(x$lambda, decreasing = TRUE), , drop = FALSE], # Simplest first.
     tags = c("Linear Regression", "L2 Regularization", "Accepts Case Weights")

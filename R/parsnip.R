@@ -5,8 +5,9 @@
 #' a tuning example.
 #'
 #' * `penalty` is the `lambda` of [ridge_fit()], unconverted. It is not on the scale of the glmnet
-#'   engine's: see [convert_lambda()]. The default range of `dials::penalty()` ends at 1, and wide
-#'   or noisy data often need more, so try `penalty(c(-4, 3))`.
+#'   engine's: see [convert_lambda()]. `dials::penalty()` runs from 1e-10 to 1 by default. Wide or
+#'   noisy data often need more, and large sparse data are slow or refused at the low end, so try
+#'   `penalty(c(-3, 3))`.
 #' * `tune::tune_grid()` makes one fit per resample for all penalties, through
 #'   `parsnip::multi_predict()`, which is exact at each of them.
 #' * Factors arrive as factors and columns are standardised within the fit, so a recipe needs

@@ -32,7 +32,8 @@
 #'   * `tidy(cv)` is the error curve, as for `cv.glmnet()`, with `conf.low` and `conf.high` one
 #'     standard error either side. For the coefficients, use `tidy(cv, lambda = "min")`.
 #'   * `glance()` ends with `nobs`. For a fit it also has `deviance` (the residual sum of squares)
-#'     and `df.residual`. A kernel fit's `logLik`, `AIC` and `BIC` are `NA`.
+#'     and `df.residual`. `logLik`, `AIC` and `BIC` are `NA` for a kernel fit, and for large sparse
+#'     data, where `df` (and so `sigma`) is an estimate.
 #'   * `augment()` adds `.lower` and `.upper` for an `interval`. With `newdata`, there is a `.resid`
 #'     if the model has a formula and `newdata` holds its response.
 #'   * Several responses add `response`, and tuned parameters add a column each. In `augment()`,
@@ -58,6 +59,7 @@ tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda
   if (check_flag(conf.int, "conf.int")) {
     check_linear(fit, "{.code conf.int = TRUE}")
     check_share(conf.level, "conf.level")
+    fit <- exact_fit(fit, "`conf.int = TRUE`")
   }
   terms <- term_names(fit)
   targets <- lapply(target_table(fit), rep, each = length(terms))
@@ -100,6 +102,7 @@ tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda 
 glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
   check_no_dots(...)
   fit <- fit_at(x, lambda)
+  if (is_slim(fit)) fail_rows_needed()
   statistics <- fit_statistics(fit)
   as_tidy_table(c(
     target_table(fit),
@@ -155,7 +158,9 @@ check_tidy_dots <- function(..., exponentiate = FALSE) {
 }
 
 likelihood_columns <- function(fit) {
-  if (is_kernel_fit(fit)) return(list(logLik = NA_real_, AIC = NA_real_, BIC = NA_real_))
+  if (is_kernel_fit(fit) || fit$df_estimated) {
+    return(list(logLik = NA_real_, AIC = NA_real_, BIC = NA_real_))
+  }
   value <- logLik(fit)
   list(logLik = as.numeric(value), AIC = stats::AIC(value), BIC = stats::BIC(value))
 }

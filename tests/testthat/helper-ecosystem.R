@@ -61,6 +61,7 @@ saved_cases <- function() {
     terms = ridge_fit(y ~ poly(a, 2) + splines::ns(b, 3) + scale(a):group + offset(a), d, 0.1),
     cv = ridge_cv(cbind(y, b) ~ a + group, d, degree = 1:2, weights = rep(0:3, 15)),
     kernel = ridge_cv(y ~ ., d, kernel = kernel_rbf(c(0.1, 1)) + kernel_poly(2)),
+    landmarks = ridge_fit(y ~ ., d, 0.1, kernel = kernel_laplace(), landmarks = 10),
     custom = ridge_fit(y ~ ., d, 0.1, kernel = kernel_custom(function(x, z) tcrossprod(x, z)^2))
   )
   cases <- lapply(frame_models, function(model) list(model = model, newdata = d[3:9, ]))

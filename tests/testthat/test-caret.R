@@ -62,6 +62,15 @@ test_that("the one-SE rule prefers larger penalties", {
   expect_gt(model$bestTune$lambda, results$lambda[best])
 })
 
+test_that("a trimmed model has no rows and predicts the same", {
+  d <- mixed_data()
+  whole <- caret::train(d[1:3], d$y, ridge_caret(), trControl = control)
+  control$trim <- TRUE
+  trimmed <- caret::train(d[1:3], d$y, ridge_caret(), trControl = control)
+  expect_true(is_slim(trimmed$finalModel))
+  expect_identical(predict(trimmed, d), predict(whole, d))
+})
+
 test_that("imputation, kernels and sparse matrices work", {
   d <- mixed_data()
   x <- d[1:2]

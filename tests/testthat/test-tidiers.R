@@ -109,6 +109,27 @@ test_that("matrices and kernels have tables too", {
   expect_error(tidy(curved, conf.int = TRUE), "kernel", class = "ridgecv_error")
 })
 
+test_that("a slim fit gives the tables that need no rows, and explains the others", {
+  fit <- ridge_fit(cbind(y, b) ~ a, five, lambda = 1:2)
+  slim <- ridge_slim(fit)
+  expect_identical(tidy(slim), tidy(fit))
+  expect_identical(augment(slim, newdata = five), augment(fit, newdata = five))
+  expect_error(glance(slim), "ridge_slim", class = "ridgecv_error")
+  expect_error(augment(slim), "ridge_slim", class = "ridgecv_error")
+  expect_error(tidy(slim, conf.int = TRUE), "ridge_slim", class = "ridgecv_error")
+})
+
+test_that("large sparse data get no dense table and no direct solve", {
+  skip_if_not_installed("Matrix")
+  withr::local_seed(1)
+  x <- Matrix::rsparsematrix(11000, 10500, nnz = 30000)
+  fit <- ridge_fit(x, rnorm(11000), lambda = 10)
+  expect_named(augment(fit), c("y", ".fitted", ".resid"))
+  expect_equal(glance(fit)$deviance, sum(augment(fit, x)$.resid^2))
+  expect_identical(glance(fit)$AIC, NA_real_)
+  expect_error(tidy(fit, conf.int = TRUE), "direct solve", class = "ridgecv_error")
+})
+
 test_that("arguments with no meaning are refused", {
   fit <- ridge_fit(y ~ ., five, lambda = 1)
   expect_identical(tidy(fit, exponentiate = FALSE), tidy(fit))
