@@ -22,14 +22,15 @@ The tuning parameter \code{lambda} is that of \code{\link[=ridge_fit]{ridge_fit(
 Without a \code{tuneGrid}, there are \code{tuneLength} penalties, evenly spaced in the logarithm (or drawn
 at random, for \code{search = "random"}) from about one degree of freedom to nearly all of them. They
 depend on the predictors alone. caret's default of 3 is coarse, so ask for 30 or so. caret makes
-the grid before its \code{preProcess} steps and without the weights.
+the grid before its \code{preProcess} steps and without the weights. For sparse data that are large
+enough to be solved by iteration, it stops short of the smallest penalties, which are slow.
 
 \code{train(x, y)} hands over a data frame's factors as they are, and sparse matrices stay sparse.
 \code{train(formula, data)} first codes the factors itself, leaving out a reference level, which gives
 a different fit from \code{\link[=ridge_fit]{ridge_fit()}} with that formula.
 
 \code{caret::varImp()} gives the size of each slope per SD of its column. A kernel fit has no slopes,
-so caret uses its model-free measure.
+so caret uses its model-free measure. \code{trainControl(trim = TRUE)} applies \code{\link[=ridge_slim]{ridge_slim()}}.
 }
 \examples{
 \dontshow{if (requireNamespace("caret", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

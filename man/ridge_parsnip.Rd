@@ -39,8 +39,9 @@ a tuning example.
 \details{
 \itemize{
 \item \code{penalty} is the \code{lambda} of \code{\link[=ridge_fit]{ridge_fit()}}, unconverted. It is not on the scale of the glmnet
-engine's: see \code{\link[=convert_lambda]{convert_lambda()}}. The default range of \code{dials::penalty()} ends at 1, and wide
-or noisy data often need more, so try \code{penalty(c(-4, 3))}.
+engine's: see \code{\link[=convert_lambda]{convert_lambda()}}. \code{dials::penalty()} runs from 1e-10 to 1 by default. Wide or
+noisy data often need more, and large sparse data are slow or refused at the low end, so try
+\code{penalty(c(-3, 3))}.
 \item \code{tune::tune_grid()} makes one fit per resample for all penalties, through
 \code{parsnip::multi_predict()}, which is exact at each of them.
 \item Factors arrive as factors and columns are standardised within the fit, so a recipe needs
