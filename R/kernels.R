@@ -19,7 +19,7 @@
 #' not symmetric and positive semi-definite on the data is refused.
 #'
 #' An exact kernel takes memory in the square of the rows and time in their cube, which suits up to
-#' about 10,000 rows.
+#' about 10,000 rows. For more, give [ridge_fit()] or [ridge_cv()] a number of `landmarks`.
 #'
 #' @param degree A vector of whole numbers.
 #' @param scale A vector of positive numbers.

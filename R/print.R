@@ -59,9 +59,11 @@ target_names <- function(fit) {
 model_title <- function(fit) {
   title <- if (is_kernel_fit(fit)) "Kernel ridge regression" else "Ridge regression"
   formula <- fit$inputs$blueprint$formula
+  landmarks <- length(fit$problem$landmarks)
+  landmarks <- if (landmarks > 0) paste(", on", count_of(landmarks, "landmark"))
   c(
     paste0(title, if (!is.null(formula)) paste0(": ", shorten(deparse1(formula), 55))),
-    if (is_kernel_fit(fit)) paste("Kernel:", format(kernel_as_fitted(fit)))
+    if (is_kernel_fit(fit)) paste0("Kernel: ", format(kernel_as_fitted(fit)), landmarks)
   )
 }
 
@@ -84,7 +86,8 @@ data_line <- function(fit) {
     if (dropped > 0) paste0(" (", big_number(dropped), " dropped for missing values)"),
     ", ", count_of(length(fit$inputs$blueprint$names), "column"),
     if (responses > 1) paste0(", ", count_of(responses, "response")),
-    if (!fit$problem$intercept) ", no intercept"
+    if (!fit$problem$intercept) ", no intercept",
+    if (fit$df_estimated) "; df is an estimate"
   )
   c(sizes, if (length(left_out) > 0) {
     paste("Used for weights or folds, so not as a predictor:", toString(left_out))

@@ -31,7 +31,8 @@ ridge_assess.formula <- function(formula, data = NULL, ...) ridge_assess.default
 #' @export
 ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, folds = 10, df = NULL,
                                  loss = "mse", weights = NULL, intercept = TRUE, standardize = TRUE,
-                                 penalty_factor = NULL, degree = 1, kernel = NULL, subset = NULL,
+                                 penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
+                                 subset = NULL,
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
                                  contrasts = NULL, threads = NULL) {
   check_no_dots(...)
@@ -49,11 +50,12 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
   choose_within <- function(train) {
     own <- restrict_inputs(inputs, train)
     validation <- new_validation(read_folds(inputs$folds$folds, own, "folds"), loss, FALSE)
-    candidates <- candidate_models(own, standardize, penalty_factor, degree, kernel)
+    candidates <- candidate_models(own, standardize, penalty_factor, degree, kernel, landmarks)
     choose_model(candidates, request, validation, threads)
   }
-  outcomes <- warning_once(lapply(split_makers(scheme, row_map(inputs)), function(make_split) {
-    split <- make_split()
+  makers <- split_makers(scheme, row_map(inputs))
+  outcomes <- warning_once(in_parts(length(makers), function(k) {
+    split <- makers[[k]]()
     assess_split(choose_within(split$train), split$test, inputs, loss_function(loss))
   }))
   new_assessment(outcomes, scheme, inputs, if (is.function(loss)) "custom" else loss)

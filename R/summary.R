@@ -7,7 +7,8 @@
 #'   penalty and one response, `coefficients` is a matrix of the estimates, their standard errors
 #'   (see [uncertainty]) and the slopes per SD. For a [ridge_cv()] result, `choices` holds the
 #'   chosen penalties and their errors. `print()` shows at most the 20 largest slopes per SD, and
-#'   `coef()` of the summary gives them all.
+#'   `coef()` of the summary gives them all. Where `df` is an estimate, as on large sparse data,
+#'   there are no standard errors: [confint()] solves for them if the size allows.
 #' @examples
 #' summary(ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1))
 #' @export
@@ -22,13 +23,16 @@ summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
     choices = if (is_cv) choice_table(object),
     notes = if (is_cv) edge_notes(object),
     fits = fits,
-    coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) {
-      cbind(
-        Estimate = coef(fit), `Std. Error` = standard_errors(fit, fits$sigma),
-        `Per SD` = replace(coef(fit, standardized = TRUE), seq_len(fit$problem$intercept), NA)
-      )
-    }
+    coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) coefficient_table(fit, fits$sigma)
   ), class = "ridgecv_summary")
+}
+
+# Standard errors need a direct solve, which a fit with an estimated df was too large for.
+coefficient_table <- function(fit, sigma) {
+  cbind(
+    Estimate = coef(fit), `Std. Error` = if (!fit$df_estimated) standard_errors(fit, sigma),
+    `Per SD` = replace(coef(fit, standardized = TRUE), seq_len(fit$problem$intercept), NA)
+  )
 }
 
 #' @rdname summary.ridgecv_fit
@@ -46,12 +50,15 @@ print.ridgecv_summary <- function(x, digits = 4, ...) {
   if (is.null(x$coefficients)) return(invisible(x))
   per_sd <- x$coefficients[, "Per SD"]
   print_coefficients(x$coefficients, per_sd, anyNA(per_sd), digits, most = 20)
-  if (x$fits$lambda > 0) cat("\nStandard errors are Bayesian: see ?uncertainty.\n")
+  if (x$fits$lambda > 0 && "Std. Error" %in% colnames(x$coefficients)) {
+    cat("\nStandard errors are Bayesian: see ?uncertainty.\n")
+  }
   invisible(x)
 }
 
 # One row per target.
 fit_statistics <- function(fit) {
+  unexplained <- residual_norms(fit)
   responses <- fit$inputs$responses
   per_target <- function(x) unname(if (fit$by_response) x else rep(x, each = length(responses)))
   weights <- fit$problem$weights
@@ -59,7 +66,6 @@ fit_statistics <- function(fit) {
   y <- as.matrix(fit$problem$y)[present, , drop = FALSE]
   if (fit$problem$intercept) y[] <- apply(y, 2, deviations, weights[present])
   total <- column_norms(y, weights[present])
-  unexplained <- residual_norms(fit)
   table <- data.frame(
     lambda = per_target(fit$lambda), df = per_target(fit$df),
     sigma = unexplained / sqrt(per_target(residual_df(fit))),

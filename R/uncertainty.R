@@ -149,7 +149,7 @@ response_position <- function(responses, response) {
   position
 }
 
-# A linear fit cut down to one response, which must be at one penalty.
+# A linear fit at one penalty, cut down to one response, and with an exact df.
 one_target <- function(fit, response, what) {
   check_linear(fit, what)
   if (length(fit$lambda) > 1 && !fit$by_response) {
@@ -165,7 +165,8 @@ one_target <- function(fit, response, what) {
       i = "Choose a {.arg response}."
     ))
   }
-  select_response(fit, response %||% 1)
+  if (is_slim(fit)) fail_rows_needed()
+  exact_fit(select_response(fit, response %||% 1), cli::format_inline(what))
 }
 
 select_response <- function(fit, response) {

@@ -61,7 +61,7 @@ values of a parameter are tuned jointly with the penalty. A custom or precompute
 not symmetric and positive semi-definite on the data is refused.
 
 An exact kernel takes memory in the square of the rows and time in their cube, which suits up to
-about 10,000 rows.
+about 10,000 rows. For more, give \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}} a number of \code{landmarks}.
 }
 \examples{
 set.seed(1)

@@ -25,6 +25,7 @@ ridge_assess(x, ...)
   penalty_factor = NULL,
   degree = 1,
   kernel = NULL,
+  landmarks = NULL,
   subset = NULL,
   na.action = NULL,
   contrasts = NULL,
@@ -73,6 +74,11 @@ harder and suits factors with many levels. Coefficients are always on the origin
 
 \item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}. Several values of a parameter are tuned
 jointly with the penalty.}
+
+\item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
+generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
+hardly at all. The scales and landmarks come from all rows, and never see \code{y}. A landmark that
+the others determine to rounding gets the weight 0.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 

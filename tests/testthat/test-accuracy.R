@@ -20,7 +20,7 @@ digits_due <- function(setting) {
   if (setting$quantity == "coef") return(11)
   switch(setting$case,
     big_mean = if (setting$intercept) 11 else 6,
-    near_perfect = 6, near_duplicates = 8, poly10 = 8, poly10_graded = 8, 11
+    near_perfect = 6, near_duplicates = 8.5, poly10 = 8.5, poly10_graded = 8.5, 11
   )
 }
 
@@ -42,6 +42,23 @@ test_that("refinement recovers an exact polynomial beneath large residuals", {
   on_each_instruction_set({
     expect_digits(coef(ridge_fit(x, 1 + rowSums(x) + residuals, 0)), rep(1, 6), 13)
   })
+})
+
+test_that("held-out errors on degree-10 polynomials equal a loop of refined fits", {
+  set.seed(4)
+  for (trial in 1:10) {
+    x <- outer(runif(42), 1:10, "^")
+    y <- sin(2 * pi * x[, 1]) + rnorm(42, sd = 0.2)
+    loop <- function(labels) {
+      mean(vapply(label_splits(labels), function(split) {
+        fit <- ridge_fit(x[split$train, ], y[split$train], 0)
+        mean((y[split$test] - predict(fit, x[split$test, , drop = FALSE]))^2)
+      }, 0))
+    }
+    expected <- c(loop(1:42), loop(1:42 %% 4))
+    error <- function(folds) ridge_cv(x, y, 0, folds)$curve$error
+    on_each_instruction_set(expect_digits(c(error("loo"), error(1:42 %% 4)), expected, 8.5))
+  }
 })
 
 route_cases <- function() {

@@ -174,6 +174,11 @@ test_that("lambda = 0 interpolates, and averages repeated rows", {
 test_that("the default gamma is 1 over the total variance", {
   run <- function(...) fitted(ridge_fit(mpg ~ wt + hp, mtcars, 0.1, ...))
   expect_close(run(kernel = kernel_rbf()), run(kernel = kernel_rbf(1 / 2)))
+  x <- as.matrix(mtcars[c("wt", "hp")])
+  for (unit in c(1e160, 1e-170)) {
+    fit <- ridge_fit(x * unit, mtcars$mpg, 0.1, kernel = kernel_rbf())
+    expect_close(fitted(fit), run(kernel = kernel_rbf()))
+  }
   total <- (var(mtcars$wt) + var(mtcars$hp)) * 31 / 32
   raw <- function(gamma) run(kernel = kernel_rbf(gamma), standardize = FALSE)
   expect_close(raw(NULL), raw(1 / total))
@@ -209,6 +214,8 @@ test_that("an invalid kernel is found out and refused", {
   refuse(diag(x), kernel_precomputed(), "least eigenvalue is -2")
   refuse(cbind(x, x), kernel_precomputed(), "square")
   refuse(x, kernel_custom(function(x, z) 1), "4 by 4 matrix")
+  refuse(x, kernel_poly(1000), "overflow")
+  expect_refused(kernel_check(kernel_poly(1000), x), "overflow")
   refuse(x, "rbf", "must be a kernel")
   refuse(x, kernel_rbf, "Add the brackets")
   expect_refused(kernel_rbf(1) - kernel_linear(), "valid kernel")

@@ -51,14 +51,17 @@ test_that("each outer fold is ridge_cv() on its training rows alone", {
   settings <- list(
     list(folds = "loo"), list(folds = "gcv", df = 1:3), list(folds = folds_rolling(12, 2)),
     list(folds = "loo", degree = 1:3), list(folds = "loo", kernel = kernel_rbf(c(0.01, 0.1))),
-    list(folds = "loo", kernel = kernel_laplace())
+    list(folds = "loo", kernel = kernel_laplace()),
+    list(folds = "loo", kernel = kernel_laplace(), landmarks = 6)
   )
   for (setting in settings) {
+    set.seed(3)
     errors <- vapply(1:3, function(k) {
       cv <- with_options(ridge_cv, setting, mpg ~ wt + hp + carb, cars[outer != k, ])
       held <- cars[outer == k, ]
       mean((held$mpg - quietly(predict(cv, held)))^2, na.rm = TRUE)
     }, 0)
+    set.seed(3)
     result <- with_options(ridge_assess, setting, mpg ~ wt + hp + carb, cars, outer = outer)
     expect_digits(result$folds$error, errors, 8)
   }

@@ -165,6 +165,19 @@ test_that("a penalty and a response can be chosen, from a fit or a CV result", {
   expect_refused(vcov(ridge_fit(mpg ~ wt, cars, 1, kernel = kernel_rbf())), "kernel fit")
 })
 
+test_that("a fit that iterated is solved directly, and a slim one says that it needs its rows", {
+  set.seed(2)
+  d <- data.frame(g = gl(2001, 2), y = rnorm(4002))
+  fit <- ridge_fit(y ~ g - 1, d, 1, standardize = FALSE)
+  expect_true(fit$df_estimated)
+  # Each level's mean of 2 rows shrinks by 2 / (2 + n lambda).
+  expect_digits(df.residual(fit), 4002 - 2001 * 2 / 4004, 10)
+  slim <- ridge_slim(ridge_fit(mpg ~ wt, cars, 0.1))
+  for (method in c(vcov, confint, hatvalues, sigma, logLik, summary)) {
+    expect_refused(method(slim), "training rows")
+  }
+})
+
 test_that("NA in newdata gives a row of NA, and no rows give none", {
   fit <- ridge_fit(mpg ~ wt + cyl, cars, 0.1)
   new <- transform(cars[1:3, ], wt = c(1, NA, 3), cyl = replace(cyl, 3, NA))
