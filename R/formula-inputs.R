@@ -74,7 +74,8 @@ training_values <- function(blueprint, data, rows) {
   values <- vector("list", length(blueprint$labels))
   computed <- is.na(blueprint$sources)
   values[!computed] <- .subset(data, blueprint$sources[!computed])
-  values[computed] <- lapply(blueprint$expressions[computed], formula_value, data, blueprint$formula)
+  recipes <- blueprint$expressions[computed]
+  values[computed] <- lapply(recipes, formula_value, data, blueprint$formula)
   check_variable_rows(values, blueprint$labels, rows)
   values
 }

@@ -1,5 +1,5 @@
-# Reads a formula into the start of a blueprint. Each variable is the column of the data at a position
-# (`sources`), or else an expression.
+# Reads a formula into the start of a blueprint. Each variable is the column of the data at a
+# position (`sources`), or else an expression.
 read_formula <- function(formula, data, left_out = NULL) {
   if (length(formula) != 3) {
     fail(c("{.arg formula} has no response.", i = "Write it as {.code y ~ x}."))
@@ -76,7 +76,7 @@ new_formula <- function(left, right, env) {
 # As update.formula(), at any length.
 changed_formula <- function(old, change) {
   if (!inherits(change, "formula")) {
-    fail("The change to the formula must be one, such as {.code . ~ . - x}, not {describe(change)}.")
+    fail("The change must be a formula, such as {.code . ~ . - x}, not {describe(change)}.")
   }
   fill_dot <- function(side, value) do.call(substitute, list(side, list(. = value)))
   left <- if (length(change) == 3) fill_dot(change[[2]], old[[2]]) else old[[2]]

@@ -27,13 +27,16 @@ read_inputs <- function(x, y, quosures, intercept, contrasts, na_action) {
 }
 
 check_direct_form <- function(x, y) {
+  if (inherits(x, c("ridgecv_fit", "ridgecv_cv"))) {
+    fail(c("{.arg x} is a result, where data are needed.", i = "Give the data that it came from."))
+  }
   if (is.null(y)) {
     fail(c("{.arg y} is missing.", i = "Give {.arg x} and {.arg y}, or a formula and {.arg data}."))
   }
-  if (is.character(x) && length(x) == 1 && is.list(y)) {
+  if (rlang::is_string(x) && is.list(y)) {
     fail(c("{.arg formula} is text.", i = "Write it without quotes, or use {.fn as.formula}."))
   }
-  if (is.character(y) && length(y) == 1 && y %in% colnames(x)) {
+  if (rlang::is_string(y) && y %in% colnames(x)) {
     fail(c(
       "{.arg y} must be the response's values, not its name.",
       i = "Use a formula: {.code {y} ~ .}"
@@ -144,8 +147,8 @@ read_response <- function(y, label) {
 
 response_names <- function(y, label) filled_names(if (is.matrix(y)) colnames(y), NCOL(y), label)
 
-# Those of the rows in `kept`, rescaled to a mean of 1 over the rows that count. Equal weights are no
-# weights.
+# Those of the rows in `kept`, rescaled to a mean of 1 over the rows that count. Equal weights are
+# no weights.
 read_weights <- function(weights, kept = NULL) {
   if (is.null(weights)) return(NULL)
   given <- weights

@@ -1,12 +1,14 @@
-#' The rows, formula and call of a model
+#' The rows, weights, formula and call of a model
 #'
 #' @param object,x A result of [ridge_fit()] or [ridge_cv()].
 #' @param formula. A formula that changes the model's, as in [update.formula()].
 #' @param ... For `update()`, arguments to change. A new `lambda`, `df` or `max_sq_norm` replaces
 #'   whichever of them the call had.
 #' @param evaluate A logical: `FALSE` returns the new call without running it.
-#' @return `nobs()` counts the rows of positive weight. `formula()` gives the formula with `.`
-#'   written out. `update()` gives a new result.
+#' @return `nobs()` counts the rows of positive weight. `weights()` gives the weights, rescaled to a
+#'   mean of 1 over those rows, or `NULL` if they are all equal. `deviance()` is the sum of squared
+#'   residuals under those weights, for each response and penalty. `formula()` gives the formula
+#'   with `.` written out. `update()` gives a new result.
 #' @examples
 #' fit <- ridge_fit(mpg ~ ., mtcars, lambda = 0.5)
 #' nobs(fit)
@@ -18,6 +20,23 @@ NULL
 #' @rdname model-methods
 #' @export
 nobs.ridgecv_fit <- function(object, ...) fit_at(object, NULL)$problem$present
+
+#' @rdname model-methods
+#' @importFrom stats weights
+#' @export
+weights.ridgecv_fit <- function(object, ...) {
+  fit <- fit_at(object, NULL)
+  training_rows(fit) # A slim fit has no weights to give, which is not the same as equal ones.
+  if (!is.null(fit$problem$weights)) stats::naresid(fit$inputs$na_action, fit$problem$weights)
+}
+
+#' @rdname model-methods
+#' @importFrom stats deviance
+#' @export
+deviance.ridgecv_fit <- function(object, ...) {
+  fit <- fit_at(object, NULL)
+  drop(shape_by_target(rbind(residual_norms(fit)^2), fit, NULL))
+}
 
 #' @rdname model-methods
 #' @export
@@ -36,6 +55,9 @@ update.ridgecv_fit <- function(object,
                                formula., # nolint: object_name_linter. As in update().
                                ..., evaluate = TRUE) {
   call <- object$call
+  if (is.null(call)) {
+    fail(c("This model has no call to update.", i = "Use the one from before {.fn ridge_slim}."))
+  }
   changes <- as.list(match.call(expand.dots = FALSE)$...)
   if (length(changes) > 0 && !rlang::is_named(changes)) fail("Name the arguments to change.")
   # Written out, `.` keeps its meaning when the column of weights or folds loses its role.
@@ -51,6 +73,14 @@ update.ridgecv_fit <- function(object,
 #' @rdname model-methods
 #' @export
 nobs.ridgecv_cv <- nobs.ridgecv_fit
+
+#' @rdname model-methods
+#' @export
+weights.ridgecv_cv <- weights.ridgecv_fit
+
+#' @rdname model-methods
+#' @export
+deviance.ridgecv_cv <- deviance.ridgecv_fit
 
 #' @rdname model-methods
 #' @export

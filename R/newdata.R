@@ -88,17 +88,22 @@ frame_newdata <- function(blueprint, newdata) {
 
 as_new_frame <- function(newdata, needs, blueprint) {
   if (is.data.frame(newdata)) return(newdata)
-  if (inherits(newdata, "Matrix")) newdata <- as.matrix(newdata)
-  if (!is.atomic(newdata) && !inherits(newdata, "POSIXlt")) return(as_frame(newdata, "newdata"))
+  if (!is.atomic(newdata) && !inherits(newdata, c("Matrix", "POSIXlt"))) {
+    return(as_frame(newdata, "newdata"))
+  }
   # A bare vector or matrix will do for a model of one variable.
   if (length(needs) == 1 && !needs %in% colnames(newdata)) {
     return(stats::setNames(list(newdata), needs))
   }
-  if (is.null(dim(newdata)) && !is.null(names(newdata))) newdata <- t(newdata) # One row.
   # A formula's columns have no order that the caller could rely on.
-  by_position <- is.null(blueprint$formula) && is.matrix(newdata) && is.null(colnames(newdata))
-  if (by_position && ncol(newdata) == length(needs)) colnames(newdata) <- needs
-  as_frame(newdata, "newdata")
+  frame_of_matrix(newdata, if (is.null(blueprint$formula)) needs)
+}
+
+# A vector is one row. Unnamed columns get `names`, if that fits.
+frame_of_matrix <- function(x, names) {
+  x <- if (is.null(dim(x))) t(x) else as.matrix(x)
+  if (is.null(colnames(x)) && ncol(x) == length(names)) colnames(x) <- names
+  as.data.frame(x)
 }
 
 compute_new <- function(blueprint, v, frame, rows) {

@@ -12,8 +12,8 @@ subset_rows <- function(subset, row_names) {
     fail("{.arg subset} must be a logical vector, row names, or row numbers of one sign.")
   }
   if (anyNA(rows)) {
-    absent <- subset[subset != 0][is.na(rows)][1]
-    fail("{.arg subset} names a row that {.arg data} does not have: {absent}.")
+    fail("{.arg subset} names a row that {.arg data} does not have:
+          {subset[subset != 0][is.na(rows)][1]}.")
   }
   if (length(rows) == 0) fail(c("{.arg subset} selects no rows.", i = "Check its condition."))
   unname(rows)
@@ -22,7 +22,9 @@ subset_rows <- function(subset, row_names) {
 # anyNA() would build a logical vector for a factor.
 has_missing <- function(x) anyNA(if (is.factor(x)) unclass(x) else x)
 
-missing_by_row <- function(x) if (is.null(dim(x))) is.na(x) else rowSums(as.matrix(is.na(x))) > 0
+missing_by_row <- function(x) {
+  if (is.null(dim(x))) is.na(x) else as.vector(is.na(x) %*% rep(1, ncol(x))) > 0 # Stays sparse.
+}
 
 # Applies `na.action` to the rows in `kept`.
 complete_rows <- function(values, kept, row_names, na_action) {

@@ -11,25 +11,31 @@ take_rows <- function(x, rows) {
   if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
 }
 
+# A plain vector or matrix, or a sparse matrix.
 as_numbers <- function(x, label) {
   if (inherits(x, "Matrix")) return(from_matrix_package(x))
-  if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
-  if (is.data.frame(x)) x <- do.call(cbind, Map(as_numbers, x, names(x)))
-  if (inherits(x, "integer64")) {
-    rlang::check_installed("bit64", "to read integer64 columns.")
-    x <- structure(bit64::as.double.integer64(x), dim = dim(x))
-  }
-  # A duration's number depends on units that R picks from the values.
-  if (inherits(x, "difftime")) x <- as.double(x, units = "days")
-  if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
+  if (is.object(x)) x <- by_value(x)
   if (is.factor(x) || !typeof(x) %in% c("double", "integer", "logical") || length(dim(x)) > 2) {
     fail_not_numbers(x, label)
   }
   if (length(dim(x)) == 1) x <- c(x) # What tapply() and table() return.
-  if (is.object(x) || !is.null(attr(x, "levels"))) {
+  if (is.object(x) || is_codes(x)) {
     attributes(x) <- attributes(x)[intersect(c("dim", "dimnames"), names(attributes(x)))]
   }
   x
+}
+
+# Converts the classes whose storage is not their value.
+by_value <- function(x) {
+  if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
+  if (is.data.frame(x)) return(do.call(cbind, Map(as_numbers, x, names(x))))
+  if (inherits(x, "integer64")) {
+    rlang::check_installed("bit64", "to read integer64 columns.")
+    return(structure(bit64::as.double.integer64(x), dim = dim(x)))
+  }
+  # A duration's number depends on units that R picks from the values.
+  if (inherits(x, "difftime")) return(as.double(x, units = "days"))
+  if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
 }
 
 fail_not_numbers <- function(x, label) {
@@ -39,14 +45,17 @@ fail_not_numbers <- function(x, label) {
       i = "Convert it with {.fn as.numeric}, or leave it out."
     ))
   }
-  first <- c(which(!is.na(x) & is.na(suppressWarnings(as.numeric(x)))), 1)[1]
+  first <- c(which(!is.na(x) & !reads_as_number(x)), 1)[1]
   cell <- arrayInd(first, dim(x))
+  cell <- list(value = x[first], row = cell[1], column = colnames(x)[cell[2]] %||% cell[2])
   fail(c(
-    "{.field {label}} is a matrix of text, such as {.val {x[first]}} in row {cell[1]} of column
-     {.field {colnames(x)[cell[2]] %||% cell[2]}}.",
-    i = "Give a data frame, in which text columns become factors."
+    "{.field {label}} is a matrix of text, such as {.val {cell$value}} in row {cell$row} of column
+     {.field {cell$column}}.",
+    i = "Convert it to numbers. In a data frame of training data, text becomes a factor."
   ))
 }
+
+reads_as_number <- function(text) !is.na(suppressWarnings(as.numeric(text)))
 
 # One plain number for each row.
 as_column <- function(x, label, rows) {
@@ -118,9 +127,9 @@ is_identifier <- function(x, label, levels, rows) {
 }
 
 likely_cause <- function(levels, is_factor) {
-  is_number <- function(text) !is.na(suppressWarnings(as.numeric(text)))
-  unreadable <- levels[!is_number(levels)]
-  if (length(unreadable) > 0 && mean(is_number(gsub("[,$% ]", "", levels, useBytes = TRUE))) > 0.5) {
+  unreadable <- levels[!reads_as_number(levels)]
+  unmarked <- gsub("[,$% ]", "", levels, useBytes = TRUE)
+  if (length(unreadable) > 0 && mean(reads_as_number(unmarked)) > 0.5) {
     paste0(
       "It looks like numbers read as text, because of values such as ", describe(unreadable[1]),
       ". Convert it, or read the file with the right `dec` and `na.strings`."

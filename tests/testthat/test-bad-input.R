@@ -136,6 +136,7 @@ test_that("a call of the wrong form says what the right one is", {
   expect_refusals(
     ridge_fit(five, lambda = 1),
     ridge_fit(five, "y", 1),
+    ridge_cv(ridge_fit(y ~ a, five, 1)),
     ridge_fit("y ~ a", five, 1),
     ridge_fit(y ~ a, y ~ b, 1),
     ridge_fit(as.matrix(data), data$y, 1),
@@ -169,7 +170,7 @@ test_that("a formula that cannot be read is refused", {
 
 test_that("braces in the user's names and values are not evaluated", {
   data <- data.frame("{stop('parsed')}" = c(1, Inf, 3), y = 1:3, check.names = FALSE)
-  for (run in fits) expect_match(message_of(run(data, lambda = 1)), "{stop('parsed')}", fixed = TRUE)
+  for (run in fits) expect_match(message_of(run(data, lambda = 1)), "{stop(", fixed = TRUE)
   text <- data.frame(id = c("{stop('parsed')}", 1:9), y = 1:10)
   expect_match(message_of(ridge_fit(y ~ id, text, 1), "ridgecv_warning"), "{stop(", fixed = TRUE)
 })

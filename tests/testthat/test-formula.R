@@ -47,12 +47,13 @@ test_that("the intercept follows the last word on it", {
   for (formula in c(y ~ a - 1, y ~ 0 + a, y ~ -1 + a, y ~ a + 0 + 1, y ~ a - 0, y ~ a - (b - 1))) {
     expect_equal(coef(ridge_fit(formula, mixed, 0)), coef(lm(formula, mixed)))
   }
-  expect_equal(coef(ridge_fit(y ~ a - 1, mixed, 1)), coef(ridge_fit(y ~ a, mixed, 1, intercept = FALSE)))
+  by_argument <- ridge_fit(y ~ a, mixed, 1, intercept = FALSE)
+  expect_equal(coef(ridge_fit(y ~ a - 1, mixed, 1)), coef(by_argument))
 })
 
 test_that("a model of the intercept alone cross-validates", {
   cv <- ridge_cv(y ~ 1, mixed, folds = k)
-  errors <- vapply(1:4, function(j) mean((mixed$y[mixed$k == j] - mean(mixed$y[mixed$k != j]))^2), 0)
+  errors <- with(mixed, vapply(1:4, function(j) mean((y[k == j] - mean(y[k != j]))^2), 0))
   expect_equal(unique(signif(cv$curve$error, 10)), mean(errors))
   expect_equal(coef(cv), c("(Intercept)" = mean(mixed$y)))
 })
@@ -197,5 +198,24 @@ test_that("penalty_factor takes the names of columns and of terms", {
   for (run in interfaces(ridge_fit)) {
     fit <- run(five, lambda = 0.2, standardize = FALSE, penalty_factor = c(a = 0))
     expect_close(coef(fit), c(0.6, 1.4857142857, -0.5714285714))
+  }
+})
+
+test_that("a sparse matrix is one variable of a formula, and stays sparse", {
+  skip_if_not_installed("Matrix")
+  dense <- cbind(s1 = mixed$a * (mixed$k == 1), s2 = mixed$b * (mixed$k == 2))
+  dense[5, 1] <- NA
+  sparse <- Matrix::Matrix(dense, sparse = TRUE)
+  for (formula in c(y ~ x + g, y ~ x:g + x:a, y ~ x)) {
+    fit <- ridge_fit(formula, c(mixed, list(x = sparse)), 0.1)
+    expected <- ridge_fit(formula, c(mixed, list(x = dense)), 0.1)
+    expect_equal(coef(fit), coef(expected))
+    expect_equal(predict(fit, c(mixed, x = sparse)), predict(expected, c(mixed, list(x = dense))))
+  }
+  expect_s4_class(fit$problem$design$blocks[[1]], "dgCMatrix")
+  expect_equal(predict(fit, sparse), predict(fit, dense))
+  for (x in list(sparse[-5, ], dense[-5, ], as.data.frame(dense[-5, ]))) {
+    direct <- ridge_fit(x, mixed$y[-5], 0.1)
+    expect_close(predict(direct, sparse[-5, 2:1]), fitted(fit))
   }
 })

@@ -34,11 +34,12 @@ test_that("formula() writes out the dot, and keeps its environment", {
 
 test_that("update() changes the formula as update.formula() does", {
   fit <- ridge_fit(y ~ a * g + b, mixed, 0.5)
-  for (change in c(. ~ . - a:g, ~ . + h, exp(.) ~ ., w ~ . - 1, . ~ (.):h, . ~ 1, . ~ . + offset(w))) {
+  changes <- c(. ~ . - a:g, ~ . + h, exp(.) ~ ., w ~ . - 1, . ~ (.):h, . ~ 1, . ~ . + offset(w))
+  for (change in changes) {
     expected <- ridge_fit(update(formula(fit), change), mixed, 0.5)
     expect_equal(coef(update(fit, change)), coef(expected))
   }
-  expect_error(update(fit, "y ~ a"), "must be one", class = "ridgecv_error")
+  expect_error(update(fit, "y ~ a"), "must be a formula", class = "ridgecv_error")
 })
 
 test_that("update() changes arguments, from every form of call", {
@@ -74,4 +75,19 @@ test_that("the refit's call holds what was tuned", {
   expect_equal(coef(update(by_degree$fit)), coef(by_degree))
   by_kernel <- ridge_cv(dist ~ speed, cars, folds = "loo", kernel = kernel_rbf(c(0.1, 1)))
   expect_equal(fitted(update(by_kernel$fit)), fitted(by_kernel))
+})
+
+test_that("weights() and deviance() are lm()'s for weights of mean 1", {
+  data <- with_cell(mixed, "a", 3, NA)
+  data$w <- data$w / mean(data$w[-3])
+  fit <- ridge_fit(y ~ a, data, 0, weights = w, na.action = na.exclude)
+  reference <- lm(y ~ a, data, weights = w, na.action = na.exclude)
+  expect_equal(weights(fit), weights(reference))
+  expect_equal(deviance(fit), deviance(reference))
+  several <- ridge_fit(cbind(y, b) ~ a, mixed, c(1, 2, 3))
+  expect_equal(deviance(several), colSums(residuals(several)^2))
+  expect_null(weights(several))
+  for (method in c(weights, deviance, update)) {
+    expect_error(method(ridge_slim(fit)), "ridge_slim", class = "ridgecv_error")
+  }
 })

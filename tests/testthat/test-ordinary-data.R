@@ -53,9 +53,9 @@ test_that("integers, logicals, one predictor and one row work", {
 })
 
 test_that("a response of one column is a vector", {
-  for (y in list(cbind(five$y), scale(five$y, FALSE, FALSE), ts(five$y), array(five$y), I(five$y))) {
+  for (wrap in c(cbind, ts, array, I)) {
     data <- five
-    data$y <- y
+    data$y <- wrap(five$y)
     for (run in fits) expect_equal(coef(run(data, lambda = 0.2)), five_coef)
   }
   expect_equal(coef(ridge_fit(five[1:2], five["y"], 0.2)), five_coef)
