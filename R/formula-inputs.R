@@ -62,8 +62,9 @@ column_role <- function(expression, value) {
 }
 
 columns_in_roles <- function(quosures, values, data) {
-  roles <- Map(column_role, lapply(quosures, rlang::quo_squash), values)
-  roles <- unlist(unname(roles), recursive = FALSE)
+  role <- function(k) column_role(rlang::quo_squash(quosures[[k]]), values[[k]])
+  roles <- unlist(lapply(seq_along(values), role), recursive = FALSE)
+  if (length(roles) == 0) return(character())
   same <- vapply(seq_along(roles), function(k) identical(data[[names(roles)[k]]], roles[[k]]), NA)
   intersect(names(roles)[same], names(data))
 }

@@ -163,6 +163,7 @@ encode_new <- function(x, label, kind, levels, width) {
 
 codes_of_new <- function(x, label, levels) {
   codes <- as_codes(x, levels)
+  if (is.factor(codes)) return(codes) # It has the very levels of training.
   unseen <- unique(as.character(x[which(unclass(codes) == 0L)]))
   if (length(unseen) > 0) {
     caution(c(

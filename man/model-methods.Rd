@@ -3,20 +3,32 @@
 \name{model-methods}
 \alias{model-methods}
 \alias{nobs.ridgecv_fit}
+\alias{weights.ridgecv_fit}
+\alias{deviance.ridgecv_fit}
 \alias{formula.ridgecv_fit}
 \alias{update.ridgecv_fit}
 \alias{nobs.ridgecv_cv}
+\alias{weights.ridgecv_cv}
+\alias{deviance.ridgecv_cv}
 \alias{formula.ridgecv_cv}
 \alias{update.ridgecv_cv}
-\title{The rows, formula and call of a model}
+\title{The rows, weights, formula and call of a model}
 \usage{
 \method{nobs}{ridgecv_fit}(object, ...)
+
+\method{weights}{ridgecv_fit}(object, ...)
+
+\method{deviance}{ridgecv_fit}(object, ...)
 
 \method{formula}{ridgecv_fit}(x, ...)
 
 \method{update}{ridgecv_fit}(object, formula., ..., evaluate = TRUE)
 
 \method{nobs}{ridgecv_cv}(object, ...)
+
+\method{weights}{ridgecv_cv}(object, ...)
+
+\method{deviance}{ridgecv_cv}(object, ...)
 
 \method{formula}{ridgecv_cv}(x, ...)
 
@@ -33,11 +45,13 @@ whichever of them the call had.}
 \item{evaluate}{A logical: \code{FALSE} returns the new call without running it.}
 }
 \value{
-\code{nobs()} counts the rows of positive weight. \code{formula()} gives the formula with \code{.}
-written out. \code{update()} gives a new result.
+\code{nobs()} counts the rows of positive weight. \code{weights()} gives the weights, rescaled to a
+mean of 1 over those rows, or \code{NULL} if they are all equal. \code{deviance()} is the sum of squared
+residuals under those weights, for each response and penalty. \code{formula()} gives the formula
+with \code{.} written out. \code{update()} gives a new result.
 }
 \description{
-The rows, formula and call of a model
+The rows, weights, formula and call of a model
 }
 \examples{
 fit <- ridge_fit(mpg ~ ., mtcars, lambda = 0.5)
