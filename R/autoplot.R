@@ -37,7 +37,7 @@ autoplot.ridgecv_diagnosis <- function(object, ...) {
 
 ggplot_chart <- function(chart) {
   # A ggplot does not know its size yet, so the tags get the room that a small figure would need.
-  room <- if (is.null(chart$tags)) 0 else min(0.4, 0.04 + 0.02 * max(nchar(chart$tags$text)))
+  room <- if (is.null(chart$tags)) 0 else min(0.4, 0.06 + 0.02 * max(nchar(chart$tags$text)))
   window <- list(xlim = with_room(chart$x, c(room, 0)), ylim = chart$y$limits)
   ggplot2::ggplot(chart$data) +
     lapply(unname(chart$layers), ggplot_layer, chart) +
@@ -102,22 +102,22 @@ ggplot_tags <- function(chart) {
 ggplot_legend <- function(chart) {
   layers <- legend_layers(chart)
   is_area <- layer_field(layers, "kind") == "area"
-  scale <- function(manual, layers, title, order, style) {
+  scale <- function(manual, layers, order, style) {
     if (length(layers) == 0) return(NULL)
     labels <- unname(layer_field(layers, "label"))
     manual(
-      name = title, values = stats::setNames(layer_field(layers, "colour"), labels),
+      name = NULL, values = stats::setNames(layer_field(layers, "colour"), labels),
       limits = labels, guide = ggplot2::guide_legend(order = order, override.aes = style)
     )
   }
   others <- unname(layers[!is_area])
   is_point <- layer_field(others, "kind") == "point"
   list(
-    scale(ggplot2::scale_colour_manual, others, if (!any(is_area)) chart$legend_title, 1, list(
+    scale(ggplot2::scale_colour_manual, others, 1, list(
       linetype = ifelse(is_point, "blank", layer_field(others, "lty")),
       shape = ifelse(is_point, layer_field(others, "pch"), NA)
     )),
-    scale(ggplot2::scale_fill_manual, layers[is_area], chart$legend_title, 2, list(colour = NA))
+    scale(ggplot2::scale_fill_manual, layers[is_area], 2, list(colour = NA))
   )
 }
 

@@ -122,7 +122,7 @@ draw_legend <- function(chart, place) {
   kinds <- layer_field(layers, "kind")
   is_line <- kinds %in% c("line", "mark")
   key <- list(
-    legend = layer_field(layers, "label"), title = chart$legend_title,
+    legend = layer_field(layers, "label"),
     col = vapply(layers, function(layer) colour_code(layer$colour[1]), ""),
     lty = ifelse(is_line, vapply(layers, function(layer) line_type(layer$lty), ""), "blank"),
     lwd = layer_field(layers, "lwd"), pt.lwd = 1, pt.cex = ifelse(kinds == "area", 2, 1),
