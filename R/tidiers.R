@@ -52,7 +52,8 @@
 NULL
 
 #' @rdname tidiers
-#' @exportS3Method generics::tidy
+#' @method tidy ridgecv_fit
+#' @rawNamespace S3method(generics::tidy, ridgecv_fit)
 tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL) {
   check_tidy_dots(...)
   fit <- fit_at(x, lambda)
@@ -78,7 +79,8 @@ tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda
 }
 
 #' @rdname tidiers
-#' @exportS3Method generics::tidy
+#' @method tidy ridgecv_cv
+#' @rawNamespace S3method(generics::tidy, ridgecv_cv)
 tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL) {
   if (!is.null(lambda)) return(tidy.ridgecv_fit(x, conf.int, conf.level, ..., lambda = lambda))
   check_tidy_dots(...)
@@ -98,7 +100,8 @@ tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda 
 }
 
 #' @rdname tidiers
-#' @exportS3Method generics::glance
+#' @method glance ridgecv_fit
+#' @rawNamespace S3method(generics::glance, ridgecv_fit)
 glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
   check_no_dots(...)
   fit <- fit_at(x, lambda)
@@ -116,7 +119,8 @@ glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
 }
 
 #' @rdname tidiers
-#' @exportS3Method generics::glance
+#' @method glance ridgecv_cv
+#' @rawNamespace S3method(generics::glance, ridgecv_cv)
 glance.ridgecv_cv <- function(x, ..., lambda = NULL) {
   if (!is.null(lambda)) return(glance.ridgecv_fit(x, ..., lambda = lambda))
   check_no_dots(...)
@@ -129,7 +133,8 @@ glance.ridgecv_cv <- function(x, ..., lambda = NULL) {
 }
 
 #' @rdname tidiers
-#' @exportS3Method generics::augment
+#' @method augment ridgecv_fit
+#' @rawNamespace S3method(generics::augment, ridgecv_fit)
 augment.ridgecv_fit <- function(x, data = NULL, newdata = NULL, ..., lambda = NULL,
                                 interval = "none", conf.level = 0.95) {
   check_no_dots(...)
@@ -145,7 +150,8 @@ augment.ridgecv_fit <- function(x, data = NULL, newdata = NULL, ..., lambda = NU
 }
 
 #' @rdname tidiers
-#' @exportS3Method generics::augment
+#' @method augment ridgecv_cv
+#' @rawNamespace S3method(generics::augment, ridgecv_cv)
 augment.ridgecv_cv <- augment.ridgecv_fit
 
 check_tidy_dots <- function(..., exponentiate = FALSE) {

@@ -10,15 +10,15 @@
 \alias{augment.ridgecv_cv}
 \title{Tidy a ridge model with broom}
 \usage{
-tidy.ridgecv_fit(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL)
+\method{tidy}{ridgecv_fit}(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL)
 
-tidy.ridgecv_cv(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL)
+\method{tidy}{ridgecv_cv}(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL)
 
-glance.ridgecv_fit(x, ..., lambda = NULL)
+\method{glance}{ridgecv_fit}(x, ..., lambda = NULL)
 
-glance.ridgecv_cv(x, ..., lambda = NULL)
+\method{glance}{ridgecv_cv}(x, ..., lambda = NULL)
 
-augment.ridgecv_fit(
+\method{augment}{ridgecv_fit}(
   x,
   data = NULL,
   newdata = NULL,
@@ -28,7 +28,7 @@ augment.ridgecv_fit(
   conf.level = 0.95
 )
 
-augment.ridgecv_cv(
+\method{augment}{ridgecv_cv}(
   x,
   data = NULL,
   newdata = NULL,
