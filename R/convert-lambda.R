@@ -50,14 +50,15 @@ convert_lambda <- function(lambda, from = "ridgecv", to = "ridgecv", y = NULL, w
   }
   y <- read_response(y, "y")
   check_some_rows(NROW(y), "y")
-  relative <- read_weights(weights, NROW(y))
+  if (!is.null(weights)) weights <- as_column(weights, "weights", NROW(y))
+  relative <- read_weights(weights)
   check_observed(take_rows(y, present_rows(relative) %||% TRUE))
   unit <- function(package) {
     switch(package,
       ridgecv = 1,
       glmnet = glmnet_unit(y, relative, intercept),
       MASS = mass_unit(y, relative),
-      sklearn = if (is.null(weights)) NROW(y) else sum(as_numbers(weights, "weights") + 0)
+      sklearn = if (is.null(weights)) NROW(y) else sum(weights)
     )
   }
   values * (unit(to) / unit(from))
