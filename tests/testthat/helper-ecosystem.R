@@ -1,5 +1,5 @@
 # Numbers, a factor and a response that depends on both.
-mixed_data <- function(rows = 60) {
+grouped_example <- function(rows = 60) {
   withr::local_seed(41)
   group <- factor(rep_len(c("u", "v", "w"), rows))
   a <- rnorm(rows)
@@ -55,7 +55,7 @@ in_new_process <- function(f, ...) {
 # Each case is a model and rows to predict.
 saved_cases <- function() {
   withr::local_seed(3)
-  d <- mixed_data()
+  d <- grouped_example()
   x <- as.matrix(d[1:2])
   frame_models <- list(
     terms = ridge_fit(y ~ poly(a, 2) + splines::ns(b, 3) + scale(a):group + offset(a), d, 0.1),

@@ -1,5 +1,5 @@
 test_that("the default grid follows the data and the settings", {
-  d <- mixed_data()
+  d <- grouped_example()
   x <- as.matrix(d[1:2])
   grid <- function(x, count, ...) ridge_caret(...)$grid(x, d$y, count)$lambda
   df <- ridge_fit(d[1:3], d$y, grid(d[1:3], 10))$df
@@ -26,7 +26,7 @@ control <- caret::trainControl("cv", index = lapply(c(a = 1, b = 2, c = 3), func
 }))
 
 test_that("train() fits once per resample, and scores as separate fits do", {
-  d <- mixed_data()
+  d <- grouped_example()
   w <- rep(1:4, 15)
   fits <- count_fits(model <- caret::train(
     d[1:3], d$y,
@@ -54,7 +54,7 @@ test_that("train() fits once per resample, and scores as separate fits do", {
 
 test_that("the one-SE rule prefers larger penalties", {
   control$selectionFunction <- "oneSE"
-  model <- caret::train(y ~ ., mixed_data(), ridge_caret(), trControl = control, tuneLength = 20)
+  model <- caret::train(y ~ ., grouped_example(), ridge_caret(), trControl = control, tuneLength = 20)
   results <- model$results
   best <- which.min(results$RMSE)
   close <- results$RMSE <= results$RMSE[best] + results$RMSESD[best] / sqrt(3)
@@ -63,7 +63,7 @@ test_that("the one-SE rule prefers larger penalties", {
 })
 
 test_that("a trimmed model has no rows and predicts the same", {
-  d <- mixed_data()
+  d <- grouped_example()
   whole <- caret::train(d[1:3], d$y, ridge_caret(), trControl = control)
   control$trim <- TRUE
   trimmed <- caret::train(d[1:3], d$y, ridge_caret(), trControl = control)
@@ -72,7 +72,7 @@ test_that("a trimmed model has no rows and predicts the same", {
 })
 
 test_that("imputation, kernels and sparse matrices work", {
-  d <- mixed_data()
+  d <- grouped_example()
   x <- d[1:2]
   x$a[3] <- NA
   model <- caret::train(

@@ -24,7 +24,7 @@ test_that("the engine is there whichever package loads first, and loads nothing 
 })
 
 test_that("fit() and fit_xy() equal ridge_fit(), with factors, weights and engine arguments", {
-  d <- mixed_data()
+  d <- grouped_example()
   w <- rep(1:4, 15)
   formula <- y ~ poly(a, 2) + b * group + offset(a)
   model <- parsnip::fit(ridge_spec(), formula, d)
@@ -46,7 +46,7 @@ test_that("fit() and fit_xy() equal ridge_fit(), with factors, weights and engin
 })
 
 test_that("intervals and several penalties come back in parsnip's shapes", {
-  d <- mixed_data()
+  d <- grouped_example()
   model <- parsnip::fit(ridge_spec(), y ~ ., d)
   for (type in list(c("conf_int", "confidence"), c("pred_int", "prediction"))) {
     limits <- predict(model, d[1:3, ], type = type[1], level = 0.8)
@@ -101,7 +101,7 @@ test_that("sparse input stays sparse", {
 
 test_that("sparse columns work beside a factor", {
   skip_if_not_installed("sparsevctrs")
-  d <- mixed_data()
+  d <- grouped_example()
   d$a <- pmax(d$a, 0)
   expected <- unname(fitted(ridge_fit(y ~ ., d, 0.3)))
   d$a <- sparsevctrs::as_sparse_double(d$a)
@@ -111,7 +111,7 @@ test_that("sparse columns work beside a factor", {
 skip_if_not_installed("tune")
 
 test_that("workflows with recipes and case weights equal ridge_fit()", {
-  d <- mixed_data()
+  d <- grouped_example()
   w <- rep(1:4, 15)
   expected <- unname(fitted(ridge_fit(y ~ a + log(b) + group, d, 0.3, weights = w)))
   d$w <- hardhat::importance_weights(w)
@@ -125,7 +125,7 @@ test_that("workflows with recipes and case weights equal ridge_fit()", {
 
 test_that("tune_grid() fits once per resample, and scores as separate fits do", {
   withr::local_seed(1)
-  d <- mixed_data()
+  d <- grouped_example()
   folds <- rsample::vfold_cv(d, 3)
   penalties <- c(10, 0.001, 1, 0.1)
   tuned_errors <- function() {
@@ -154,7 +154,7 @@ test_that("tune_grid() fits once per resample, and scores as separate fits do", 
 
 test_that("an engine argument is tuned beside the penalty, with one fit for each value", {
   withr::local_seed(1)
-  d <- mixed_data()
+  d <- grouped_example()
   folds <- rsample::vfold_cv(d, 2)
   spec <- ridge_spec(tune::tune(), degree = tune::tune())
   grid <- expand.grid(penalty = c(1, 0.1), degree = 1:2)

@@ -5,7 +5,7 @@ augment <- generics::augment
 
 test_that("at lambda = 0 the three tables equal broom's for lm()", {
   skip_if_not_installed("broom")
-  d <- mixed_data()
+  d <- grouped_example()
   fit <- ridge_fit(y ~ ., d, lambda = 0, contrasts = list(group = "contr.treatment"))
   reference <- lm(y ~ ., d)
   columns <- c("term", "estimate", "std.error", "conf.low", "conf.high")
@@ -23,7 +23,7 @@ test_that("at lambda = 0 the three tables equal broom's for lm()", {
 })
 
 test_that("several penalties and responses stack the separate fits", {
-  d <- mixed_data()
+  d <- grouped_example()
   fit <- ridge_fit(cbind(y, b) ~ a + group, d, lambda = c(2, 0.1))
   coefficients <- tidy(fit, conf.int = TRUE)
   statistics <- glance(fit)
@@ -48,7 +48,7 @@ test_that("several penalties and responses stack the separate fits", {
 })
 
 test_that("a cross-validation gives its curve, its choice, and its refit on request", {
-  d <- mixed_data()
+  d <- grouped_example()
   cv <- ridge_cv(cbind(y, b) ~ a + group, d, folds = rep(1:4, 15), degree = 1:2)
   curve <- tidy(cv)
   expect_named(curve, c(
@@ -72,7 +72,7 @@ test_that("a cross-validation gives its curve, its choice, and its refit on requ
 })
 
 test_that("augment() lines its rows up with those that the fit used", {
-  d <- mixed_data()
+  d <- grouped_example()
   d$a[c(2, 7)] <- NA
   omitted <- ridge_fit(y ~ ., d, lambda = c(1, 2), subset = b > 8)
   used <- d[!is.na(d$a) & d$b > 8, ]
@@ -88,7 +88,7 @@ test_that("augment() lines its rows up with those that the fit used", {
 })
 
 test_that("new rows get residuals only from a response of their own", {
-  d <- mixed_data()
+  d <- grouped_example()
   y <- d$y
   shift <- 20
   fit <- ridge_fit(log(y + shift) ~ a + offset(b / 100), d, lambda = 1)
