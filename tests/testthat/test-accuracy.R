@@ -66,7 +66,8 @@ route_cases <- function() {
   collinear$x <- collinear$x[, 1] + 1e-4 * collinear$x
   list(
     tall = random_data(40, 5), wide = random_data(15, 30), collinear = collinear,
-    kernel = c(random_data(25, 3), list(kernel = kernel_rbf()))
+    kernel = c(random_data(25, 3), list(kernel = kernel_rbf())),
+    nystrom = c(random_data(40, 3), list(kernel = kernel_rbf(), landmarks = 12))
   )
 }
 
@@ -78,8 +79,10 @@ test_that("values near 1e150 and 1e-150 change only the units, on every route", 
     weights <- rexp(length(d$y))
     for (folds in list(rep_len(1:3, length(d$y)), "loo", folds_rolling(12, 3))) {
       run <- function(unit, intercept) {
+        set.seed(1)
         cv <- ridge_cv(d$x * unit[1], d$y * unit[2], c(1, 1e-7), folds,
-          weights = weights * unit[3], kernel = d$kernel, intercept = intercept
+          weights = weights * unit[3], kernel = d$kernel, landmarks = d$landmarks,
+          intercept = intercept
         )
         errors <- unlist(cv$curve[c("error", "se", "train_error")]) / unit[2]^2
         c(errors, cv$curve$df, predict(cv, d$x[1:3, ] * 2 * unit[1]) / unit[2])
@@ -90,6 +93,27 @@ test_that("values near 1e150 and 1e-150 change only the units, on every route", 
         expect_digits(scaled, rep(expected, nrow(units)), 7)
       }
     }
+  }
+})
+
+test_that("extreme units and a mean of 1e9 do not disturb sparse data, direct or iterated", {
+  skip_if_not_installed("Matrix")
+  set.seed(5)
+  for (shape in list(c(60, 10), c(20, 50), c(3200, 2100))) {
+    x <- Matrix::rsparsematrix(shape[1], shape[2], 5 / shape[2])
+    x <- cbind(round(64 * rnorm(shape[1])) / 64, x)
+    y <- round(64 * (x[, 1] + rnorm(shape[1]))) / 64
+    run <- function(x, y) {
+      cv <- ridge_cv(x, y, c(10, 1), rep_len(1:3, shape[1]))
+      expect_identical(cv$fit$df_estimated, shape[2] > 2000)
+      cv$curve$error
+    }
+    expected <- run(x, y)
+    for (unit in 2^c(498, -498)) {
+      expect_digits(run(x * unit, y * unit) / unit^2, expected, 7)
+      expect_digits(run(x / unit, y * unit) / unit^2, expected, 7)
+    }
+    expect_digits(run(cbind(x[, 1] + 1e9, x[, -1]), y + 1e9), expected, 7)
   }
 })
 
@@ -114,7 +138,10 @@ test_that("a mean of 1e9 costs no more than the rounding of the input, on every 
     x <- (d$x + 1e9) - 1e9
     y <- (d$y + 1e9) - 1e9
     for (folds in list(rep_len(1:3, length(y)), "loo")) {
-      run <- function(mean) ridge_cv(x + mean, y + mean, c(1, 1e-4), folds, kernel = d$kernel)
+      run <- function(mean) {
+        set.seed(1)
+        ridge_cv(x + mean, y + mean, c(1, 1e-4), folds, kernel = d$kernel, landmarks = d$landmarks)
+      }
       expect_digits(run(1e9)$curve$error, run(0)$curve$error, 8)
       expect_close(coef(run(1e9))[-1], coef(run(0))[-1])
       expect_lt(max(abs(fitted(run(1e9)) - 1e9 - fitted(run(0)))), 1e-6)
