@@ -86,7 +86,7 @@ warning_once <- function(code) {
 # Rows outside the training set get weight 0, which makes them absent without copying the data.
 restrict_inputs <- function(inputs, train) {
   rows <- inputs$design$rows
-  inputs$weights <- read_weights(tabulate(train, rows) * (inputs$weights %||% 1), rows)
+  inputs$weights <- read_weights(tabulate(train, rows) * (inputs$weights %||% 1))
   inputs
 }
 
