@@ -13,6 +13,7 @@ draw_chart <- function(chart, settings, legend = TRUE) {
   graphics::plot.new()
   legend_beside <- isTRUE(legend) && chart$is_full
   open_window(chart, legend_beside, style)
+  if (!is.null(chart$tags)) clip_from(chart$x$limits[1])
   for (layer in chart$layers) draw_layer(layer, chart)
   if (!is.null(chart$tags)) draw_tags(chart)
   if (!isFALSE(legend)) draw_legend(chart, if (legend_beside) "right" else legend)
@@ -107,7 +108,16 @@ draw_layer <- function(layer, chart) {
   }
 }
 
+# Keeps drawing to the right of `x`, less a hair for the width of a line.
+clip_from <- function(x) {
+  left <- max(0, graphics::grconvertX(x, "user", "npc") - 0.003)
+  across <- graphics::grconvertX(c(left, 1), "npc")
+  up <- graphics::grconvertY(0:1, "npc")
+  graphics::clip(across[1], across[2], up[1], up[2])
+}
+
 draw_tags <- function(chart) {
+  clip_from(graphics::grconvertX(0, "npc"))
   tags <- place_tags(chart, small_text * graphics::par("csi") / graphics::par("pin")[2])
   graphics::segments(tags$text_x, tags$text_y, tags$x, tags$y, col = tags$colour, lwd = 0.5)
   graphics::text(

@@ -3,7 +3,8 @@
 #   x, y        from chart_axis()
 #   layers      from chart_layer(), the lowest first
 #   top         a second x axis: list(title, at, text)
-#   tags        names at the left ends of lines: x, y, text and colour, the most important first
+#   tags        names at the left: x, y, text and colour, the most important first. They follow the
+#               lines of the main layer, if there is one.
 #   note        a line of small print
 #   equal       whether the axes share one scale
 #   is_full     whether the layers leave no corner for the legend
@@ -120,17 +121,29 @@ with_room <- function(axis, shares) {
   if (axis$log) exp(ends) else ends
 }
 
+# Moves the tags to where their lines enter the window, which the user may have changed.
+tags_at_edge <- function(chart) {
+  tags <- chart$tags
+  edge <- chart$x$limits[1]
+  tags$x <- pmax(tags$x, edge)
+  for (layer in Filter(function(layer) layer$main, chart$layers)) {
+    tags$y <- vapply(split(seq_along(layer$x), layer$group), function(own) {
+      layer$y[own][which.min(abs(log(layer$x[own] / max(edge, min(layer$x)))))]
+    }, 0, USE.NAMES = FALSE)
+  }
+  tags
+}
+
 # Keeps as many tags as fit, each `gap` high (a share of the y axis), and gives them the position
 # `text_x`, `text_y`. Isotonic regression finds the least movement that leaves no overlap.
 place_tags <- function(chart, gap) {
   limits <- sort(chart$y$limits)
-  tags <- utils::head(chart$tags, 1 + floor(1 / gap))
+  tags <- utils::head(tags_at_edge(chart), 1 + floor(1 / gap))
   tags <- tags[order(tags$y), ]
   steps <- gap * (seq_len(nrow(tags)) - 1)
   wanted <- (tags$y - limits[1]) / diff(limits)
   base <- pmin(pmax(stats::isoreg(wanted - steps)$yf, 0), 1 - max(steps))
   tags$text_y <- limits[1] + (base + steps) * diff(limits)
-  tags$x <- pmax(tags$x, min(chart$x$limits))
   tags$text_x <- with_room(chart$x, c(0.04, 0))[1]
   tags
 }

@@ -19,6 +19,14 @@ test_that("the path reaches penalties outside the default grid", {
   expect_identical(layer_of(chart, "lambda = 0")$x, chart$x$zero_at)
 })
 
+test_that("the names follow their paths into a narrowed or reversed window", {
+  fit <- ridge_fit(mpg ~ wt + hp + disp, mtcars, 10^(-8:4))
+  for (xlim in list(c(1, 100), c(100, 1))) {
+    tags <- tags_at_edge(reframe(chart_of(fit), list(xlim = xlim)))
+    expect_equal(tags$y, unname(coef(fit, xlim[1], standardized = TRUE)[tags$text]))
+  }
+})
+
 test_that("each response has its own path and choices", {
   cv <- ridge_cv(cbind(mpg, qsec) ~ wt + hp, mtcars, folds = "loo")
   alone <- ridge_cv(qsec ~ wt + hp, mtcars, folds = "loo")
