@@ -21,15 +21,18 @@ autoplot_model <- function(object, type = NULL, ...) {
 }
 
 #' @rdname autoplot.ridgecv
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot ridgecv_fit
+#' @rawNamespace S3method(ggplot2::autoplot, ridgecv_fit)
 autoplot.ridgecv_fit <- autoplot_model
 
 #' @rdname autoplot.ridgecv
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot ridgecv_cv
+#' @rawNamespace S3method(ggplot2::autoplot, ridgecv_cv)
 autoplot.ridgecv_cv <- autoplot_model
 
 #' @rdname autoplot.ridgecv
-#' @exportS3Method ggplot2::autoplot
+#' @method autoplot ridgecv_diagnosis
+#' @rawNamespace S3method(ggplot2::autoplot, ridgecv_diagnosis)
 autoplot.ridgecv_diagnosis <- function(object, ...) {
   if (...length() > 0) fail("The plot of a diagnosis has no options, so {.arg ...} must be empty.")
   ggplot_chart(spectrum_chart(object))

@@ -7,11 +7,11 @@
 \alias{autoplot.ridgecv_diagnosis}
 \title{Plots as ggplot2 objects}
 \usage{
-autoplot.ridgecv_fit(object, type = NULL, ...)
+\method{autoplot}{ridgecv_fit}(object, type = NULL, ...)
 
-autoplot.ridgecv_cv(object, type = NULL, ...)
+\method{autoplot}{ridgecv_cv}(object, type = NULL, ...)
 
-autoplot.ridgecv_diagnosis(object, ...)
+\method{autoplot}{ridgecv_diagnosis}(object, ...)
 }
 \arguments{
 \item{object}{A result of \code{\link[=ridge_fit]{ridge_fit()}}, \code{\link[=ridge_cv]{ridge_cv()}} or \code{\link[=ridge_diagnose]{ridge_diagnose()}}.}
