@@ -54,7 +54,8 @@ test_that("train() fits once per resample, and scores as separate fits do", {
 
 test_that("the one-SE rule prefers larger penalties", {
   control$selectionFunction <- "oneSE"
-  model <- caret::train(y ~ ., grouped_example(), ridge_caret(), trControl = control, tuneLength = 20)
+  d <- grouped_example()
+  model <- caret::train(y ~ ., d, ridge_caret(), trControl = control, tuneLength = 20)
   results <- model$results
   best <- which.min(results$RMSE)
   close <- results$RMSE <= results$RMSE[best] + results$RMSESD[best] / sqrt(3)
