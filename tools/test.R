@@ -10,14 +10,19 @@ install_ridgecv(root, suggested = c("testthat", "withr"))
 
 Sys.setenv(NOT_CRAN = "true") # Snapshot tests are skipped otherwise.
 filter <- commandArgs(trailingOnly = TRUE)
-results <- as.data.frame(testthat::test_dir(
+# Unlike the result of test_dir(), a reporter also sees a whole file being skipped.
+record <- testthat::SilentReporter$new()
+testthat::test_dir(
   file.path(root, "tests", "testthat"),
-  filter = if (length(filter) > 0) filter[1], reporter = "summary",
+  filter = if (length(filter) > 0) filter[1],
+  reporter = testthat::MultiReporter$new(list(testthat::SummaryReporter$new(FALSE), record)),
   package = "ridgecv", load_package = "installed", stop_on_failure = FALSE
-))
+)
 
-failed <- results$failed > 0 | results$error
-skipped <- results$skipped & !failed
-passed <- !failed & !skipped
-cat(sprintf("%d passed, %d failed, %d skipped\n", sum(passed), sum(failed), sum(skipped)))
-quit(status = as.integer(any(failed) || !any(passed)))
+count <- function(...) {
+  sum(vapply(record$expectations(), inherits, NA, paste0("expectation_", c(...))))
+}
+passed <- count("success")
+failed <- count("failure", "error")
+cat(sprintf("%d passed, %d failed, %d skipped\n", passed, failed, count("skip")))
+quit(status = as.integer(failed > 0 || passed == 0))
