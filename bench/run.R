@@ -1,0 +1,27 @@
+# Benchmarks the installed ridgecv, and writes the tables that vignettes/performance.Rmd shows.
+#
+#   Rscript bench/run.R [peers] [features] [scaling] [only=PATTERN]
+#
+# Run it from the package's folder, on Linux, with nothing else running; all of it takes about a
+# quarter of an hour. The peers run in a conda-forge environment on OpenBLAS, which micromamba
+# creates in RIDGECV_PEERS (by default, R's cache folder) if it is not there. `only=` picks rows by
+# name, and then nothing is written.
+
+library(ridgecv)
+for (file in c("data", "measure", "features", "peers")) source(file.path("bench", paste0(file, ".R")))
+
+arguments <- commandArgs(trailingOnly = TRUE)
+only <- sub("^only=", "", grep("^only=", arguments, value = TRUE))
+sections <- list(peers = race_peers, features = time_features, scaling = time_scaling)
+if (any(arguments %in% names(sections))) sections <- sections[names(sections) %in% arguments]
+
+save_table <- function(table, name) {
+  table[] <- lapply(table, function(x) if (is.double(x)) signif(x, 3) else x)
+  write.csv(table, file.path("vignettes", "results", paste0(name, ".csv")), row.names = FALSE)
+}
+
+for (name in names(sections)) {
+  table <- sections[[name]](c(only, "")[1])
+  if (length(only) == 0) save_table(table, name)
+}
+if (length(only) == 0) save_table(describe_machine(), "machine")
