@@ -82,6 +82,7 @@ argument_hints <- c(
   type.measure = "Use {.arg loss} in {.fn ridge_cv}.",
   family = "ridgecv fits squared error only (the Gaussian family), so leave it out.",
   offset = "Put {.code offset()} in the formula.",
+  data = "It needs a formula first, as in {.code ridge_cv(y ~ ., data)}.",
   newx = "Use {.arg newdata}.",
   s = "Use {.arg lambda}.",
   max_sq_norm = "It belongs to {.fn ridge_fit}: the penalty that it stands for depends on the
@@ -93,7 +94,10 @@ check_no_dots <- function(...) {
   if (...length() == 0) return(invisible())
   name <- c(...names(), "")[1]
   if (is.na(name) || name == "") {
-    fail(c("There is an unnamed argument too many.", i = "Name the arguments after the first three."))
+    fail(c(
+      "There is an unnamed argument too many.",
+      i = "Name the arguments after the first three."
+    ))
   }
   known <- setdiff(names(formals(sys.function(-1))), "...")
   distance <- utils::adist(name, known, ignore.case = TRUE)

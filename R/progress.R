@@ -12,9 +12,9 @@ start_job <- function() {
 
 end_job <- function() {
   job$span <- NULL
-  bar <- job$bar
-  job$bar <- NULL
-  if (!is.null(bar)) cli::cli_progress_done(id = bar)
+  if (is.null(job$bar)) return(invisible())
+  on.exit(job$bar <- NULL)
+  cli::cli_progress_done(id = job$bar)
 }
 
 # Like lapply(seq_len(count), f), with each call an equal part of the job.

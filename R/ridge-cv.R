@@ -100,11 +100,11 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
 }
 
 with_calls <- function(cv, call) {
-  cv <- unclass(cv)
+  cv <- unclass(cv) # `$` looks for a method each time, which a small job would notice.
   cv$call <- call
-  call <- call[!names(call) %in% c("folds", "loss", "keep", "df")]
+  call <- call[match(names(call), c("folds", "loss", "keep", "df"), 0L) == 0L]
   call[[1]] <- quote(ridge_fit)
-  call$lambda <- unname(cv$lambda_min)
+  call$lambda <- cv$lambda_min
   if (!is.null(cv$best)) {
     if (!is.null(call$degree)) call$degree <- cv$fit$inputs$degree
     call$kernel <- cv$fit$inputs$kernel

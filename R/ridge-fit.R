@@ -32,7 +32,7 @@
 #' @param formula A formula, such as `y ~ .` or `cbind(y1, y2) ~ a + b`.
 #' @param data A data frame that holds the variables of `formula`.
 #' @param lambda A numeric vector of penalties, 0 or above. Give exactly one of `lambda`, `df` and
-#'   `max_sq_norm`.
+#'   `max_sq_norm`. If its names are those of the responses, each response gets its own.
 #' @param df A numeric vector: the penalties at which the trace of the hat matrix, less 1 for the
 #'   intercept, has these values.
 #' @param max_sq_norm A numeric vector of bounds `C` for the soft constraint
@@ -113,10 +113,17 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
       i = "To choose among several, use {.fn ridge_cv}."
     ))
   }
+  request <- pair_with_responses(request, lambda, inputs$responses)
   fit <- solve_fit(new_fit(candidates$build(1), threads), request)
   fit$call <- verb_call("ridge_fit", piped = inherits(y, "formula"))
   warn_if_singular(fit, fit$lambda, fit$df)
   fit
+}
+
+# Penalties named after the responses, as `lambda_min` is, are one for each.
+pair_with_responses <- function(request, lambda, responses) {
+  if (length(responses) > 1 && identical(names(lambda), responses)) request$kind <- "by_response"
+  request
 }
 
 # The call of the method that calls this, as the user would write it.
@@ -175,7 +182,8 @@ fit_at <- function(object, lambda) {
   check_format(object)
   if (inherits(object, "ridgecv_cv")) return(chosen_fit(object, lambda))
   if (is.null(lambda)) return(object)
-  fit <- solve_fit(object, read_request(lambda, NULL))
+  request <- pair_with_responses(read_request(lambda, NULL), lambda, object$inputs$responses)
+  fit <- solve_fit(object, request)
   warn_if_singular(fit, fit$lambda, fit$df)
   fit
 }

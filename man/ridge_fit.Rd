@@ -41,7 +41,7 @@ frame may also be followed by a formula, as in \code{data |> ridge_fit(y ~ ., la
 \item{data}{A data frame that holds the variables of \code{formula}.}
 
 \item{lambda}{A numeric vector of penalties, 0 or above. Give exactly one of \code{lambda}, \code{df} and
-\code{max_sq_norm}.}
+\code{max_sq_norm}. If its names are those of the responses, each response gets its own.}
 
 \item{y}{A numeric vector, or a matrix with one column per response.}
 

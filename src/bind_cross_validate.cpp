@@ -2,7 +2,7 @@
 #include "core/tasks/cross_validate.h"
 
 using namespace ridgecv;
-using Rcpp::_;
+using Rcpp::Named;
 
 namespace {
 
@@ -51,8 +51,8 @@ Rcpp::NumericVector mean_test_weights(const Data& data, const std::vector<Layout
 
 // Frees each matrix as it goes, so that the predictions are never held twice.
 Rcpp::List take_predictions(Score& score) {
-  return Rcpp::List::create(_["rows"] = to_r_positions(score.rows),
-                            _["values"] = to_r(std::exchange(score.predictions, Matrix())));
+  return Rcpp::List::create(Named("rows") = to_r_positions(score.rows),
+                            Named("values") = to_r(std::exchange(score.predictions, Matrix())));
 }
 
 }  // namespace
@@ -75,17 +75,17 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
       if (validation.scoring.keep) held_out[s] = take_predictions(result.splits[s]);
     }
     return Rcpp::List::create(
-        _["lambda"] = to_r(result.lambda), _["df"] = to_r(result.df),
-        _["train_error"] = to_r(result.training.error), _["errors"] = to_r(errors),
-        _["row_se"] = to_r(validation.scoring.row_se ? result.splits[0].se : Vector()),
-        _["shares"] = mean_test_weights(bound.problem.data, validation.layouts),
-        _["held_out"] = held_out, _["fitted"] = take_predictions(result.training),
-        _["summaries"] = bound.summaries());
+        Named("lambda") = to_r(result.lambda), Named("df") = to_r(result.df),
+        Named("train_error") = to_r(result.training.error), Named("errors") = to_r(errors),
+        Named("row_se") = to_r(validation.scoring.row_se ? result.splits[0].se : Vector()),
+        Named("shares") = mean_test_weights(bound.problem.data, validation.layouts),
+        Named("held_out") = held_out, Named("fitted") = take_predictions(result.training),
+        Named("summaries") = bound.summaries());
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_average_folds(SEXP errors, SEXP shares) {
   const Score average = average_folds(as_matrix(errors), as_vector(shares));
-  return Rcpp::List::create(_["error"] = to_r(average.error), _["se"] = to_r(average.se));
+  return Rcpp::List::create(Named("error") = to_r(average.error), Named("se") = to_r(average.se));
 }

@@ -3,7 +3,7 @@
 #include "core/tasks/fit.h"
 
 using namespace ridgecv;
-using Rcpp::_;
+using Rcpp::Named;
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads) {
@@ -11,14 +11,12 @@ SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads)
     BoundProblem bound(problem);
     Fit result = fit(bound.problem, bound.knowledge, as_request(request));
     if (bound.landmarks) restate(*bound.landmarks, result);
-    Vector lambda(size_of(result.targets));
-    for (Index k = 0; k < lambda.size(); ++k) lambda[k] = result.targets[k].lambda;
-    return Rcpp::List::create(_["lambda"] = to_r(lambda), _["df"] = to_r(result.df),
-                              _["slopes"] = to_r(result.coefficients.weights),
-                              _["intercept"] = to_r(result.coefficients.intercept),
-                              _["level"] = to_r(result.coefficients.level),
-                              _["centre"] = to_r(result.centre), _["scale"] = to_r(result.scale),
-                              _["summaries"] = bound.summaries());
+    return Rcpp::List::create(
+        Named("lambda") = to_r(result.lambda), Named("df") = to_r(result.df),
+        Named("slopes") = to_r(result.coefficients.weights),
+        Named("intercept") = to_r(result.coefficients.intercept),
+        Named("level") = to_r(result.coefficients.level), Named("centre") = to_r(result.centre),
+        Named("scale") = to_r(result.scale), Named("summaries") = bound.summaries());
   });
 }
 
@@ -59,11 +57,11 @@ SEXP core_spectrum(const Rcpp::List& problem, double least_lambda, int threads) 
     const Spectrum found = spectrum(bound.problem, bound.knowledge, least_lambda);
     const Directions& all = found.directions;
     return Rcpp::List::create(
-        _["directions"] = to_r(all.directions), _["values"] = to_r(all.values),
-        _["free"] = all.free, _["free_response"] = to_r(all.free_response),
-        _["free_columns"] = to_r_positions(found.free_columns),
-        _["prior_scale"] = to_r(found.prior_scale), _["centre"] = to_r(found.centre),
-        _["spread"] = to_r(found.spread), _["rank"] = found.rank);
+        Named("directions") = to_r(all.directions), Named("values") = to_r(all.values),
+        Named("free") = all.free, Named("free_response") = to_r(all.free_response),
+        Named("free_columns") = to_r_positions(found.free_columns),
+        Named("prior_scale") = to_r(found.prior_scale), Named("centre") = to_r(found.centre),
+        Named("spread") = to_r(found.spread), Named("rank") = found.rank);
   });
 }
 
@@ -72,10 +70,11 @@ SEXP core_dependences(const Rcpp::List& problem, int threads) {
   return run_core(threads, [&] {
     BoundProblem bound(problem);
     const Dependences found = dependences(bound.problem, bound.knowledge);
-    return Rcpp::List::create(_["columns"] = to_r_positions(found.columns),
-                              _["independent"] = to_r_positions(found.independent),
-                              _["weights"] = to_r(found.weights), _["centre"] = to_r(found.centre),
-                              _["spread"] = to_r(found.spread));
+    return Rcpp::List::create(Named("columns") = to_r_positions(found.columns),
+                              Named("independent") = to_r_positions(found.independent),
+                              Named("weights") = to_r(found.weights),
+                              Named("centre") = to_r(found.centre),
+                              Named("spread") = to_r(found.spread));
   });
 }
 

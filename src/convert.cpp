@@ -7,7 +7,7 @@
 namespace ridgecv {
 namespace {
 
-using Rcpp::_;
+using Rcpp::Named;
 
 void append_sparse_columns(SEXP matrix, Data& data) {
   static constexpr int kNoRow = 0;  // An empty column still needs pointers that say "sparse".
@@ -51,10 +51,10 @@ Marginals as_marginals(const Rcpp::List& list) {
 }
 
 Rcpp::List marginals_to_r(const Marginals& marginals) {
-  return Rcpp::List::create(_["count"] = static_cast<int>(marginals.count),
-                            _["weight"] = marginals.weight, _["mean"] = to_r(marginals.mean.high),
-                            _["mean_low"] = to_r(marginals.mean.low),
-                            _["squares"] = to_r(marginals.squares));
+  return Rcpp::List::create(
+      Named("count") = static_cast<int>(marginals.count), Named("weight") = marginals.weight,
+      Named("mean") = to_r(marginals.mean.high), Named("mean_low") = to_r(marginals.mean.low),
+      Named("squares") = to_r(marginals.squares));
 }
 
 // The lower trapezoid, column after column.
@@ -185,17 +185,18 @@ Rcpp::List BoundProblem::summaries() const {
   Rcpp::List moments;
   if (stored_.size() > 0) moments = stored_["moments"];
   if (knowledge.moments && moments.size() == 0) {
-    moments = Rcpp::List::create(_["marginals"] = marginals_to_r(*knowledge.moments),
-                                 _["products"] = pack_lower(knowledge.moments->products));
+    moments = Rcpp::List::create(Named("marginals") = marginals_to_r(*knowledge.moments),
+                                 Named("products") = pack_lower(knowledge.moments->products));
   }
   Rcpp::List root;
   if (knowledge.root) {
-    root = Rcpp::List::create(_["marginals"] = marginals_to_r(*knowledge.root),
-                              _["rows"] = to_r(knowledge.root->rows),
-                              _["leftover"] = to_r(knowledge.root->leftover));
+    root = Rcpp::List::create(Named("marginals") = marginals_to_r(*knowledge.root),
+                              Named("rows") = to_r(knowledge.root->rows),
+                              Named("leftover") = to_r(knowledge.root->leftover));
   }
-  return Rcpp::List::create(_["units"] = to_r(problem.data.units), _["moments"] = moments,
-                            _["root"] = root, _["null_slopes"] = to_r(knowledge.null_slopes));
+  return Rcpp::List::create(Named("units") = to_r(problem.data.units), Named("moments") = moments,
+                            Named("root") = root,
+                            Named("null_slopes") = to_r(knowledge.null_slopes));
 }
 
 Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
@@ -207,21 +208,21 @@ Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
     });
     return job();
   } catch (const NotFinite& error) {
-    return fault(Rcpp::List::create(_["kind"] = "not_finite", _["row"] = error.row + 1,
-                                    _["column"] = error.column + 1));
+    return fault(Rcpp::List::create(Named("kind") = "not_finite", Named("row") = error.row + 1,
+                                    Named("column") = error.column + 1));
   } catch (const DfOutOfRange& error) {
-    return fault(Rcpp::List::create(_["kind"] = "df", _["df"] = error.df, _["least"] = error.least,
-                                    _["most"] = error.most));
+    return fault(Rcpp::List::create(Named("kind") = "df", Named("df") = error.df,
+                                    Named("least") = error.least, Named("most") = error.most));
   } catch (const IndefiniteKernel&) {
-    return fault(Rcpp::List::create(_["kind"] = "indefinite"));
+    return fault(Rcpp::List::create(Named("kind") = "indefinite"));
   } catch (const KernelOverflow&) {
-    return fault(Rcpp::List::create(_["kind"] = "overflow"));
+    return fault(Rcpp::List::create(Named("kind") = "overflow"));
   } catch (const NotConverged&) {
-    return fault(Rcpp::List::create(_["kind"] = "not_converged"));
+    return fault(Rcpp::List::create(Named("kind") = "not_converged"));
   } catch (const RowsNeeded&) {
-    return fault(Rcpp::List::create(_["kind"] = "rows_needed"));
+    return fault(Rcpp::List::create(Named("kind") = "rows_needed"));
   } catch (const std::bad_alloc&) {
-    return fault(Rcpp::List::create(_["kind"] = "memory"));
+    return fault(Rcpp::List::create(Named("kind") = "memory"));
   }
 }
 

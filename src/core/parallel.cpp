@@ -15,7 +15,6 @@ constexpr auto kPollInterval = std::chrono::milliseconds(100);
 // Loops follow each other within microseconds, which is less than it takes to wake a thread.
 constexpr auto kSpinTime = std::chrono::microseconds(500);
 constexpr double kFlopsToStartThreads = 4e6;
-constexpr double kFlopsToShare = 1e5;
 
 struct Cancelled {};
 
@@ -51,7 +50,7 @@ class Pool {
   }
 
   bool worth_sharing(double flops) const {
-    return threads_ > 1 && flops >= (helpers_.empty() ? kFlopsToStartThreads : kFlopsToShare);
+    return threads_ > 1 && (!helpers_.empty() || flops >= kFlopsToStartThreads);
   }
 
   void run(Index count, const std::function<void(Index)>& task) {
@@ -160,21 +159,15 @@ ThreadScope::ThreadScope(int threads, std::function<void()> poll)
 
 ThreadScope::~ThreadScope() { current_pool = outer_pool_; }
 
-void parallel_for(Index count, double flops, const std::function<void(Index)>& task) {
+void run_loop(Index count, double flops, const std::function<void(Index)>& task) {
   if (count > 1 && !inside_loop && current_pool != nullptr && current_pool->worth_sharing(flops)) {
     current_pool->run(count, task);
     return;
   }
   for (Index i = 0; i < count; ++i) {
-    if (flops >= kFlopsToStartThreads) checkpoint();
+    if (flops >= kFlopsToStartThreads || i % 64 == 63) checkpoint();
     task(i);
   }
-}
-
-void parallel_chunks(Index count, Index step, double flops,
-                     const std::function<void(Index, Index)>& task) {
-  parallel_for(ceil_div(count, step), flops,
-               [&](Index chunk) { task(chunk * step, std::min(step, count - chunk * step)); });
 }
 
 void checkpoint() {

@@ -25,13 +25,27 @@ class ThreadScope {
   Pool* outer_pool_;
 };
 
+// Whether a loop of this size is run by run_loop(), which can share it and be interrupted.
+inline bool worth_managing(double flops) { return flops >= 1e5; }
+void run_loop(Index count, double flops, const std::function<void(Index)>& task);
+
 // Runs task(0), ..., task(count - 1) and rethrows the first exception. A loop runs on the calling
 // thread alone if it is inside another parallel loop, or its `flops` would not repay the hand-over.
-void parallel_for(Index count, double flops, const std::function<void(Index)>& task);
+template <class Task>
+void parallel_for(Index count, double flops, const Task& task) {
+  if (worth_managing(flops)) {
+    run_loop(count, flops, std::cref(task));
+    return;
+  }
+  for (Index i = 0; i < count; ++i) task(i);
+}
 
 // Runs task(first, size) over [0, count) in pieces of `step`.
-void parallel_chunks(Index count, Index step, double flops,
-                     const std::function<void(Index, Index)>& task);
+template <class Task>
+void parallel_chunks(Index count, Index step, double flops, const Task& task) {
+  parallel_for(ceil_div(count, step), flops,
+               [&](Index chunk) { task(chunk * step, std::min(step, count - chunk * step)); });
+}
 
 // Long loops call this, so that an interrupt or another thread's failure stops them.
 void checkpoint();

@@ -39,7 +39,7 @@ struct Mean {
 
   static Mean zero(Index size) { return {Vector::Zero(size), Vector::Zero(size)}; }
   static Mean of_sum(const Vector& a, const Vector& b);
-  Vector minus(const Mean& other) const { return (high - other.high) + (low - other.low); }
+  auto minus(const Mean& other) const { return (high - other.high) + (low - other.low); }
 };
 
 struct NotFinite : std::exception {

@@ -39,11 +39,12 @@ Moments merge(const std::vector<const Moments*>& parts) {
   Matrix& products = merged.products;
   products.resizeLike(parts[0]->products);
   const double flops = volume(8, products.size(), parts.size());
+  const auto add_scaled = simd::active().add_scaled;
   parallel_chunks(products.cols(), 64, flops, [&](Index first, Index count) {
     for (Index j = first; j < first + count; ++j) {
       products.col(j).tail(products.rows() - j / kPanel * kPanel).setZero();
       for (const Moments* part : parts) {
-        simd::active().add_scaled(&part->products(j, j), 1, &products(j, j), products.rows() - j);
+        add_scaled(&part->products(j, j), 1, &products(j, j), products.rows() - j);
       }
     }
   });

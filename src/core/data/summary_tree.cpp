@@ -124,6 +124,8 @@ typename SummaryTree<Summary>::Shared SummaryTree<Summary>::of(const Ranges& ran
   if (size_of(ranges) == 1 && row_count(ranges) == cuts_.back()) return whole_;
   std::vector<Shared> parts;
   Ranges loose;
+  parts.reserve(2 * kFanOut<Summary>);
+  loose.reserve(2 * ranges.size());
   for (const Range& range : ranges) cover(range, parts, loose);
   if (row_count(loose) > 0) {
     const GroupedRows rows = GroupedRows::single(layout_.rows_in(loose));

@@ -38,6 +38,28 @@ void add_times_vector(Output& c, double factor, const View& a, const double* x) 
   c.col(0) += factor * dots;
 }
 
+// Small enough to pack on the stack, where setting up would otherwise cost more than multiplying.
+constexpr Index kSmallDepth = 32;
+constexpr Index kSmallRows = 32;
+
+void add_small_product(Output& c, double factor, const View& a, const View& b, Part part) {
+  const simd::Routines& fast = simd::active();
+  alignas(64) double left[kSmallRows * kSmallDepth];
+  alignas(64) double right[kPanel * kSmallDepth];
+  const Index depth = a.columns;
+  for (Index i = 0; i < a.rows; i += kPanel) {
+    fast.pack_panel(a.data + i * a.row_step, a.row_step, a.column_step,
+                    std::min(kPanel, a.rows - i), depth, left + i * depth);
+  }
+  for (Index j = 0; j < b.columns; j += kPanel) {
+    const Index width = std::min(kPanel, b.columns - j);
+    const Index i = part == Part::kLower ? j : 0;
+    fast.pack_panel(b.data + j * b.column_step, b.column_step, b.row_step, width, depth, right);
+    fast.multiply_panel({left + i * depth, kPanel * depth, kPanel, right, &c(i, j), c.outerStride(),
+                         a.rows - i, width, depth, factor, true});
+  }
+}
+
 }  // namespace
 
 Panels::Panels(const View& m) : Panels(m.rows, m.columns) {
@@ -53,6 +75,10 @@ void add_product(Output c, double factor, const View& a, const View& b, Part par
   if (c.size() == 0 || a.columns == 0) return;
   if (b.columns == 1 && b.row_step == 1) {
     add_times_vector(c, factor, a, b.data);
+    return;
+  }
+  if (a.rows <= kSmallRows && a.columns <= kSmallDepth) {
+    add_small_product(c, factor, a, b, part);
     return;
   }
   for (Index k = 0; k < a.columns; k += kDepthBlock) {

@@ -15,18 +15,22 @@ TridiagonalEigensolver eigensolver = nullptr;
 
 // The derivative of log det(T + shift I) as T grows in proportion and the shift by a step. Unlike
 // size - shift * trace(inverse), it does not cancel when the shift is large.
-double log_determinant_slope(const Tridiagonal& t, double shift, double growth, double step) {
-  double pivot = 1;
-  double relative_slope = 0;
-  double sum = 0;
+Vector log_determinant_slopes(const Tridiagonal& t, const Vector& shifts, double growth,
+                              double step) {
+  Vector inverse_pivots = Vector::Zero(shifts.size());
+  Vector relative_slopes = inverse_pivots;
+  Vector sums = inverse_pivots;
   for (Index i = 0; i < t.size(); ++i) {
-    const double removed = t.off_diagonal[i] * (t.off_diagonal[i] / pivot);
-    pivot = t.diagonal[i] + shift - removed;
-    const double slope = growth * (t.diagonal[i] - 2 * removed) + step + removed * relative_slope;
-    relative_slope = slope / pivot;
-    sum += relative_slope;
+    for (Index k = 0; k < shifts.size(); ++k) {
+      const double removed = t.off_diagonal[i] * (t.off_diagonal[i] * inverse_pivots[k]);
+      const double slope =
+          growth * (t.diagonal[i] - 2 * removed) + step + removed * relative_slopes[k];
+      inverse_pivots[k] = 1 / (t.diagonal[i] + shifts[k] - removed);
+      relative_slopes[k] = slope * inverse_pivots[k];
+      sums[k] += relative_slopes[k];
+    }
   }
-  return sum;
+  return sums;
 }
 
 struct Decomposition {
@@ -67,12 +71,12 @@ void Tridiagonal::solve_rows(Matrix& rows, const Vector& shifts) const {
                                    rows.data(), rows.rows(), scratch.data());
 }
 
-double Tridiagonal::shrunk_count(double shift) const {
-  return log_determinant_slope(*this, shift, 1, 0);
+Vector Tridiagonal::shrunk_counts(const Vector& shifts) const {
+  return log_determinant_slopes(*this, shifts, 1, 0);
 }
 
 double Tridiagonal::inverse_trace(double shift) const {
-  return log_determinant_slope(*this, shift, 0, 1);
+  return log_determinant_slopes(*this, Vector::Constant(1, shift), 0, 1)[0];
 }
 
 // Sylvester's law of inertia: as many pivots of T - bound I are negative as eigenvalues are.

@@ -23,7 +23,7 @@ struct Tridiagonal {
   void solve_rows(Matrix& rows, const Vector& shifts) const;
 
   // The sums of e / (e + shift) and of 1 / (e + shift) over the eigenvalues e.
-  double shrunk_count(double shift) const;
+  Vector shrunk_counts(const Vector& shifts) const;
   double inverse_trace(double shift) const;
 
   // NaN counts as below, so that a broken matrix is never trusted.

@@ -118,8 +118,7 @@ FreePart eliminate_free(const Problem& problem, const Products& products, const 
 
 }  // namespace
 
-std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train,
-                                               const Demand& demand) {
+std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train) {
   const auto products = std::make_shared<const Products>(problem, train);
   const Scaling& scaling = products->scaling();
   const Index size = size_of(scaling.penalised);
@@ -149,8 +148,7 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
   const Index most_rank = std::min(size, rows - (problem.intercept ? 1 : 0));
   return std::make_unique<LinearModel>(
       problem, scaling, std::move(free),
-      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), trace, most_rank, demand),
-      rows);
+      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), trace, most_rank), rows);
 }
 
 }  // namespace ridgecv

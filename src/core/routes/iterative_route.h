@@ -7,7 +7,6 @@
 namespace ridgecv {
 
 // The model throws NotConverged if it cannot prove an answer.
-std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train,
-                                               const Demand& demand);
+std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train);
 
 }  // namespace ridgecv

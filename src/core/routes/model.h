@@ -63,7 +63,9 @@ class Model {
   const ShiftedSolver& solver() const { return *solver_; }
   Index free_rank() const { return free_rank_; }
   Index rank() const { return free_rank_ + solver_->rank(); }
-  double df(double lambda) const { return volume(free_rank_) + solver_->df(shift(lambda)); }
+  Vector df(const Vector& lambda) const {
+    return volume(free_rank_) + solver_->df(problem_.shift(lambda)).array();
+  }
 
   double shift(double lambda) const { return problem_.shift(lambda); }
   Targets shifted(Targets targets) const {

@@ -103,6 +103,7 @@ class MomentTrainer {
   // Each factor's indicators sum to the intercept, and what was dependent on more rows still is.
   Matrix nulls_of(const Symmetric& matrix, const Vector& diagonal, const Indices& columns) const {
     const std::vector<Factor>& factors = problem_.data.factors;
+    if (factors.empty() && known_nulls_.cols() == 0) return Matrix(size_of(columns), 0);
     Matrix slopes = Matrix::Zero(problem_.data.predictors, size_of(factors) + known_nulls_.cols());
     for (Index f = 0; f < size_of(factors); ++f) {
       slopes.col(f).segment(factors[f].first_column, factors[f].levels).setOnes();

@@ -33,6 +33,7 @@ Scaling::Scaling(const Problem& problem, const Marginals& marginals)
     : centre(problem.intercept ? marginals.mean : Mean::zero(problem.data.width())),
       spread(problem.data.predictors),
       divisor(problem.data.predictors) {
+  penalised.reserve(problem.data.predictors);
   for (Index j = 0; j < problem.data.predictors; ++j) {
     spread[j] = problem.spread(marginals.mean.high[j], marginals.variance(j));
     divisor[j] = problem.divisor(j, spread[j]);

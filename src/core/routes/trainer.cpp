@@ -135,7 +135,7 @@ std::unique_ptr<Model> Trainer::train(Route route, const Split& split, Demand de
     }
     return scored_from(roots_, std::move(model));
   }
-  if (route == Route::kIterative) return train_iteratively(problem_, rows_in(split.train), demand);
+  if (route == Route::kIterative) return train_iteratively(problem_, rows_in(split.train));
   if (route == Route::kDual) {
     return train_dual(problem_, rows_in(split.train), rows_in(split.test), demand);
   }

@@ -48,10 +48,10 @@ Matrix CholeskySolver::solve_for(const Matrix& rhs, double /*lambda*/) const {
   return x;
 }
 
-double CholeskySolver::df(double lambda) const {
-  if (lambda == 0) return volume(rank());
-  const double planted = volume(nulls().cols()) / (planted_eigenvalue_ + lambda);
-  return volume(rank()) - lambda * (factor_.inverse_diagonal().sum() - planted);
+Vector CholeskySolver::df(const Vector& lambda) const {
+  const double planted = volume(nulls().cols()) / (planted_eigenvalue_ + lambda[0]);
+  const double lost = lambda[0] == 0 ? 0 : lambda[0] * (factor_.inverse_diagonal().sum() - planted);
+  return Vector::Constant(lambda.size(), volume(rank()) - lost);
 }
 
 }  // namespace ridgecv

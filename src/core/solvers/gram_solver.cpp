@@ -39,7 +39,8 @@ class Chooser {
 
   std::unique_ptr<ShiftedSolver> attempt() const {
     std::unique_ptr<ShiftedSolver> solver = shortcut();
-    return solver ? std::move(solver) : reduce();
+    if (solver) return solver;
+    return reduce();
   }
 
   std::unique_ptr<ShiftedSolver> solve_kernel() const {

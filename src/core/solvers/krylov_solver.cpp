@@ -31,13 +31,11 @@ Vector random_signs(Index size, Index seed) {
 
 }  // namespace
 
-KrylovSolver::KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank,
-                           const Demand& demand)
+KrylovSolver::KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank)
     : PathSolver(most_rank, Matrix(rhs.rows(), 0)),
       a_(std::move(a)),
       rhs_(std::move(rhs)),
-      trace_(trace),
-      least_asked_(demand.need < Demand::kWholePath ? demand.least_lambda : kInfinity) {}
+      trace_(trace) {}
 
 double KrylovSolver::lowest_useful(double /*margin*/) const {
   return 1e-2 * trace_ / volume(rhs_.rows());
@@ -99,27 +97,24 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
 }
 
 Matrix KrylovSolver::solve_for(const Matrix& rhs, double lambda) const {
-  const KrylovSolver solver(a_, rhs, trace_, rank(), Demand{});
+  const KrylovSolver solver(a_, rhs, trace_, rank());
   return solver.solve(all_targets(Vector::Constant(1, lambda), rhs.cols()));
 }
 
 // Hutchinson's estimate: the mean of z'A(A + lambda I)^-1 z over random signs z, by Gauss
 // quadrature. Its error goes with the square of the residual, so a loose run is enough.
-double KrylovSolver::df(double lambda) const {
-  if (rank() == 0) return 0;
-  if (lambda < probed_lambda_) {
-    probed_lambda_ = std::min(lambda, least_asked_);
-    probes_.resize(kProbes);
-    parallel_for(kProbes, kInfinity, [&](Index k) {
-      probes_[k] = iterate(random_signs(rhs_.rows(), k), probed_lambda_, 1e-2).tridiagonal;
-    });
-  }
-  double kept = 0;
-  for (const Tridiagonal& t : probes_) {
-    const Matrix x = first_columns(t, Vector::Constant(1, lambda));
-    kept += t.diagonal[0] * x(0) + (t.size() > 1 ? t.off_diagonal[1] * x(1) : 0);
-  }
-  return std::min({volume(rhs_.rows()) * kept / kProbes, trace_ / lambda, volume(rank())});
+Vector KrylovSolver::df(const Vector& lambda) const {
+  if (rank() == 0) return Vector::Zero(lambda.size());
+  Matrix kept(lambda.size(), kProbes);
+  parallel_for(kProbes, kInfinity, [&](Index k) {
+    const Tridiagonal t =
+        iterate(random_signs(rhs_.rows(), k), lambda.minCoeff(), 1e-2).tridiagonal;
+    const Matrix x = first_columns(t, lambda);
+    kept.col(k) = t.diagonal[0] * x.col(0);
+    if (t.size() > 1) kept.col(k) += t.off_diagonal[1] * x.col(1);
+  });
+  const Vector df = volume(rhs_.rows()) * kept.rowwise().mean();
+  return df.cwiseMin(trace_ * lambda.cwiseInverse()).cwiseMin(volume(rank()));
 }
 
 }  // namespace ridgecv

@@ -13,11 +13,11 @@ struct NotConverged : std::exception {
 // that the relative error is under 1e-8, or throws NotConverged. Only its df is an estimate.
 class KrylovSolver : public PathSolver {
  public:
-  KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank, const Demand& demand);
+  KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank);
 
   Matrix solve(const Targets& targets) const override;
   Matrix solve_for(const Matrix& rhs, double lambda) const override;
-  double df(double lambda) const override;
+  Vector df(const Vector& lambda) const override;
   bool conditioned_within(double /*limit*/, double /*lambda*/) const override { return true; }
   double trace() const override { return trace_; }
   double lowest_useful(double /*margin*/) const override;
@@ -38,10 +38,7 @@ class KrylovSolver : public PathSolver {
   Operator a_;
   Matrix rhs_;
   double trace_;
-  double least_asked_;
   mutable std::optional<Run> last_run_;
-  mutable std::vector<Tridiagonal> probes_;
-  mutable double probed_lambda_ = kInfinity;
 };
 
 }  // namespace ridgecv

@@ -70,10 +70,14 @@ Matrix Reduction::solve_for(const Matrix& rhs, double lambda) const {
   return expand(solve_reduced(reduce(rhs), all_targets(Vector::Constant(1, lambda), rhs.cols())));
 }
 
-double Reduction::df(double lambda) const {
-  const double planted = planted_eigenvalue_ / (planted_eigenvalue_ + shift(lambda));
-  const double df = t_.shrunk_count(shift(lambda)) - volume(planted_count_) * planted;
-  return shift(lambda) == 0 ? volume(rank()) : std::clamp(df, 0.0, volume(rank()));
+Vector Reduction::df(const Vector& lambda) const {
+  const Vector shifts = lambda.cwiseMax(least_lambda_);
+  Vector df = t_.shrunk_counts(shifts);
+  for (Index k = 0; k < df.size(); ++k) {
+    df[k] -= volume(planted_count_) * planted_eigenvalue_ / (planted_eigenvalue_ + shifts[k]);
+    df[k] = shifts[k] == 0 ? volume(rank()) : std::clamp(df[k], 0.0, volume(rank()));
+  }
+  return df;
 }
 
 bool Reduction::conditioned_within(double limit, double lambda) const {

@@ -34,7 +34,7 @@ class Reduction : public PathSolver {
 
   Matrix solve(const Targets& targets) const override;
   Matrix solve_for(const Matrix& rhs, double lambda) const override;
-  double df(double lambda) const override;
+  Vector df(const Vector& lambda) const override;
   bool conditioned_within(double limit, double lambda) const override;
 
   double trace() const override;

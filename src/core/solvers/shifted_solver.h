@@ -34,7 +34,7 @@ class ShiftedSolver {
   virtual Matrix solve(const Targets& targets) const = 0;
   virtual Matrix solve_for(const Matrix& rhs, double lambda) const = 0;
   // The trace of A (A + lambda I)^-1.
-  virtual double df(double lambda) const = 0;
+  virtual Vector df(const Vector& lambda) const = 0;
   virtual bool conditioned_within(double limit, double lambda) const = 0;
   // Smaller penalties are lost in the rounding of A, and are answered at this one.
   virtual double least_lambda() const { return 0; }

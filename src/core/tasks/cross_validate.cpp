@@ -11,7 +11,7 @@ Vector falling_penalties(const PenaltyRequest& request, const Model& model) {
   for (const Target& target : resolve(request, model)) {
     if (target.response == 0) found.push_back(target.lambda);
   }
-  std::sort(found.rbegin(), found.rend());
+  if (!std::is_sorted(found.rbegin(), found.rend())) std::sort(found.rbegin(), found.rend());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return Eigen::Map<Vector>(found.data(), size_of(found));
 }
@@ -23,9 +23,7 @@ CrossValidation fit_all_rows(Trainer& trainer, const Layout& layout, const Knowl
       validation.leave_one_out ? leave_one_out_demand(request.demand()) : request.demand());
   CrossValidation result;
   result.lambda = falling_penalties(request, *model);
-  result.df.resize(result.lambda.size());
-  // The least first: an iterative solver's run for it serves the others.
-  for (Index k = result.df.size() - 1; k >= 0; --k) result.df[k] = model->df(result.lambda[k]);
+  result.df = model->df(result.lambda);
   result.training = score(*model, layout, layout.whole().test, result.lambda,
                           {validation.scoring.absolute, false, validation.keep_fitted});
   if (validation.leave_one_out) {

@@ -1,7 +1,5 @@
 #include "core/tasks/fit.h"
 
-#include <map>
-
 #include "core/data/combination.h"
 #include "core/data/thin_columns.h"
 #include "core/parallel.h"
@@ -10,17 +8,6 @@
 
 namespace ridgecv {
 namespace {
-
-Vector df_of(const Model& model, const Targets& targets) {
-  std::map<double, double> known;
-  Vector df(size_of(targets));
-  for (Index k = 0; k < df.size(); ++k) {
-    const auto [entry, fresh] = known.try_emplace(targets[k].lambda);
-    if (fresh) entry->second = model.df(targets[k].lambda);
-    df[k] = entry->second;
-  }
-  return df;
-}
 
 void undo_units(const Problem& problem, const Targets& targets, Coefficients& coefficients) {
   const Data& data = problem.data;
@@ -44,10 +31,11 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
   Trainer trainer(problem, layout, knowledge);
   const std::unique_ptr<Model> model = trainer.train_on_all(request.demand());
   Fit result;
-  result.targets = resolve(request, *model);
-  result.df = df_of(*model, result.targets);
-  result.coefficients = model->coefficients(result.targets);
-  undo_units(problem, result.targets, result.coefficients);
+  const Targets targets = resolve(request, *model);
+  result.lambda = Vector::NullaryExpr(size_of(targets), [&](Index k) { return targets[k].lambda; });
+  result.df = model->df(result.lambda);
+  result.coefficients = model->coefficients(targets);
+  undo_units(problem, targets, result.coefficients);
   if (problem.kernel != nullptr) {
     const KernelScaling scaling(problem, model->scaling());
     result.centre = scaling.centre;

@@ -8,7 +8,7 @@
 namespace ridgecv {
 
 struct Fit {
-  Targets targets;
+  Vector lambda;  // One entry or column per target, here and below.
   Vector df;
   Coefficients coefficients;
   Vector centre;  // Predictions are level + (x - centre) * slopes, or a kernel's of the same

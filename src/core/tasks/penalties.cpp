@@ -44,7 +44,8 @@ double penalty_for_df(const Model& model, double df) {
   const bool too_low = df <= volume(model.free_rank()) && df != volume(model.rank());
   if (too_low || df > volume(model.rank())) throw DfOutOfRange(df, model.free_rank(), model.rank());
   if (df == volume(model.rank())) return 0;
-  return penalty_where(model, df, [&](double lambda) { return model.df(lambda); });
+  return penalty_where(model, df,
+                       [&](double lambda) { return model.df(Vector::Constant(1, lambda))[0]; });
 }
 
 double penalty_for_norm(const Model& model, double bound, Index response) {
@@ -66,6 +67,7 @@ Targets resolve(const PenaltyRequest& request, const Model& model) {
                             ? default_grid(model, request.values)
                             : request.values;
   Targets targets;
+  targets.reserve(values.size());
   for (Index k = 0; k < values.size(); ++k) {
     if (request.kind == PenaltyRequest::kLambdaByResponse) {
       targets.push_back({values[k], k});
