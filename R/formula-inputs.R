@@ -10,15 +10,17 @@ formula_inputs <- function(formula, data, quosures, intercept, contrasts, na_act
   given_rows <- NROW(y)
   check_some_rows(given_rows, "data")
   values <- training_values(blueprint, data, given_rows)
-  blueprint <- remember_recipes(blueprint, values, data, given_rows)
   extras <- list(y = y)
   extras$weights <- if (!is.null(weights)) as_column(weights, "weights", given_rows)
   extras$offset <- sum_offsets(blueprint, data, "data", given_rows)
+  blueprint <- remember_recipes(blueprint, values, data, given_rows)
 
   row_names <- if (is.data.frame(data) && nrow(data) == given_rows) attr(data, "row.names")
   row_names <- row_names %||% seq_len(given_rows)
   subset <- subset_rows(look_up(quosures$subset, data, "subset"), row_names)
-  chosen <- complete_rows(c(values, extras), subset, row_names, na_action)
+  named <- c(stats::setNames(values, blueprint$labels), extras)
+  names(named)[length(values) + 1] <- label
+  chosen <- complete_rows(named, subset, row_names, na_action)
   weights <- read_weights(extras$weights, chosen$kept)
   check_offset(extras$offset, chosen$kept)
   if (!is.null(chosen$kept)) row_names <- row_names[chosen$kept]
@@ -28,10 +30,20 @@ formula_inputs <- function(formula, data, quosures, intercept, contrasts, na_act
     blueprint, values, length(row_names), present_rows(weights), contrasts, chosen$kept
   )
   c(inputs, list(
-    y = extras$y, responses = response_names(y, label), weights = weights, offset = extras$offset,
-    kept = chosen$kept, given_rows = given_rows, row_names = row_names,
+    y = extras$y, responses = formula_response_names(y, formula[[2]]), weights = weights,
+    offset = extras$offset, kept = chosen$kept, given_rows = given_rows, row_names = row_names,
     na_action = chosen$na_action, folds = folds
   ))
+}
+
+# cbind() names only the columns that are plain names.
+formula_response_names <- function(y, left) {
+  if (operator_of(left) != "cbind" || length(left) != NCOL(y) + 1) {
+    return(response_names(y, variable_label(left)))
+  }
+  written <- vapply(left, variable_label, "", USE.NAMES = FALSE)[-1]
+  given <- colnames(y) %||% written
+  ifelse(nzchar(given), given, written)
 }
 
 look_up <- function(quosure, data, argument) {
@@ -51,10 +63,11 @@ formula_value <- function(expression, data, formula) {
   value
 }
 
-# A value named after the column that it may be: `w`, `d$w` and `d[["w"]]` all give "w". A fold
-# scheme has noted its own.
+# A value named after the column that it may be: `w`, `d$w`, `d[["w"]]` and `factor(w)` all give
+# "w". A fold scheme has noted its own.
 column_role <- function(expression, value) {
   if (inherits(value, "ridgecv_folds")) return(value$roles)
+  if (operator_of(expression) %in% c("factor", "as.factor")) expression <- expression[[2]]
   if (operator_of(expression) %in% c("$", "[[")) expression <- expression[[3]]
   if (is.name(expression) || rlang::is_string(expression)) {
     stats::setNames(list(value), as.character(expression))
@@ -65,8 +78,12 @@ columns_in_roles <- function(quosures, values, data) {
   role <- function(k) column_role(rlang::quo_squash(quosures[[k]]), values[[k]])
   roles <- unlist(lapply(seq_along(values), role), recursive = FALSE)
   if (length(roles) == 0) return(character())
-  same <- vapply(seq_along(roles), function(k) identical(data[[names(roles)[k]]], roles[[k]]), NA)
-  intersect(names(roles)[same], names(data))
+  is_same <- function(column, value) {
+    identical(column, value) ||
+      (is.factor(value) && identical(as.character(column), as.character(value)))
+  }
+  roles <- roles[names(roles) %in% names(data)]
+  unique(names(roles)[as.logical(Map(is_same, .subset(data, names(roles)), roles))])
 }
 
 training_values <- function(blueprint, data, rows) {
@@ -79,24 +96,6 @@ training_values <- function(blueprint, data, rows) {
   values[computed] <- lapply(recipes, formula_value, data, blueprint$formula)
   check_variable_rows(values, blueprint$labels, rows)
   values
-}
-
-# Freezes what poly(), ns() and scale() learnt from the data, and notes what new data must supply:
-# the columns called `keys` as they are, and those called `needs` to compute the rest.
-remember_recipes <- function(blueprint, values, data, rows) {
-  computed <- which(is.na(blueprint$sources))
-  blueprint$written <- blueprint$expressions
-  blueprint$keys <- make.unique(frame_names(data))[blueprint$sources]
-  blueprint[c("sources", "removed")] <- NULL
-  recipes <- blueprint$expressions[computed]
-  if (length(recipes) + length(blueprint$offsets) == 0) return(blueprint)
-  blueprint$expressions[computed] <- Map(stats::makepredictcall, values[computed], recipes)
-  mentioned <- unique(unlist(lapply(c(recipes, blueprint$offsets), all.vars)))
-  is_per_row <- function(name) rows > 1 && NROW(get0(name, environment(blueprint$formula))) == rows
-  needed <- mentioned %in% names(data)
-  needed[!needed] <- vapply(mentioned[!needed], is_per_row, NA)
-  blueprint$needs <- mentioned[needed]
-  blueprint
 }
 
 check_offset <- function(offset, kept) {

@@ -19,10 +19,12 @@ read_formula <- function(formula, data, left_out = NULL) {
 
   used <- tabulate(as.integer(unlist(terms)), length(variables)) > 0
   position <- cumsum(used)
-  c(locate_variables(variables[used], frame_names(data)), list(
+  located <- locate_variables(variables[used], frame_names(data))
+  written <- list(variables = located$expressions, offsets = offsets, intercept = reader$intercept)
+  c(located, list(
     members = if (all(used)) terms else lapply(terms, function(term) position[term]),
     contrasted = contrasted_members(terms), offsets = offsets, formula = formula,
-    intercept = reader$intercept, written_intercept = reader$intercept, has_dot = reader$has_dot,
+    intercept = reader$intercept, written = written, has_dot = reader$has_dot,
     left_out = if (reader$has_dot) left_out, removed = Filter(is.name, variables[!used])
   ))
 }
@@ -53,11 +55,12 @@ variable_label <- function(expression) {
 }
 
 # The formula with one term after another, and no `.`.
-explicit_formula <- function(blueprint, expressions = blueprint$written) {
-  variables <- Map(function(e, label) e %||% as.name(label), expressions, blueprint$labels)
+explicit_formula <- function(blueprint) {
+  written <- blueprint$written
+  variables <- Map(function(e, label) e %||% as.name(label), written$variables, blueprint$labels)
   terms <- lapply(blueprint$members, function(v) chain_calls(":", variables[v]))
-  right <- chain_calls("+", c(terms, blueprint$offsets)) %||% 1
-  if (!blueprint$written_intercept) right <- call("-", right, 1)
+  right <- chain_calls("+", c(terms, written$offsets)) %||% 1
+  if (!written$intercept) right <- call("-", right, 1)
   new_formula(blueprint$formula[[2]], right, environment(blueprint$formula))
 }
 
@@ -81,8 +84,7 @@ changed_formula <- function(old, change) {
   fill_dot <- function(side, value) do.call(substitute, list(side, list(. = value)))
   left <- if (length(change) == 3) fill_dot(change[[2]], old[[2]]) else old[[2]]
   right <- fill_dot(change[[length(change)]], old[[3]])
-  blueprint <- read_formula(new_formula(left, right, environment(old)), NULL)
-  explicit_formula(blueprint, blueprint$expressions)
+  explicit_formula(read_formula(new_formula(left, right, environment(old)), NULL))
 }
 
 # `label` is what the user wrote, where `expression` has since gained what it learnt in training.
@@ -99,6 +101,7 @@ evaluate_in <- function(expression, data, env, argument, label = variable_label(
 sum_offsets <- function(blueprint, data, argument, rows) {
   if (length(blueprint$offsets) == 0) return(NULL)
   Reduce(`+`, lapply(blueprint$offsets, function(offset) {
+    if (length(offset) != 2) fail_term(offset, "Give {.fn offset} one value for each row.")
     value <- evaluate_in(offset[[2]], data, environment(blueprint$formula), argument)
     as_column(value, variable_label(offset), rows)
   }))

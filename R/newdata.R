@@ -70,7 +70,9 @@ frame_newdata <- function(blueprint, newdata) {
   positions <- find_columns(needs, make.unique(frame_names(frame)))
   values <- vector("list", length(blueprint$labels))
   values[plain] <- .subset(frame, positions[seq_along(plain)])
-  for (v in setdiff(used, plain)) values[[v]] <- compute_new(blueprint, v, frame, rows)
+  # Any other column could hide a constant of the formula, such as the k of poly(x, k).
+  sources <- .subset(frame, blueprint$needs)
+  for (v in setdiff(used, plain)) values[[v]] <- compute_new(blueprint, v, sources, rows)
   ready <- vapply(values, is_plain_column, NA) & blueprint$kinds == "numbers" &
     lengths(values) == rows & blueprint$widths == 1
   for (v in used[!ready[used]]) {
@@ -79,7 +81,7 @@ frame_newdata <- function(blueprint, newdata) {
       blueprint$kinds[v], blueprint$levels[[v]], blueprint$widths[v]
     )
   }
-  offset <- sum_offsets(blueprint, frame, "newdata", rows)
+  offset <- sum_offsets(blueprint, sources, "newdata", rows)
   list(
     design = new_design(term_blocks(blueprint, values), rows), offset = offset,
     row_names = if (is.null(blueprint$formula)) own_row_names(frame) else attr(frame, "row.names")
@@ -106,10 +108,10 @@ frame_of_matrix <- function(x, names) {
   as.data.frame(x)
 }
 
-compute_new <- function(blueprint, v, frame, rows) {
+compute_new <- function(blueprint, v, sources, rows) {
   recipe <- blueprint$expressions[[v]]
   width <- blueprint$widths[v]
-  sources <- .subset(frame, intersect(all.vars(recipe), names(frame)))
+  sources <- sources[names(sources) %in% all.vars(recipe)]
   compute <- function(data) {
     evaluate_in(recipe, data, environment(blueprint$formula), "newdata", blueprint$labels[v])
   }
@@ -120,5 +122,5 @@ compute_new <- function(blueprint, v, frame, rows) {
   }
   # poly(a, b) takes a single value of b for its degree.
   if (rows == 1 && width > 1) return(take_rows(compute(lapply(sources, take_rows, c(1, 1))), 1))
-  compute(frame)
+  compute(sources)
 }

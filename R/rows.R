@@ -34,7 +34,11 @@ complete_rows <- function(values, kept, row_names, na_action) {
   rows <- kept %||% seq_along(row_names)
   missing <- Reduce(`|`, lapply(incomplete, missing_by_row))[rows]
   if (all(missing)) {
-    fail(c("Every row of {.arg data} has a missing value.", i = "Leave out the emptiest columns."))
+    incomplete <- vapply(incomplete, function(x) sum(missing_by_row(x)[rows]), 0)
+    fail(c(
+      "Every row of {.arg data} has a missing value.",
+      i = "{.field {names(which.max(incomplete))}} has the most: impute it, or leave it out."
+    ))
   }
   omitted <- omitted_by(action, rows, missing)
   if (is.null(omitted)) return(list(kept = kept))

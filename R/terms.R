@@ -45,7 +45,7 @@ check_text <- function(x, label, present, kept, blueprint) {
 
 learn_codings <- function(blueprint, contrasts) {
   codings <- blueprint$codings
-  if (is.null(contrasts)) return(codings)
+  if (length(contrasts) == 0) return(codings)
   factors <- blueprint$labels[blueprint$kinds == "text"]
   if (!is.list(contrasts) || is.null(names(contrasts)) || !all(names(contrasts) %in% factors)) {
     fail(c(
@@ -56,14 +56,15 @@ learn_codings <- function(blueprint, contrasts) {
   }
   for (name in names(contrasts)) {
     v <- match(name, blueprint$labels)
-    codings[[v]] <- contrast_matrix(contrasts[[name]], name, blueprint$levels[[v]])
+    levels <- blueprint$levels[[v]]
+    if (length(levels) > 1) codings[[v]] <- contrast_matrix(contrasts[[name]], name, levels)
   }
   codings
 }
 
 contrast_matrix <- function(contrast, name, levels) {
   if (rlang::is_string(contrast)) contrast <- as_function(contrast, "contrasts")
-  if (is.function(contrast)) contrast <- if (length(levels) > 1) contrast(levels) else matrix(0)
+  if (is.function(contrast)) contrast <- contrast(levels)
   if (!is.numeric(contrast) || NROW(contrast) != length(levels)) {
     fail("The {.arg contrasts} of {.field {name}} need one row for each of its {length(levels)}
           levels, not {NROW(contrast)}.")
@@ -138,9 +139,16 @@ is_redundant <- function(blueprint, t, positions) {
   is_text <- blueprint$kinds[members] == "text"
   spare <- is_text & blueprint$contrasted[[t]] & lengths(blueprint$codings[members]) == 0
   redundant <- rowSums(positions[, spare, drop = FALSE] == 1) > 0
-  # The cells of a lone `a:b` add up to the intercept.
-  if (blueprint$intercept && all(is_text) && !any(blueprint$contrasted[[t]])) redundant[1] <- TRUE
+  # The cells of a lone `a:b` add up to the constant, which the model may already have.
+  if (adds_up_to_one(t, blueprint)) {
+    earlier <- vapply(seq_len(t - 1), adds_up_to_one, NA, blueprint)
+    redundant[1] <- blueprint$intercept || any(earlier)
+  }
   redundant
+}
+
+adds_up_to_one <- function(t, blueprint) {
+  !any(blueprint$contrasted[[t]]) && all(blueprint$kinds[blueprint$members[[t]]] == "text")
 }
 
 variable_columns <- function(label, x, coding) {

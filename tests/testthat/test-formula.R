@@ -5,7 +5,8 @@ test_that("formulas fit and predict as in lm() at lambda = 0, without a warning"
   formulas <- c(
     y ~ ., y ~ . - a, y ~ .^2 - w:k, y ~ (. - w - k)^2, y ~ .:a, log(b) ~ ., y ~ log(b) + ., y ~ 1,
     y ~ a * g, y ~ g * h * a, y ~ a:g, y ~ g / a, y ~ a %in% g, y ~ g:h, y ~ a + g:h, y ~ a - 1,
-    y ~ 0 + g + h, y ~ g:h - 1, y ~ factor(k), y ~ I(a > 0) + I(b^2), y ~ a + offset(b),
+    y ~ 0 + g + h, y ~ g:h - 1, y ~ factor(k) + g:h - 1, y ~ I(a > 0) + I(b^2),
+    y ~ a + offset(b),
     y ~ offset(a) + offset(log(b)), y ~ poly(a, 3) * g, y ~ poly(a, b, degree = 2),
     y ~ splines::ns(a, 3) + scale(b), y ~ splines::bs(a, 4), cbind(y, b) ~ a + g
   )
@@ -141,6 +142,7 @@ test_that("only a column that itself has a role is left out of the dot", {
   expect_true("w" %in% slope_names(ridge_fit(y ~ ., data, 1, weights = 1 / w)))
   expect_true("w" %in% slope_names(ridge_fit(y ~ . + w, data, 1, weights = w)))
   expect_true("k" %in% slope_names(ridge_fit(y ~ ., data, 1, subset = k > 1)))
+  expect_false("k" %in% slope_names(ridge_cv(y ~ ., data, folds = factor(k))))
   other <- list(w = 48:1)
   expect_true("w" %in% slope_names(ridge_fit(y ~ ., data, 1, weights = other$w)))
   expect_length(predict(grouped, data[c("a", "w")]), 48)
@@ -218,4 +220,23 @@ test_that("a sparse matrix is one variable of a formula, and stays sparse", {
     direct <- ridge_fit(x, mixed$y[-5], 0.1)
     expect_close(predict(direct, sparse[-5, 2:1]), fitted(fit))
   }
+})
+
+test_that("a row's prediction does not depend on the other new rows", {
+  k <- 2
+  formulas <- c(
+    y ~ I(scale(a)^2), y ~ base::scale(a), y ~ scale(a, FALSE), y ~ I(a - mean(a)),
+    y ~ poly(log(b), 2)[, 2], y ~ cut(a, quantile(a), include.lowest = TRUE), y ~ poly(a, k),
+    y ~ a + offset(b / max(b)), y ~ sapply(a, function(value) max(value, 0))
+  )
+  for (formula in formulas) {
+    fit <- ridge_fit(formula, mixed[c("a", "b", "y")], 0.1)
+    expect_equal(predict(fit, mixed[3:4, ]), fitted(fit)[3:4])
+    expect_identical(formula(fit), formula)
+  }
+})
+
+test_that("responses are named as they are written", {
+  fit <- ridge_fit(cbind(log(b), y, twice = 2 * y) ~ a, mixed, 1)
+  expect_identical(colnames(coef(fit)), c("log(b)", "y", "twice"))
 })
