@@ -41,8 +41,10 @@ tarball() {
 check_as_cran() {
   local package=$1 folder=$2 r=$3 offline=$CI_WORK/offline
   shift 3
-  mkdir -p "$folder" "$offline/src/contrib"
+  mkdir -p "$folder" "$offline/src/contrib" "$offline/web/packages"
   touch "$offline/src/contrib/PACKAGES"
+  Rscript -e 'saveRDS(data.frame(Package = character(), Maintainer = character()), commandArgs(TRUE))' \
+    "$offline/web/packages/packages.rds"
   echo "options(repos = sapply(c('CRAN', 'BioCsoft', 'BioCann', 'BioCexp'), \(x) 'file://$offline'))" \
     >"$offline/Rprofile"
   R_PROFILE_USER=$offline/Rprofile R_CRAN_WEB=file://$offline R_CRAN_SRC=file://$offline \
