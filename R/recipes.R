@@ -31,8 +31,9 @@ learning_terms <- c("scale", "poly", "ns", "bs")
 # `value` is the call's own, if it is known.
 freeze <- function(expression, evaluate, value = NULL) {
   if (!is.call(expression)) return(expression)
+  # Names mean something else inside these.
+  if (operator_of(expression) %in% c("function", "~", "with")) return(expression)
   name <- rlang::call_name(expression) %||% ""
-  if (name %in% c("function", "~", "with")) return(expression) # Names mean something else inside.
   if (name %in% column_summaries) return(evaluate(expression))
   if (name %in% learning_terms) value <- value %||% evaluate(expression)
   for (k in which(vapply(expression, is.call, NA)[-1]) + 1) {

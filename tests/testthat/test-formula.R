@@ -227,7 +227,8 @@ test_that("a row's prediction does not depend on the other new rows", {
   formulas <- c(
     y ~ I(scale(a)^2), y ~ base::scale(a), y ~ scale(a, FALSE), y ~ I(a - mean(a)),
     y ~ poly(log(b), 2)[, 2], y ~ cut(a, quantile(a), include.lowest = TRUE), y ~ poly(a, k),
-    y ~ a + offset(b / max(b)), y ~ sapply(a, function(value) max(value, 0))
+    y ~ a + offset(b / max(b)), y ~ sapply(a, function(value) max(value, 0)),
+    y ~ sapply(a, rlang::as_function(~ max(.x, 0)))
   )
   for (formula in formulas) {
     fit <- ridge_fit(formula, mixed[c("a", "b", "y")], 0.1)
