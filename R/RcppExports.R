@@ -17,6 +17,10 @@ core_predict_linear <- function(design, solution, threads) {
     .Call(`_ridgecv_core_predict_linear`, design, solution, threads)
 }
 
+core_row_squares <- function(design, centre, slopes, threads) {
+    .Call(`_ridgecv_core_row_squares`, design, centre, slopes, threads)
+}
+
 core_predict_kernel <- function(design, solution, kernel, threads) {
     .Call(`_ridgecv_core_predict_kernel`, design, solution, kernel, threads)
 }

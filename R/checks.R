@@ -54,6 +54,12 @@ check_degrees <- function(x, name) {
 }
 
 check_lambda <- function(lambda) {
+  if (is.character(lambda) || is.list(lambda)) {
+    fail(c(
+      "{.arg lambda} must be one or more numbers, not {describe(lambda)}.",
+      i = "For the penalty that {.fn ridge_cv} chose, use its {.code lambda_min} or its {.code fit}."
+    ))
+  }
   check_not_negative(lambda, "lambda", hint = if (any(lambda < 0, na.rm = TRUE)) {
     "A negative penalty would reward large coefficients. Use 0 for least squares."
   } else {
@@ -84,6 +90,8 @@ argument_hints <- c(
   offset = "Put {.code offset()} in the formula.",
   data = "It needs a formula first, as in {.code ridge_cv(y ~ ., data)}.",
   newx = "Use {.arg newdata}.",
+  type = "Use {.fn coef} for coefficients, and {.fn predict} for predictions.",
+  se.fit = "Use {.arg interval}.",
   s = "Use {.arg lambda}.",
   max_sq_norm = "It belongs to {.fn ridge_fit}: the penalty that it stands for depends on the
                  responses, so it would let the held-out ones into training."

@@ -39,15 +39,6 @@ design_columns <- function(design, columns) {
   out
 }
 
-# Runs `summarise` on dense blocks of rows, so that memory stays bounded, and joins the results.
-by_row_blocks <- function(design, columns, summarise) {
-  size <- max(1, 4e6 %/% max(1, columns))
-  starts <- seq(1, by = size, length.out = ceiling(design$rows / size))
-  as.double(unlist(lapply(starts, function(first) {
-    summarise(design_rows(design, first:min(design$rows, first + size - 1)))
-  })))
-}
-
 # The core reads one sparse form, and dense matrices of the Matrix package as plain ones.
 from_matrix_package <- function(x) {
   rlang::check_installed("Matrix", "to read its matrices.")

@@ -55,13 +55,19 @@ unseen_root <- function(posterior, prior) {
 
 # The variance of each row's prediction. Training rows have no part that the data did not see.
 row_variances <- function(posterior, design, may_be_new) {
-  by_row_blocks(design, length(posterior$centre), function(rows) {
-    seen <- centred_product(rows, posterior$centre, posterior$seen, posterior$threads)
-    variance <- posterior$intercept + rowSums(seen^2)
-    if (!may_be_new || is.null(posterior$penalised)) return(variance)
-    x <- dense_matrix(rows) - rep(posterior$centre, each = rows$rows)
-    variance + rowSums(unseen_root(posterior, prior_root(posterior, x))^2)
-  })
+  seen <- from_core(core_row_squares(design, posterior$centre, posterior$seen, posterior$threads))
+  if (!may_be_new || is.null(posterior$penalised)) return(posterior$intercept + seen)
+  posterior$intercept + seen + unseen_row_variances(posterior, design)
+}
+
+unseen_row_variances <- function(posterior, design) {
+  columns <- length(posterior$centre)
+  if (design$rows > columns) { # Then it is cheaper to project the slopes than the rows.
+    root <- unseen_root(posterior, prior_root_of_slopes(posterior, seq_len(columns)))
+    return(from_core(core_row_squares(design, posterior$centre, root, posterior$threads)))
+  }
+  x <- dense_matrix(design) - rep(posterior$centre, each = design$rows)
+  rowSums(unseen_root(posterior, prior_root(posterior, x))^2)
 }
 
 coefficient_sds <- function(posterior) {

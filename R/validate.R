@@ -2,7 +2,10 @@
 
 new_validation <- function(scheme, loss, keep) {
   if (!is.function(loss) && !(rlang::is_string(loss) && loss %in% c("mse", "mae"))) {
-    fail("{.arg loss} must be {.val mse}, {.val mae} or a function, not {describe(loss)}.")
+    fail(c(
+      "{.arg loss} must be {.val mse}, {.val mae} or a function, not {describe(loss)}.",
+      i = if (identical(loss, "rmse")) "Use {.val mse}: it chooses the same, and prints its root."
+    ))
   }
   if (scheme$kind == "gcv" && (keep || !identical(loss, "mse"))) {
     fail(c(

@@ -1,7 +1,7 @@
 # The least of several runs, or of one if it is slow.
 best_seconds <- function(run, budget = 0.5) {
   times <- numeric()
-  while (length(times) < 200 && (sum(times) < budget || (length(times) < 3 && sum(times) < 4))) {
+  while (length(times) < 200 && (sum(times) < budget || (length(times) < 3 && sum(times) < 1.5))) {
     start <- Sys.time()
     run()
     times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
@@ -9,20 +9,26 @@ best_seconds <- function(run, budget = 0.5) {
   min(times)
 }
 
-resident_megabytes <- function(field) {
-  line <- grep(paste0("^", field), readLines("/proc/self/status"), value = TRUE)
+megabytes_in <- function(file, field) {
+  line <- grep(paste0("^", field), readLines(file.path("/proc/self", file)), value = TRUE)
   as.numeric(gsub("[^0-9]", "", line)) / 1024
 }
 
-# In a child process, so that one case's memory cannot serve or burden the next. `megabytes` is the
-# rise in peak resident memory during one run, which leaves out the caller's data.
-measure <- function(run, budget = 0.25) {
+# The peak of the memory that this process has written to and shares with no other.
+peak_own_megabytes <- function() {
+  freed <- megabytes_in("status", "VmHWM") - megabytes_in("status", "VmRSS")
+  megabytes_in("smaps_rollup", "Private_Dirty") + freed
+}
+
+# In a child process, so that the memory it writes to is its own. That leaves out the caller's data,
+# and counts any of R's heap that a garbage collection touches.
+measure <- function(run, budget = 0.2) {
   gc()
   result <- parallel::mccollect(parallel::mcparallel({
-    before <- resident_megabytes("VmRSS")
     writeLines("5", "/proc/self/clear_refs")
+    before <- peak_own_megabytes()
     first <- system.time(run(), gcFirst = FALSE)[["elapsed"]]
-    megabytes <- resident_megabytes("VmHWM") - before
+    megabytes <- peak_own_megabytes() - before
     data.frame(seconds = if (first > 2) first else best_seconds(run, budget), megabytes)
   }))[[1]]
   if (inherits(result, "try-error")) stop(result)

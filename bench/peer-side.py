@@ -24,7 +24,7 @@ first_y = y.reshape(n, -1)[:, 0]
 
 def best_seconds(run: Callable[[], object]) -> float:
     times: list[float] = []
-    while len(times) < 200 and (sum(times) < 0.5 or (len(times) < 3 and sum(times) < 4)):
+    while len(times) < 200 and (sum(times) < 0.5 or (len(times) < 3 and sum(times) < 1.5)):
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)

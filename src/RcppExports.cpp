@@ -59,6 +59,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_row_squares
+SEXP core_row_squares(const Rcpp::List& design, SEXP centre, SEXP slopes, int threads);
+RcppExport SEXP _ridgecv_core_row_squares(SEXP designSEXP, SEXP centreSEXP, SEXP slopesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_squares(design, centre, slopes, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_predict_kernel
 SEXP core_predict_kernel(const Rcpp::List& design, const Rcpp::List& solution, const Rcpp::List& kernel, int threads);
 RcppExport SEXP _ridgecv_core_predict_kernel(SEXP designSEXP, SEXP solutionSEXP, SEXP kernelSEXP, SEXP threadsSEXP) {
@@ -145,6 +158,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_ridgecv_core_average_folds", (DL_FUNC) &_ridgecv_core_average_folds, 2},
     {"_ridgecv_core_fit", (DL_FUNC) &_ridgecv_core_fit, 3},
     {"_ridgecv_core_predict_linear", (DL_FUNC) &_ridgecv_core_predict_linear, 3},
+    {"_ridgecv_core_row_squares", (DL_FUNC) &_ridgecv_core_row_squares, 4},
     {"_ridgecv_core_predict_kernel", (DL_FUNC) &_ridgecv_core_predict_kernel, 4},
     {"_ridgecv_core_spectrum", (DL_FUNC) &_ridgecv_core_spectrum, 3},
     {"_ridgecv_core_dependences", (DL_FUNC) &_ridgecv_core_dependences, 2},

@@ -34,6 +34,13 @@ SEXP core_predict_linear(const Rcpp::List& design, const Rcpp::List& solution, i
 }
 
 // [[Rcpp::export(rng = false)]]
+SEXP core_row_squares(const Rcpp::List& design, SEXP centre, SEXP slopes, int threads) {
+  return run_core(threads, [&] {
+    return to_r(row_squares(as_data(design), as_vector(centre), as_matrix(slopes)));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
 SEXP core_predict_kernel(const Rcpp::List& design, const Rcpp::List& solution,
                          const Rcpp::List& kernel, int threads) {
   return run_core(threads, [&] {

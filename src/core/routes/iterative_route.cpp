@@ -145,10 +145,11 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
   const double trace =
       gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).squaredNorm();
   const Index rows = size_of(products->rows());
-  const Index most_rank = std::min(size, rows - (problem.intercept ? 1 : 0));
+  const Index independent = rows - (problem.intercept ? 1 : 0);
   return std::make_unique<LinearModel>(
       problem, scaling, std::move(free),
-      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), trace, most_rank), rows);
+      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), trace, independent),
+      rows);
 }
 
 }  // namespace ridgecv

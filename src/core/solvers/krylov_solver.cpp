@@ -31,14 +31,17 @@ Vector random_signs(Index size, Index seed) {
 
 }  // namespace
 
-KrylovSolver::KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank)
-    : PathSolver(most_rank, Matrix(rhs.rows(), 0)),
+KrylovSolver::KrylovSolver(Operator a, Matrix rhs, double trace, Index rows)
+    : PathSolver(std::min(rows, rhs.rows()), Matrix(rhs.rows(), 0)),
       a_(std::move(a)),
       rhs_(std::move(rhs)),
-      trace_(trace) {}
+      trace_(trace),
+      rows_(rows) {}
 
+// The best penalty is near the mean eigenvalue times columns / rows times noise / signal. Two
+// decades under that, for a signal of twice the noise, is usually as far as the grid must go.
 double KrylovSolver::lowest_useful(double /*margin*/) const {
-  return 1e-2 * trace_ / volume(rhs_.rows());
+  return 5e-3 * trace_ / volume(std::max(rhs_.rows(), rows_));
 }
 
 LanczosForm KrylovSolver::iterate(const Vector& rhs, double lambda, double relative_error) const {
@@ -97,7 +100,7 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
 }
 
 Matrix KrylovSolver::solve_for(const Matrix& rhs, double lambda) const {
-  const KrylovSolver solver(a_, rhs, trace_, rank());
+  const KrylovSolver solver(a_, rhs, trace_, rows_);
   return solver.solve(all_targets(Vector::Constant(1, lambda), rhs.cols()));
 }
 

@@ -13,7 +13,8 @@ struct NotConverged : std::exception {
 // that the relative error is under 1e-8, or throws NotConverged. Only its df is an estimate.
 class KrylovSolver : public PathSolver {
  public:
-  KrylovSolver(Operator a, Matrix rhs, double trace, Index most_rank);
+  // `rows` counts the independent rows that A was made from.
+  KrylovSolver(Operator a, Matrix rhs, double trace, Index rows);
 
   Matrix solve(const Targets& targets) const override;
   Matrix solve_for(const Matrix& rhs, double lambda) const override;
@@ -38,6 +39,7 @@ class KrylovSolver : public PathSolver {
   Operator a_;
   Matrix rhs_;
   double trace_;
+  Index rows_;
   mutable std::optional<Run> last_run_;
 };
 

@@ -23,6 +23,20 @@ void undo_units(const Problem& problem, const Targets& targets, Coefficients& co
   }
 }
 
+// Calls visit(first row, (x - centre) * slopes) for blocks of rows in parallel.
+template <class Visit>
+void combine_blocks(Data& data, const Vector& centre, const Matrix& slopes, Visit visit) {
+  index_thin_columns(data, 0.5);
+  const Mean mean{centre, Vector::Zero(centre.size())};
+  const Combination combination(data, mean, slopes);
+  const Rows rows = data.present_rows();
+  const Index held = slopes.cols() == 1 ? 1 : size_of(data.thin->dense_columns()) + slopes.cols();
+  const double flops = volume(data.rows, row_cost(data), 2 * slopes.cols() + 16);
+  parallel_chunks(data.rows, rows_per_block(held), flops, [&](Index first, Index count) {
+    visit(first, combination(RowSpan(rows).slice(first, count)));
+  });
+}
+
 }  // namespace
 
 Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
@@ -57,17 +71,19 @@ void restate(const Landmarks& landmarks, Fit& fit) {
 
 void predict_linear(Data data, const Vector& centre, const Matrix& slopes, const Vector& level,
                     Output out) {
-  index_thin_columns(data, 0.5);
-  const Mean mean{centre, Vector::Zero(centre.size())};
-  const Combination combination(data, mean, slopes);
-  const Rows rows = data.present_rows();
-  const Index block = rows_per_block(slopes.cols() == 1 ? 1 : size_of(data.thin->dense_columns()));
-  parallel_chunks(data.rows, block, volume(data.rows, row_cost(data), 2 * out.cols() + 16),
-                  [&](Index first, Index count) {
-                    combination.assign(RowSpan(rows).slice(first, count),
-                                       out.middleRows(first, count));
-                    out.middleRows(first, count).rowwise() += level.transpose();
-                  });
+  combine_blocks(data, centre, slopes, [&](Index first, const Matrix& values) {
+    out.middleRows(first, values.rows()) = values.rowwise() + level.transpose();
+  });
+}
+
+Vector row_squares(Data data, const Vector& centre, const Matrix& slopes) {
+  Vector sums = Vector::Zero(data.rows);
+  combine_blocks(data, centre, slopes, [&](Index first, const Matrix& values) {
+    for (Index k = 0; k < values.cols(); ++k) {
+      sums.segment(first, values.rows()) += values.col(k).cwiseAbs2();
+    }
+  });
+  return sums;
 }
 
 void predict_kernel(const Data& data, const Kernel& kernel, const KernelScaling& scaling,

@@ -23,6 +23,8 @@ void restate(const Landmarks& landmarks, Fit& fit);
 // `out` is rows by targets.
 void predict_linear(Data data, const Vector& centre, const Matrix& slopes, const Vector& level,
                     Output out);
+// The sum of squares of each row of (x - centre) * slopes, which is never held whole.
+Vector row_squares(Data data, const Vector& centre, const Matrix& slopes);
 void predict_kernel(const Data& data, const Kernel& kernel, const KernelScaling& scaling,
                     const Matrix& training_inputs, const Matrix& weights, const Vector& level,
                     Output out);
