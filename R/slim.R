@@ -76,8 +76,9 @@ slim_function <- function(f, copies = new.env()) {
     copy <- utils::removeSource(f)
     environment(copy) <- new.env(parent = topenv(environment(f)))
     copies[[key]] <- copy
-    named <- setdiff(c(all.names(body(f)), unlist(lapply(formals(f), all.names))), names(formals(f)))
-    list2env(captured_values(environment(f), named, copies), environment(copy))
+    named <- c(all.names(body(f)), unlist(lapply(formals(f), all.names)))
+    wanted <- setdiff(named, names(formals(f)))
+    list2env(captured_values(environment(f), wanted, copies), environment(copy))
   }
   copies[[key]]
 }

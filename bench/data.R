@@ -35,7 +35,8 @@ factor_data <- function(rows, levels, numeric_columns = 10) {
   factors <- lapply(levels, function(count) factor(sample.int(count, rows, TRUE)))
   frame[paste0("f", seq_along(levels))] <- factors
   indicators <- lapply(factors, function(f) Matrix::t(Matrix::fac2sparse(f)))
-  d <- with_response(do.call(cbind, c(list(as.matrix(frame[seq_len(numeric_columns)])), indicators)))
+  numbers <- as.matrix(frame[seq_len(numeric_columns)])
+  d <- with_response(do.call(cbind, c(list(numbers), indicators)))
   c(d, list(frame = cbind(frame, y = d$y)))
 }
 

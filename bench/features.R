@@ -96,15 +96,15 @@ time_features <- function(only) {
 }
 
 # Each case runs at k = 1 and k = 10. `needs` is how much the method's own work grows between them.
-scaling_case <- function(name, needs, data, run) list(name = name, needs = needs, data = data, run = run)
+scaling_case <- function(name, needs, data, run) as.list(environment())
 
 plain_cv <- function(d, k) ridge_cv(d$x, d$y, penalties(), d$fold)
 
 scaling_cases <- list(
-  scaling_case("rows, from 150,000 by 60", 10, function(k) dense_data(150000 * k, 60), plain_cv),
-  scaling_case("columns, from 30,000 by 130", 100, function(k) dense_data(30000, 130 * k), plain_cv),
-  scaling_case("columns, from 300 by 8,000", 10, function(k) dense_data(300, 8000 * k), plain_cv),
-  scaling_case("rows, from 120 by 15,000", 100, function(k) dense_data(120 * k, 15000), plain_cv),
+  scaling_case("rows, from 150,000 x 60", 10, function(k) dense_data(150000 * k, 60), plain_cv),
+  scaling_case("columns, from 30,000 x 130", 100, function(k) dense_data(30000, 130 * k), plain_cv),
+  scaling_case("columns, from 300 x 8,000", 10, function(k) dense_data(300, 8000 * k), plain_cv),
+  scaling_case("rows, from 120 x 15,000", 100, function(k) dense_data(120 * k, 15000), plain_cv),
   scaling_case(
     "folds, from 10", 10, function(k) dense_data(150000, 130),
     function(d, k) ridge_cv(d$x, d$y, penalties(), 10 * k)
@@ -115,7 +115,7 @@ scaling_cases <- list(
   ),
   scaling_case("responses, from 200", 10, function(k) dense_data(4000, 300, 200 * k), plain_cv),
   scaling_case(
-    "sparse rows, from 30,000 by 8,000", 10, function(k) text_data(30000 * k, 8000),
+    "sparse rows, from 30,000 x 8,000", 10, function(k) text_data(30000 * k, 8000),
     function(d, k) ridge_cv(d$x, d$y, folds = d$fold)
   ),
   scaling_case(
@@ -136,6 +136,6 @@ time_scaling <- function(only) {
       d <- case$data(k)
       measure(function() case$run(d, k))
     })
-    report(data.frame(tenfold = case$name, base = costs[[1]], large = costs[[2]], needs = case$needs))
+    report(data.frame(case[c("name", "needs")], base = costs[[1]], tenfold = costs[[2]]))
   }))
 }

@@ -13,7 +13,7 @@ y <- as.matrix(d$y)[, 1]
 is_kernel <- startsWith(job, "kernel")
 centre <- Matrix::colMeans(d$x) * !is_kernel
 spread <- sqrt(Matrix::colMeans(d$x^2) - centre^2)
-delayedAssign("z", scale(d$x, centre, spread))
+z <- if (is.matrix(d$x)) scale(d$x, centre, spread)
 
 # Conjugate gradients, run until the residual is rounding noise.
 exact_slopes <- function(lambda) {
@@ -57,7 +57,8 @@ run_glmnet <- function() {
 
 run_mass <- function() {
   slopes <- coef(MASS::lm.ridge(y ~ d$x, lambda = n * settings$checked_lambda))[-1]
-  timed("MASS", "lm.ridge", function() MASS::lm.ridge(y ~ d$x, lambda = n * settings$lambda), slopes)
+  run <- function() MASS::lm.ridge(y ~ d$x, lambda = n * settings$lambda)
+  timed("MASS", "lm.ridge", run, slopes)
 }
 
 # It draws its own folds, has an evenly spaced grid, and returns no coefficients.

@@ -16,7 +16,9 @@ peer_shapes <- list(
   `wide, 500 x 20,000` = list(
     data = function() dense_data(500, 20000), jobs = c("fit", "10-fold", "loo")
   ),
-  `1,000 responses, 5,000 x 500` = list(data = function() dense_data(5000, 500, 1000), jobs = "loo"),
+  `1,000 responses, 5,000 x 500` = list(
+    data = function() dense_data(5000, 500, 1000), jobs = "loo"
+  ),
   `5 factors, 200,000 rows` = list(
     data = function() factor_data(200000, rep(20, 5)), jobs = "defaults"
   ),
@@ -27,7 +29,9 @@ peer_shapes <- list(
   `RBF kernel, 2,000 x 10` = list(
     data = function() curved_data(2000, 10), jobs = c("kernel fit", "kernel 10-fold")
   ),
-  `1,000 landmarks, 200,000 x 10` = list(data = function() curved_data(200000, 10), jobs = "landmarks")
+  `1,000 landmarks, 200,000 x 10` = list(
+    data = function() curved_data(200000, 10), jobs = "landmarks"
+  )
 )
 
 peers_of_job <- list(
@@ -68,7 +72,7 @@ our_answer <- function(d, settings) {
 peer_environment <- function() {
   prefix <- Sys.getenv("RIDGECV_PEERS", file.path(tools::R_user_dir("ridgecv", "cache"), "peers"))
   if (!dir.exists(file.path(prefix, "lib", "R", "library", "cvLM"))) {
-    packages <- paste0("r-", c("base", "glmnet", "mass", "kernlab", "rcpparmadillo", "rcppparallel"))
+    packages <- paste0("r-", c("glmnet", "mass", "kernlab", "rcpparmadillo", "rcppparallel"))
     system2("micromamba", c(
       "create -y -q -c conda-forge -p", shQuote(prefix), packages, "r-rhpcblasctl scikit-learn"
     ))

@@ -8,7 +8,7 @@
 # name, and then nothing is written.
 
 library(ridgecv)
-for (file in c("data", "measure", "features", "peers")) source(file.path("bench", paste0(file, ".R")))
+for (file in c("data.R", "measure.R", "features.R", "peers.R")) source(file.path("bench", file))
 
 arguments <- commandArgs(trailingOnly = TRUE)
 only <- sub("^only=", "", grep("^only=", arguments, value = TRUE))

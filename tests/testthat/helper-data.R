@@ -11,7 +11,8 @@ random_data <- function(rows, columns, rho = 0.5) {
 # A random choice of the options that every route must support.
 random_options <- function(rows, columns) {
   weights <- rexp(rows) + 0.05
-  factors <- replace(runif(columns, 0.2, 3), sample(columns, min(columns, 2)), c(0, Inf)[seq_len(min(columns, 2))])
+  special <- head(c(0, Inf), columns)
+  factors <- replace(runif(columns, 0.2, 3), sample(columns, length(special)), special)
   list(
     weights = sample(list(NULL, weights, replace(weights, sample(rows, rows %/% 8), 0)), 1)[[1]],
     intercept = runif(1) < 0.7, standardize = runif(1) < 0.6,
@@ -21,7 +22,8 @@ random_options <- function(rows, columns) {
 
 # Every combination of weights, intercept and standardising.
 option_grid <- function(rows) {
-  grid <- expand.grid(weighted = c(FALSE, TRUE), intercept = c(TRUE, FALSE), standardize = c(TRUE, FALSE))
+  both <- c(TRUE, FALSE)
+  grid <- expand.grid(weighted = !both, intercept = both, standardize = both)
   lapply(seq_len(nrow(grid)), function(k) {
     list(
       weights = if (grid$weighted[k]) rexp(rows) + 0.05,
@@ -51,7 +53,8 @@ expect_close <- function(actual, expected, tolerance = 1e-8) {
 # Every value, relative to itself.
 expect_digits <- function(actual, expected, digits) {
   expect_identical(length(actual), length(expected))
-  expect_lte(max(abs(as.vector(actual) - expected) / ifelse(expected == 0, 1, abs(expected))), 10^-digits)
+  sizes <- ifelse(expected == 0, 1, abs(expected))
+  expect_lte(max(abs(as.vector(actual) - expected) / sizes), 10^-digits)
 }
 
 indicators <- function(f) outer(as.integer(f), seq_len(nlevels(f)), "==") + 0

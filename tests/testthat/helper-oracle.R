@@ -71,9 +71,13 @@ oracle_kernel_predict <- function(x, y, new, lambda, gram, weights = NULL, inter
   drop(cbind(gram(new, x), 1) %*% solution)
 }
 
-oracle_predict <- function(x, y, new, lambda, gram = NULL, scaled_on = NULL, intercept = TRUE, ...) {
+oracle_predict <- function(x, y, new, lambda, gram = NULL, scaled_on = NULL, intercept = TRUE,
+                           ...) {
   if (!is.null(gram)) {
-    return(oracle_kernel_predict(x, y, new, lambda, gram, intercept = intercept, scaled_on = scaled_on, ...))
+    return(oracle_kernel_predict(
+      x, y, new, lambda, gram,
+      intercept = intercept, scaled_on = scaled_on, ...
+    ))
   }
   scales <- if (!is.null(scaled_on)) oracle_spread(scaled_on[[1]], scaled_on[[2]], intercept)
   drop(cbind(1, new) %*% oracle_fit(x, y, lambda, intercept = intercept, scales = scales, ...))
@@ -82,7 +86,9 @@ oracle_predict <- function(x, y, new, lambda, gram = NULL, scaled_on = NULL, int
 squared_loss <- function(y, prediction) (y - prediction)^2
 
 label_splits <- function(labels) {
-  lapply(sort(unique(labels)), function(k) list(train = which(labels != k), test = which(labels == k)))
+  lapply(sort(unique(labels)), function(k) {
+    list(train = which(labels != k), test = which(labels == k))
+  })
 }
 
 # The curve over falling penalties: `error`, `se` and `fold_errors`. `shared_scales` is the rule of

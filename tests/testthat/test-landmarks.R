@@ -8,7 +8,9 @@ test_that("with every row a landmark it is the exact kernel", {
   new <- random_data(7, 3)$x
   for (options in option_grid(90)) {
     for (kernel in list(kernel_rbf(0.3), kernel_poly(2), kernel_laplace())) {
-      fit <- function(...) with_options(ridge_fit, options, d$x, d$y, c(1, 1e-3), kernel = kernel, ...)
+      fit <- function(...) {
+        with_options(ridge_fit, options, d$x, d$y, c(1, 1e-3), kernel = kernel, ...)
+      }
       exact <- fit()
       on_each_instruction_set(expect_close(predict(fit(landmarks = 90), new), predict(exact, new)))
       expect_close(fit(landmarks = 500)$df, exact$df)
@@ -24,7 +26,8 @@ test_that("it is plain ridge on the landmarks' features, under any scheme", {
   for (options in option_grid(700)) {
     run <- function(folds) {
       set.seed(3)
-      with_options(ridge_cv, options, d$x, d$y, lambda, folds, kernel = kernel_rbf(0.2), landmarks = 25)
+      kernel <- kernel_rbf(0.2)
+      with_options(ridge_cv, options, d$x, d$y, lambda, folds, kernel = kernel, landmarks = 25)
     }
     cv <- run(labels)
     w <- options$weights %||% rep(1, 700)

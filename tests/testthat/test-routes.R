@@ -91,16 +91,42 @@ test_that("several responses each get the answer that they would alone", {
   set.seed(7)
   for (shape in list(c(80, 5, 3), c(20, 45, 3), c(300, 20, 70))) {
     d <- random_data(shape[1], shape[2])
-    y <- d$y + matrix(rnorm(shape[1] * shape[3]), shape[1]) * rep(seq_len(shape[3]), each = shape[1])
+    y <- d$y + vapply(seq_len(shape[3]), function(k) rnorm(shape[1], sd = k), d$y)
     options <- random_options(shape[1], shape[2])
     for (folds in list(rep_len(1:4, shape[1]), "loo")) {
       lambda <- 10^(2:-9)
       cv <- with_options(ridge_cv, options, d$x, y, lambda, folds)
-      alone <- lapply(seq_len(ncol(y)), function(k) with_options(ridge_cv, options, d$x, y[, k], lambda, folds))
+      alone <- lapply(seq_len(ncol(y)), function(k) {
+        with_options(ridge_cv, options, d$x, y[, k], lambda, folds)
+      })
       expect_digits(cv$curve$error, unlist(lapply(alone, function(one) one$curve$error)), 9)
       expect_close(coef(cv), sapply(alone, coef), 1e-6)
     }
   }
+})
+
+test_that("hundreds of responses match the oracle, with equal and close eigenvalues too", {
+  set.seed(9)
+  lambda <- 10^seq(2, -5, length.out = 30)
+  balanced <- as.matrix(expand.grid(rep(list(c(-1, 1)), 5)))[rep(1:32, 6), ]
+  d <- random_data(192, 40)
+  designs <- list(d$x, cbind(d$x, d$x[, 1:3]), balanced, balanced + 1e-6 * rnorm(960))
+  labels <- rep(1:3, each = 64)
+  for (x in designs) {
+    y <- x %*% matrix(rnorm(ncol(x) * 250), ncol(x)) + rnorm(192 * 250)
+    y[, 250] <- x[, 1] + 1e-5 * rnorm(192) # Its quadratic form would cancel.
+    expected <- lapply(c(1, 250), function(k) oracle_cv(x, y[, k], lambda, label_splits(labels)))
+    on_each_instruction_set({
+      errors <- matrix(ridge_cv(x, y, lambda, labels)$curve$error, 30)
+      expect_digits(errors[, c(1, 250)], c(expected[[1]]$error, expected[[2]]$error), 8)
+    })
+  }
+})
+
+test_that("penalties named after the responses are one for each", {
+  cv <- ridge_cv(cbind(mpg, hp) ~ wt + disp + drat, mtcars, folds = "loo")
+  expect_identical(coef(cv, lambda = cv$lambda_1se), coef(cv, lambda = "1se"))
+  expect_equal(coef(update(cv$fit)), coef(cv))
 })
 
 test_that("results are bit-identical for every number of threads", {
