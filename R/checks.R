@@ -35,7 +35,7 @@ check_numbers <- function(x, name, valid, rule, hint = NULL) {
   if (anyNA(ok) || !all(ok)) {
     bad <- which(is.na(ok) | !ok)[1]
     where <- if (length(x) == 1) "it" else paste0(name, "[", bad, "]")
-    fail(c("{.arg {name}} must be {rule}, but {where} is {format(x[[bad]])}.", i = hint))
+    fail(c(paste("{.arg {name}} must be {rule}, but", where, "is {format(x[[bad]])}."), i = hint))
   }
   as.double(x)
 }
@@ -57,7 +57,7 @@ check_lambda <- function(lambda) {
   if (is.character(lambda) || is.list(lambda)) {
     fail(c(
       "{.arg lambda} must be one or more numbers, not {describe(lambda)}.",
-      i = "For the penalty that {.fn ridge_cv} chose, use its {.code lambda_min} or its {.code fit}."
+      i = "For the penalty that {.fn ridge_cv} chose, use its {.code lambda_min} or {.code fit}."
     ))
   }
   check_not_negative(lambda, "lambda", hint = if (any(lambda < 0, na.rm = TRUE)) {

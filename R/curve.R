@@ -28,8 +28,10 @@ choose_penalties <- function(result, responses) {
 join_results <- function(results, settings, responses) {
   parts <- lapply(results, curve_part, responses)
   joined <- if (length(parts) == 1) parts[[1]] else join_parts(parts, settings, length(responses))
-  attr(joined$curve, "row.names") <- c(NA, -length(joined$curve$lambda))
-  class(joined$curve) <- "data.frame"
+  attributes(joined$curve) <- list(
+    names = names(joined$curve), class = "data.frame",
+    row.names = c(NA, -length(joined$curve$lambda))
+  )
   joined
 }
 
@@ -49,7 +51,8 @@ curve_part <- function(result, responses) {
 join_parts <- function(parts, settings, responses) {
   gather <- function(...) lapply(parts, `[[`, c(...))
   sizes <- lengths(gather("curve", "lambda"))
-  sorted <- order(rep(rep(seq_len(responses), length(sizes)), rep(sizes / responses, each = responses)))
+  penalties <- rep(sizes / responses, each = responses)
+  sorted <- order(rep(rep(seq_len(responses), length(sizes)), penalties))
   curve <- c(do.call(Map, c(list(c), gather("curve"))), lapply(settings, rep, sizes))
   joined <- parts[[1]]
   joined$curve <- lapply(curve, `[`, sorted)

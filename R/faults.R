@@ -10,6 +10,10 @@ from_core <- function(result, inputs = NULL) {
       i = "Choose a value in that range, or give {.arg lambda}."
     )),
     indefinite = fail_indefinite(),
+    penalty_range = fail(c(
+      "The columns are so large or small that the penalties they need are beyond R's numbers.",
+      i = "Rescale them, or use {.code standardize = TRUE}."
+    )),
     overflow = fail_overflow(),
     rows_needed = fail_rows_needed(),
     memory = fail(c("The job ran out of memory.", i = "Use fewer {.arg threads}, or less data."))

@@ -20,7 +20,8 @@ with_kernel <- function(problem, kernel, inputs) {
   delayedAssign("points", kernel_points(problem, inputs, present))
   if ("precomputed" %in% kinds) {
     if (is.null(inputs$blueprint$matrix_width) || !is.null(inputs$blueprint$monomials)) {
-      fail("A precomputed kernel needs {.arg x} to be the kernel matrix, with no formula or degree.")
+      fail("A precomputed kernel needs {.arg x} to be the kernel matrix, with no formula or
+            degree.")
     }
     gram <- finite_points(problem$design, "x", inputs$blueprint$names)
     check_mercer(if (nrow(gram) == ncol(gram)) gram[present, present, drop = FALSE] else gram)
@@ -111,4 +112,25 @@ evaluate_custom_kernel <- function(basic, x, z) {
     fail("A custom kernel must return finite numbers, not {values[!is.finite(values)][1]}.")
   }
   matrix(as.double(values), nrow(x))
+}
+
+# A kernel matrix holds 16 digits of its largest entry, and no method recovers what lies below.
+caution_rounding <- function(consequence) {
+  caution(c(
+    paste0("Rounding hides the finest features of this kernel matrix, so ", consequence, "."),
+    i = "Standardise the columns, or use a larger {.arg lambda}. For a polynomial, {.arg degree}
+         has no such limit."
+  ))
+}
+
+warn_if_unresolved <- function(lambda, noise) {
+  if (any(lambda > 0 & lambda < 1e3 * noise)) {
+    caution_rounding(paste("results for penalties under", signif(1e3 * noise, 2), "may be wrong"))
+  }
+}
+
+warn_if_grid_unresolved <- function(fit, grid) {
+  if (!all(fit$problem$standardize) && any(fit$lambda == min(grid))) {
+    caution_rounding("the grid may stop short of the best penalty")
+  }
 }

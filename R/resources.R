@@ -12,7 +12,7 @@ has_memory <- function(bytes) bytes < 1e8 || core_has_memory(bytes)
 check_memory <- function(bytes, job, remedy) {
   if (has_memory(bytes)) return(invisible())
   size <- format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
-  fail(c("{job} would need about {size} of memory, more than there is.", i = remedy))
+  fail(c(paste("{job} would need about", size, "of memory, more than there is."), i = remedy))
 }
 
 # Each thread solves a fold of its own, so a large problem may have room for fewer of them.

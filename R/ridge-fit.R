@@ -24,7 +24,9 @@
 #'
 #' With a formula, `weights`, `subset` and `folds` are looked up in `data` first. A column that is
 #' itself the weights, folds, groups or strata is left out of `.`. `offset()`, `poly()`, `ns()` and
-#' `scale()` work as in [lm()], and `y ~ x - 1` means `intercept = FALSE`.
+#' `scale()` work as in [lm()], and `y ~ x - 1` means `intercept = FALSE`. Unlike in `lm()`, they
+#' and summaries such as `mean(x)` keep their training values inside other calls too, and a logical
+#' stays one column in an interaction.
 #'
 #' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
 #'   frame may also be followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`.
@@ -116,7 +118,7 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
   request <- pair_with_responses(request, lambda, inputs$responses)
   fit <- solve_fit(new_fit(candidates$build(1), threads), request)
   fit$call <- verb_call("ridge_fit", piped = inherits(y, "formula"))
-  warn_if_singular(fit, fit$lambda, fit$df)
+  warn_about_penalties(fit, fit)
   fit
 }
 
@@ -170,7 +172,7 @@ solve_fit <- function(fit, request) {
   fit$df_estimated <- solution$iterated
   fit$by_response <- by_response
   fit$problem$summaries <- solution$summaries
-  fit$solution <- solution[c("slopes", "intercept", "level", "centre", "scale")]
+  fit$solution <- solution[c("slopes", "intercept", "level", "centre", "scale", "noise")]
   class(fit) <- "ridgecv_fit"
   fit
 }
@@ -184,6 +186,13 @@ fit_at <- function(object, lambda) {
   if (is.null(lambda)) return(object)
   request <- pair_with_responses(read_request(lambda, NULL), lambda, object$inputs$responses)
   fit <- solve_fit(object, request)
-  warn_if_singular(fit, fit$lambda, fit$df)
+  warn_about_penalties(fit, fit)
   fit
+}
+
+# `path` holds the `lambda` and `df` that the user gets results for.
+warn_about_penalties <- function(fit, path, noise = .subset2(fit, "solution")$noise) {
+  lambda <- .subset2(path, "lambda")
+  if (noise > 0) warn_if_unresolved(lambda, noise)
+  warn_if_singular(fit, lambda, path$df)
 }

@@ -1,12 +1,15 @@
 # Runs the fold loop for one model, and turns its fold errors into a curve.
 
+check_loss <- function(loss) {
+  if (is.function(loss) || identical(loss, "mse") || identical(loss, "mae")) return(invisible())
+  fail(c(
+    "{.arg loss} must be {.val mse}, {.val mae} or a function, not {describe(loss)}.",
+    i = if (identical(loss, "rmse")) "Use {.val mse}: it chooses the same, and prints its root."
+  ))
+}
+
 new_validation <- function(scheme, loss, keep) {
-  if (!is.function(loss) && !(rlang::is_string(loss) && loss %in% c("mse", "mae"))) {
-    fail(c(
-      "{.arg loss} must be {.val mse}, {.val mae} or a function, not {describe(loss)}.",
-      i = if (identical(loss, "rmse")) "Use {.val mse}: it chooses the same, and prints its root."
-    ))
-  }
+  check_loss(loss)
   if (scheme$kind == "gcv" && (keep || !identical(loss, "mse"))) {
     fail(c(
       "GCV holds out no row and estimates squared error only, so {.arg loss} and {.arg keep} have
@@ -60,9 +63,22 @@ validate_at <- function(model, request, validation, threads) {
   })
   if (!is.null(inputs$offset)) result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
   if (is.function(validation$loss)) result <- apply_loss(result, validation$loss, inputs)
+  if (validation$loss_name == "mse") check_squares_fit(result$summaries$units, inputs$responses)
   summary <- summarise_errors(result, validation, model$problem)
   if (validation$keep) summary$held_out <- stack_held_out(result$held_out, scheme, inputs)
-  c(summary, result[c("lambda", "df", "train_error", "summaries", "iterated")])
+  c(summary, result[c("lambda", "df", "train_error", "summaries", "iterated", "noise")])
+}
+
+# The core's unit for a response is 1 over its size, if that is extreme.
+check_squares_fit <- function(units, responses) {
+  beyond <- abs(log2(units[length(units) - length(responses) + seq_along(responses)])) > 508
+  if (any(beyond)) {
+    fail(c(
+      "The response {.field {responses[beyond]}} is so large or small that its squared error is
+       beyond R's numbers.",
+      i = "Rescale it, or use {.code loss = \"mae\"}."
+    ))
+  }
 }
 
 summarise_errors <- function(result, validation, problem) {
@@ -131,7 +147,7 @@ score_predictions <- function(predictions, loss, inputs) {
   scores <- vapply(seq_len(columns), function(k) {
     losses <- check_losses(loss(y[, response[k]], predictions$values[, k]), nrow(y))
     error <- sum(shares * losses)
-    c(error, sqrt(sum(shares * (losses - error)^2) / spare_rows))
+    c(error, column_norms(cbind(losses - error), shares) / sqrt(spare_rows))
   }, numeric(2))
   matrix(scores, 2, dimnames = list(c("error", "se"), NULL))
 }

@@ -60,6 +60,10 @@ Kernels add and multiply, with each other and with positive numbers. In \code{\l
 values of a parameter are tuned jointly with the penalty. A custom or precomputed kernel that is
 not symmetric and positive semi-definite on the data is refused.
 
+A kernel matrix holds 16 digits of its largest entry. If it is singular to rounding, a penalty
+under about 1e-11 of that entry cannot be resolved, and gets a warning. Polynomial kernels on
+unstandardised columns meet this soonest.
+
 An exact kernel takes memory in the square of the rows and time in their cube, which suits up to
 about 10,000 rows. For more, give \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}} a number of \code{landmarks}.
 }

@@ -116,7 +116,9 @@ column that is constant beside an intercept gets the coefficient 0.
 
 With a formula, \code{weights}, \code{subset} and \code{folds} are looked up in \code{data} first. A column that is
 itself the weights, folds, groups or strata is left out of \code{.}. \code{offset()}, \code{poly()}, \code{ns()} and
-\code{scale()} work as in \code{\link[=lm]{lm()}}, and \code{y ~ x - 1} means \code{intercept = FALSE}.
+\code{scale()} work as in \code{\link[=lm]{lm()}}, and \code{y ~ x - 1} means \code{intercept = FALSE}. Unlike in \code{lm()}, they
+and summaries such as \code{mean(x)} keep their training values inside other calls too, and a logical
+stays one column in an interaction.
 }
 
 \examples{

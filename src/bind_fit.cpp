@@ -13,7 +13,7 @@ SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads)
     if (bound.landmarks) restate(*bound.landmarks, result);
     return Rcpp::List::create(
         Named("lambda") = to_r(result.lambda), Named("df") = to_r(result.df),
-        Named("slopes") = to_r(result.coefficients.weights),
+        Named("noise") = result.noise, Named("slopes") = to_r(result.coefficients.weights),
         Named("intercept") = to_r(result.coefficients.intercept),
         Named("level") = to_r(result.coefficients.level), Named("centre") = to_r(result.centre),
         Named("scale") = to_r(result.scale), Named("summaries") = bound.summaries());

@@ -104,7 +104,8 @@ BasicKernel as_basic_kernel(const Rcpp::List& basic) {
           }};
 }
 
-Rcpp::RObject fault(Rcpp::List details) {
+Rcpp::RObject fault(const char* kind, Rcpp::List details = Rcpp::List()) {
+  details["kind"] = kind;
   details.attr("class") = "ridgecv_fault";
   return details;
 }
@@ -208,21 +209,23 @@ Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
     });
     return job();
   } catch (const NotFinite& error) {
-    return fault(Rcpp::List::create(Named("kind") = "not_finite", Named("row") = error.row + 1,
-                                    Named("column") = error.column + 1));
+    return fault("not_finite", Rcpp::List::create(Named("row") = error.row + 1,
+                                                  Named("column") = error.column + 1));
   } catch (const DfOutOfRange& error) {
-    return fault(Rcpp::List::create(Named("kind") = "df", Named("df") = error.df,
-                                    Named("least") = error.least, Named("most") = error.most));
+    return fault("df", Rcpp::List::create(Named("df") = error.df, Named("least") = error.least,
+                                          Named("most") = error.most));
+  } catch (const PenaltyOutOfRange&) {
+    return fault("penalty_range");
   } catch (const IndefiniteKernel&) {
-    return fault(Rcpp::List::create(Named("kind") = "indefinite"));
+    return fault("indefinite");
   } catch (const KernelOverflow&) {
-    return fault(Rcpp::List::create(Named("kind") = "overflow"));
+    return fault("overflow");
   } catch (const NotConverged&) {
-    return fault(Rcpp::List::create(Named("kind") = "not_converged"));
+    return fault("not_converged");
   } catch (const RowsNeeded&) {
-    return fault(Rcpp::List::create(Named("kind") = "rows_needed"));
+    return fault("rows_needed");
   } catch (const std::bad_alloc&) {
-    return fault(Rcpp::List::create(Named("kind") = "memory"));
+    return fault("memory");
   }
 }
 

@@ -143,3 +143,41 @@ test_that("results are bit-identical for every number of threads", {
     }
   }
 })
+
+test_that("leave-one-out keeps its digits when the columns interpolate an outlying row", {
+  set.seed(10)
+  for (columns in c(19, 20, 60)) {
+    d <- random_data(20, columns)
+    d$x[1, ] <- d$x[1, ] * 1e5
+    lambda <- 10^c(0, -4, -8, -12)
+    scaled <- scale(d$x, FALSE, oracle_spread(d$x, rep(1, 20), TRUE))
+    expected <- oracle_cv(scaled, d$y, lambda, label_splits(1:20), standardize = FALSE)
+    expect_digits(ridge_cv(d$x, d$y, lambda, "loo")$curve$error, expected$error, 8)
+  }
+})
+
+test_that("a kernel whose rounding hides real features says so", {
+  year <- 1961:2020
+  y <- ((year - 1990) / 10)^2
+  raw <- function(verb, ...) verb(year, y, ..., kernel = kernel_poly(2), standardize = FALSE)
+  expect_warning(raw(ridge_fit, 0.01), "Rounding", class = "ridgecv_warning")
+  expect_warning(raw(ridge_cv, folds = rep_len(1:5, 60)), "Rounding", class = "ridgecv_warning")
+  expect_silent(ridge_cv(year, y, folds = rep_len(1:5, 60), kernel = kernel_poly(2)))
+  zero <- ridge_fit(numeric(5), five$y, 1, kernel = kernel_poly(2, offset = 0), intercept = FALSE)
+  expect_equal(fitted(zero), numeric(5))
+})
+
+test_that("results beyond the range of doubles are refused, and those near it are right", {
+  x <- as.matrix(five[1:2])
+  for (size in c(1e160, 1e-300)) {
+    expect_error(ridge_cv(x, five$y * size, folds = "loo"), "Rescale", class = "ridgecv_error")
+    expect_error(
+      ridge_cv(x * size, five$y, folds = "loo", standardize = FALSE), "Rescale",
+      class = "ridgecv_error"
+    )
+  }
+  for (size in c(1e150, 1e-150)) {
+    custom <- ridge_cv(x, five$y * size, 0.2, "loo", loss = squared_loss)
+    expect_digits(custom$curve$se / size^2, ridge_cv(x, five$y, 0.2, "loo")$curve$se, 10)
+  }
+})

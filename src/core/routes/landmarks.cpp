@@ -17,13 +17,15 @@ KernelScaling scaling_of_all_rows(Problem& problem) {
   return {problem, Scaling(problem, measure(problem.data, rows))};
 }
 
+double noise_share(Index size) { return 8 * kEpsilon * std::sqrt(volume(size)); }
+
 // Cholesky that takes the largest remainder next, and stops when all are rounding noise. Returns
 // the pivots, and leaves their rows of L in `root`.
 Indices pivoted_root(const Matrix& gram, Matrix& root) {
   const Index n = gram.rows();
   Matrix columns(n, n);
   Vector remainder = gram.diagonal();
-  const Vector noise = 8 * kEpsilon * std::sqrt(volume(n)) * remainder;
+  const Vector noise = noise_share(n) * remainder;
   Indices pivots;
   Index pivot = 0;
   while ((remainder - noise).maxCoeff(&pivot) > 0) {
@@ -54,6 +56,7 @@ Landmarks::Landmarks(Problem kernel_problem, const Rows& rows)
   check_kernel_range(gram.diagonal());
   Matrix root;
   kept_ = pivoted_root(gram, root);
+  if (size_of(kept_) < count_) noise_ = noise_share(count_) * gram.diagonal().mean();
   points_.resize(size_of(kept_), all.cols());
   for (Index k = 0; k < points_.rows(); ++k) points_.row(k) = all.row(kept_[k]);
   inverse_root_ = invert_lower(root);

@@ -19,6 +19,9 @@ class Landmarks {
 
   const KernelScaling& scaling() const { return scaling_; }
 
+  // How much of the kernel the landmarks that were passed over may hold.
+  double noise() const { return noise_; }
+
   // From slopes on the features to one weight per landmark.
   Matrix dual_weights(const Matrix& slopes) const;
 
@@ -28,6 +31,7 @@ class Landmarks {
   Problem problem_;
   KernelScaling scaling_;
   Index count_;
+  double noise_ = 0;
   Indices kept_;  // The landmarks that add something to those before them.
   Matrix points_;
   Matrix inverse_root_;

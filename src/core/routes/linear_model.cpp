@@ -4,6 +4,7 @@
 #include "core/linalg/pivoted_qr.h"
 #include "core/parallel.h"
 #include "core/routes/refine.h"
+#include "core/routes/stable_route.h"
 
 namespace ridgecv {
 
@@ -179,18 +180,6 @@ Directions LinearModel::directions() const {
   return all;
 }
 
-RowDirections LinearModel::row_directions() const {
-  const Data& data = problem_.data;
-  const Eigensystem system = reduction().eigensystem();
-  const Vector lengths = system.values.cwiseSqrt();
-  const Rows rows = data.present_rows();
-  const Vector weights = data.weights_of(rows);
-  const Combination scores(data, scaling_.centre, free_.slopes(scaling_, system.vectors));
-  const Matrix vectors = (weights / weights.sum()).cwiseSqrt().asDiagonal() * scores(rows) *
-                         lengths.cwiseInverse().asDiagonal();
-  return {{vectors, system.values, lengths.cwiseInverse().asDiagonal() * system.rhs},
-          Matrix(size_of(rows), 0),
-          Matrix(0, data.responses())};
-}
+RowDirections LinearModel::row_directions() const { return stable_row_directions(problem_); }
 
 }  // namespace ridgecv

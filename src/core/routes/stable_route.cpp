@@ -65,6 +65,28 @@ std::unique_ptr<LinearModel> train_on_root(const Problem& problem, const Root& r
                                        std::move(solver), root.count);
 }
 
+// Multiplying the rows by the slopes' directions would lose the small ones. Instead each row's unit
+// vector goes through the factorisation as one more response.
+RowDirections stable_row_directions(const Problem& problem) {
+  const Rows rows = problem.data.present_rows();
+  const Index count = size_of(rows);
+  const Index responses = problem.data.responses();
+  const Vector weights = problem.data.weights_of(rows);
+  const Vector heights = (weights.sum() / weights.array()).sqrt();
+  Problem extended = problem;
+  Data& data = extended.data;
+  for (Index i = 0; i < count; ++i) data.columns.push_back({&heights[i], nullptr, 0, &rows[i], 1});
+  data.units.conservativeResize(data.width());
+  data.units.tail(count).setOnes();
+
+  const auto model = train_on_root(extended, root_of_few_rows(data, rows));
+  const Eigensystem system = dynamic_cast<const Reduction&>(model->solver()).eigensystem();
+  const Matrix parts = system.values.cwiseSqrt().cwiseInverse().asDiagonal() * system.rhs;
+  return {{parts.rightCols(count).transpose(), system.values, parts.leftCols(responses)},
+          Matrix(count, 0),
+          Matrix(0, responses)};
+}
+
 Dependences find_dependences(const Problem& problem, const Root& root) {
   const Scaling scaling(problem, root);
   Indices columns;

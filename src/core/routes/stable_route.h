@@ -8,6 +8,9 @@ namespace ridgecv {
 
 std::unique_ptr<LinearModel> train_on_root(const Problem& problem, const Root& root);
 
+// For all rows, when the columns can interpolate them.
+RowDirections stable_row_directions(const Problem& problem);
+
 // Each of `columns` is the earlier `independent` ones times its column of `weights`, plus a
 // constant if there is an intercept. Constant and excluded columns are in neither list.
 struct Dependences {

@@ -16,7 +16,8 @@ class Chooser {
     a_.mirror_diagonal_tiles();
     const double largest = a_.size() == 0 ? 0 : a_.diagonal().maxCoeff();
     system_.scale = std::max(system_.scale, largest);
-    if (system_.scale > 0) planted_.eigenvalue = std::max(largest, 1e-3 * system_.scale);
+    if (system_.scale == 0) system_.scale = 1;
+    planted_.eigenvalue = std::max(largest, 1e-3 * system_.scale);
     planted_.vectors = std::move(system_.nulls);
     plant(planted_.vectors);
   }

@@ -35,7 +35,8 @@ Reduction::Reduction(Eigensystem system, Matrix nulls, const Reduction& source)
       rhs_(std::move(system.rhs)),
       planted_count_(source.planted_count_),
       planted_eigenvalue_(source.planted_eigenvalue_),
-      scale_(source.scale_) {}
+      scale_(source.scale_),
+      noise_(source.noise_) {}
 
 Matrix Reduction::reduce(const Matrix& x) const {
   if (!reflections_) return product(transposed(basis_), x);
@@ -124,6 +125,7 @@ std::unique_ptr<Reduction> Reduction::without_noise(std::unique_ptr<Reduction> r
   const double noise = kNoise * reduction->scale_;
   const Index noisy = reduction->t_.eigenvalues_below(noise);
   if (noisy == 0) return reduction;
+  reduction->noise_ = noise;
   if (reduction->t_.eigenvalues_below(kGap * noise) > noisy) {
     reduction->least_lambda_ = 8 * noise;
     return reduction;

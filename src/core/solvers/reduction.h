@@ -54,6 +54,7 @@ class Reduction : public PathSolver {
   static std::unique_ptr<Reduction> without_noise(std::unique_ptr<Reduction> reduction);
   bool indefinite() const;
   double least_lambda() const override { return least_lambda_; }
+  double noise() const override { return noise_; }
 
  private:
   Reduction(Eigensystem system, Matrix nulls, const Reduction& source);
@@ -71,6 +72,7 @@ class Reduction : public PathSolver {
   double planted_eigenvalue_ = 1;
   double scale_;
   double least_lambda_ = 0;
+  double noise_ = 0;
 };
 
 }  // namespace ridgecv

@@ -38,6 +38,8 @@ class ShiftedSolver {
   virtual bool conditioned_within(double limit, double lambda) const = 0;
   // Smaller penalties are lost in the rounding of A, and are answered at this one.
   virtual double least_lambda() const { return 0; }
+  // The size under which eigenvalues were taken for rounding noise; 0 if none was.
+  virtual double noise() const { return 0; }
 
   // Certain only if the solver was built for lambda = 0.
   Index rank() const { return rank_; }

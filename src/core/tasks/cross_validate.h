@@ -18,6 +18,7 @@ struct Validation {
 struct CrossValidation {
   Vector lambda;
   Vector df;
+  double noise = 0;  // See ShiftedSolver::noise().
   Score training;
   std::vector<Score> splits;  // Leave-one-out counts as one.
 };

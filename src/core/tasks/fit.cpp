@@ -48,6 +48,7 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
   const Targets targets = resolve(request, *model);
   result.lambda = Vector::NullaryExpr(size_of(targets), [&](Index k) { return targets[k].lambda; });
   result.df = model->df(result.lambda);
+  result.noise = model->solver().noise();
   result.coefficients = model->coefficients(targets);
   undo_units(problem, targets, result.coefficients);
   if (problem.kernel != nullptr) {
@@ -65,6 +66,7 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
 void restate(const Landmarks& landmarks, Fit& fit) {
   fit.coefficients.weights = landmarks.dual_weights(fit.coefficients.weights);
   fit.coefficients.level = fit.coefficients.intercept;
+  fit.noise = std::max(fit.noise, landmarks.noise());
   fit.centre = landmarks.scaling().centre;
   fit.scale = landmarks.scaling().scale;
 }

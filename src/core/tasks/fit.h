@@ -10,6 +10,7 @@ namespace ridgecv {
 struct Fit {
   Vector lambda;  // One entry or column per target, here and below.
   Vector df;
+  double noise = 0;  // See ShiftedSolver::noise().
   Coefficients coefficients;
   Vector centre;  // Predictions are level + (x - centre) * slopes, or a kernel's of the same
   Vector scale;   // divided by `scale`. For a linear model, `scale` is just each column's spread.

@@ -76,6 +76,12 @@ ClosedForm by_cancelling(const Model& model, const Vector& shifts) {
   const Vector stuck_share = all.nulls.rowwise().squaredNorm();
   const Matrix stuck = product(all.nulls, all.null_parts);
   const Matrix vectors = all.penalised.vectors;
+  // A row far below the mean leverage lives on entries that are small beside their rounding. A
+  // kernel's refit would be no better.
+  const Index last = shifts.size() - 1;
+  const double faint = model.problem().kernel != nullptr
+                           ? 0
+                           : 1e-10 * (all.penalised.values.array() + shifts[last]).inverse().sum();
   return [=](RowBlock& block, const Emit& emit) {
     const Index rows = block.rows.size;
     Matrix scores = Matrix::Zero(block.shares.size(), vectors.cols());
@@ -91,6 +97,7 @@ ClosedForm by_cancelling(const Model& model, const Vector& shifts) {
         const auto mu = (1 - block.shares[i]) * shifts.transpose().array();
         auto residual = fit.row(i).array();
         if (stuck_share[row] < 1e-20) {
+          if (leverage(i, last) < faint) block.slack[i] = 0;
           residual /= leverage.row(i).array();
         } else {
           residual =

@@ -15,6 +15,7 @@ std::pair<double, double> useful_range(const Model& model) {
   const double unit = model.problem().gain * model.problem().gain;
   const double lowest = path.lowest_useful(kGridMargin);
   const double highest = std::max(path.trace() / kGridMargin, 10 * lowest);
+  if (!(lowest * unit < 1e305 && highest * unit > 1e-300)) throw PenaltyOutOfRange();
   return {std::max(lowest * unit, 1e-307), std::min(highest * unit, 1e307)};
 }
 

@@ -26,6 +26,10 @@ struct DfOutOfRange : std::exception {
   const char* what() const noexcept override { return "No penalty gives this df."; }
 };
 
+struct PenaltyOutOfRange : std::exception {
+  const char* what() const noexcept override { return "No double holds a useful penalty."; }
+};
+
 // In the order of the request's values, with the responses varying fastest.
 Targets resolve(const PenaltyRequest& request, const Model& model);
 
