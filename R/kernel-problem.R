@@ -129,8 +129,10 @@ warn_if_unresolved <- function(lambda, noise) {
   }
 }
 
-warn_if_grid_unresolved <- function(fit, grid) {
-  if (!all(fit$problem$standardize) && any(fit$lambda == min(grid))) {
+# The default grid follows the features that are left. Raw columns can make the kernel's values so
+# large that those lost are not fine ones.
+warn_if_grid_unresolved <- function(fit, noise) {
+  if (noise > 1e-8 && !all(fit$problem$standardize)) {
     caution_rounding("the grid may stop short of the best penalty")
   }
 }

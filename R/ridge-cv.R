@@ -129,9 +129,7 @@ choose_model <- function(candidates, request, validation, threads) {
   chosen <- choose_penalties(results[[best]], model$inputs$responses)
   fit <- solve_fit(new_fit(model, threads), list(kind = "by_response", values = chosen$lambda_min))
   warn_about_penalties(fit, results[[best]], results[[best]]$noise)
-  if (results[[best]]$noise > 0 && request$kind == "default") {
-    warn_if_grid_unresolved(fit, results[[best]]$lambda)
-  }
+  if (request$kind == "default") warn_if_grid_unresolved(fit, results[[best]]$noise)
   if (validation$scheme$kind == "gcv") warn_if_interpolating(fit)
 
   cv <- c(join_results(results, candidates$settings, model$inputs$responses), chosen, list(

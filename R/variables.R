@@ -3,9 +3,11 @@
 
 is_text <- function(x) is.character(x) || is.factor(x)
 
-is_plain_number <- function(x) !is.object(x) && (is.numeric(x) || is.logical(x))
+is_plain_number <- function(x) {
+  !is.object(x) && (is.numeric(x) || is.logical(x)) && is.null(attr(x, "levels"))
+}
 
-is_plain_column <- function(x) is_plain_number(x) && is.null(dim(x)) && !is_codes(x)
+is_plain_column <- function(x) is_plain_number(x) && is.null(dim(x))
 
 take_rows <- function(x, rows) {
   if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]

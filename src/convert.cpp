@@ -170,6 +170,9 @@ BoundProblem::BoundProblem(const Rcpp::List& list) : stored_(list["summaries"]) 
   if (SEXP weights = list["weights"]; !Rf_isNull(weights)) data.weights = REAL_RO(weights);
   problem.intercept = list["intercept"];
   problem.penalty_factor = as_vector(list["penalty_factor"]);
+  if (problem.penalty_factor.size() != data.predictors) {
+    throw std::invalid_argument("The columns do not match their description.");
+  }
   problem.standardize = Rcpp::as<std::vector<bool>>(list["standardize"]);
   if (SEXP terms = list["kernel"]; !Rf_isNull(terms)) {
     kernel_ = as_kernel(terms);

@@ -181,3 +181,12 @@ test_that("results beyond the range of doubles are refused, and those near it ar
     expect_digits(custom$curve$se / size^2, ridge_cv(x, five$y, 0.2, "loo")$curve$se, 10)
   }
 })
+
+test_that("numbers that still carry a factor's levels count by value", {
+  codes <- unclass(factor(five$b))
+  plain <- as.vector(codes)
+  expect_identical(coef(ridge_fit(five$a, codes, 1)), coef(ridge_fit(five$a, plain, 1)))
+  fit <- ridge_fit(codes, five$y, 1)
+  expect_identical(predict(fit, codes), fitted(ridge_fit(plain, five$y, 1)))
+  expect_identical(unname(coef(ridge_fit(five$y ~ codes, lambda = 1))), unname(coef(fit)))
+})

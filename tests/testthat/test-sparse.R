@@ -155,3 +155,15 @@ test_that("a missing value in a sparse matrix is named", {
   x <- Matrix::Matrix(cbind(a = c(0, 1, 0, 2), b = c(0, 0, NA, 1)), sparse = TRUE)
   expect_error(ridge_fit(x, 1:4, 1), "row 3 of column b", class = "ridgecv_error")
 })
+
+test_that("one large column does not end the iterative grid above the others", {
+  skip_if_not_installed("withr")
+  set.seed(10)
+  d <- data.frame(g = factor(sample(200, 900, TRUE)), price = rnorm(900, 2e5, 1e5))
+  d$y <- 2 * rnorm(200)[d$g] + d$price / 1e5 + rnorm(900) / 3
+  labels <- rep_len(1:5, 900)
+  best <- function() min(ridge_cv(y ~ ., d, folds = labels, standardize = FALSE)$curve$error)
+  direct <- best()
+  local_iteration()
+  expect_close(best(), direct, 0.01)
+})

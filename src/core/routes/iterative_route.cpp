@@ -142,13 +142,13 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
     y.head(size) = gather_scaled(image, own.penalised, own.divisor);
     add_product(y.head(size), -1, overlap, product(regression, x.head(size)));
   };
-  const double trace =
-      gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).squaredNorm();
+  const Vector variances =
+      gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).cwiseAbs2();
   const Index rows = size_of(products->rows());
   const Index independent = rows - (problem.intercept ? 1 : 0);
   return std::make_unique<LinearModel>(
       problem, scaling, std::move(free),
-      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), trace, independent),
+      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), variances, independent),
       rows);
 }
 

@@ -31,17 +31,21 @@ Vector random_signs(Index size, Index seed) {
 
 }  // namespace
 
-KrylovSolver::KrylovSolver(Operator a, Matrix rhs, double trace, Index rows)
+KrylovSolver::KrylovSolver(Operator a, Matrix rhs, Vector diagonal, Index rows)
     : PathSolver(std::min(rows, rhs.rows()), Matrix(rhs.rows(), 0)),
       a_(std::move(a)),
       rhs_(std::move(rhs)),
-      trace_(trace),
+      diagonal_(std::move(diagonal)),
+      trace_(diagonal_.sum()),
       rows_(rows) {}
 
-// The best penalty is near the mean eigenvalue times columns / rows times noise / signal. Two
-// decades under that, for a signal of twice the noise, is usually as far as the grid must go.
+// The best penalty is near a typical column's variance times columns / rows times noise / signal.
+// Two decades under that, for a signal of twice the noise, is usually as far as the grid must go.
 double KrylovSolver::lowest_useful(double /*margin*/) const {
-  return 5e-3 * trace_ / volume(std::max(rhs_.rows(), rows_));
+  Vector sorted = diagonal_;
+  double* median = sorted.data() + sorted.size() / 2;
+  std::nth_element(sorted.data(), median, sorted.data() + sorted.size());
+  return 5e-3 * *median * std::min(1.0, volume(sorted.size()) / volume(rows_));
 }
 
 LanczosForm KrylovSolver::iterate(const Vector& rhs, double lambda, double relative_error) const {
@@ -100,7 +104,7 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
 }
 
 Matrix KrylovSolver::solve_for(const Matrix& rhs, double lambda) const {
-  const KrylovSolver solver(a_, rhs, trace_, rows_);
+  const KrylovSolver solver(a_, rhs, diagonal_, rows_);
   return solver.solve(all_targets(Vector::Constant(1, lambda), rhs.cols()));
 }
 

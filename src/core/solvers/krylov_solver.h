@@ -14,7 +14,7 @@ struct NotConverged : std::exception {
 class KrylovSolver : public PathSolver {
  public:
   // `rows` counts the independent rows that A was made from.
-  KrylovSolver(Operator a, Matrix rhs, double trace, Index rows);
+  KrylovSolver(Operator a, Matrix rhs, Vector diagonal, Index rows);
 
   Matrix solve(const Targets& targets) const override;
   Matrix solve_for(const Matrix& rhs, double lambda) const override;
@@ -38,6 +38,7 @@ class KrylovSolver : public PathSolver {
 
   Operator a_;
   Matrix rhs_;
+  Vector diagonal_;
   double trace_;
   Index rows_;
   mutable std::optional<Run> last_run_;
