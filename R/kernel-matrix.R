@@ -68,7 +68,7 @@ is_symmetric <- function(gram) max(abs(gram - t(gram))) <= 1e-10 * max(abs(gram)
 
 fail_overflow <- function() {
   fail(c(
-    "The values of the {.arg kernel} overflow on these data.",
+    "The values of the {.arg kernel} overflow or underflow on these data.",
     i = "Lower its {.arg degree} or {.arg scale}, or standardise the columns."
   ))
 }

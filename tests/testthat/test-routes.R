@@ -190,3 +190,11 @@ test_that("numbers that still carry a factor's levels count by value", {
   expect_identical(predict(fit, codes), fitted(ridge_fit(plain, five$y, 1)))
   expect_identical(unname(coef(ridge_fit(five$y ~ codes, lambda = 1))), unname(coef(fit)))
 })
+
+test_that("the stable route matches the oracle on hundreds of columns", {
+  set.seed(11)
+  d <- random_data(420, 200)
+  d$x[, 1:2] <- d$x[, 1:2] * 1e4
+  d$x[, 200] <- d$x[, 199] + 1e-3 * d$x[, 200]
+  expect_matches_oracle(d, list(intercept = TRUE, standardize = FALSE), c(1, 1e-6, 0))
+})

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/linalg/householder.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 
@@ -58,7 +59,7 @@ class Sweeper {
     double& yy = squares_[j];
     const double xy = simd::active().dot(x, y, rows_);
     // A tiny angle with a far larger column still decides the small entries of the smaller one.
-    if (std::abs(xy) <= kEpsilon * std::min(xx, yy)) return true;
+    if (std::abs(xy) <= tolerance_ / 4 * std::min(xx, yy)) return true;
     const bool orthogonal = std::abs(xy) <= tolerance_ * std::sqrt(xx) * std::sqrt(yy);
     const double ratio = (yy - xx) / (2 * xy);
     const double hypotenuse =
@@ -82,6 +83,39 @@ class Sweeper {
   std::atomic<bool> orthogonal_{true};
 };
 
+// Turns a run of columns by the eigenvectors of their cross-products, which leaves the sweeps
+// little to do. Mixing columns costs the short ones the ratio of the lengths, so a run stays within
+// 1e3.
+void precondition(Matrix& columns, Index measured_rows) {
+  constexpr Index kLeastRun = 160;
+  const Vector squares =
+      column_dots(columns.topRows(measured_rows), columns.topRows(measured_rows));
+  for (Index first = 0, end = 0; first < columns.cols(); first = end) {
+    double least = squares[first];
+    double most = least;
+    for (end = first + 1; end < columns.cols(); ++end) {
+      least = std::min(least, squares[end]);
+      most = std::max(most, squares[end]);
+      if (most > 1e6 * least) break;
+    }
+    if (end - first < kLeastRun) continue;
+    auto run = columns.middleCols(first, end - first);
+    const Matrix scaled = run.topRows(measured_rows) / std::sqrt(squares[first]);
+    Symmetric products(end - first);
+    products.add_outer_product(1, transposed(scaled), transposed(scaled));
+    const HouseholderForm form = tridiagonalize(std::move(products));
+    Matrix turn;
+    form.tridiagonal.eigenvalues(&turn);
+    form.basis.apply(turn);
+    turn.rowwise().reverseInPlace();
+    // LAPACK's vectors are orthogonal to about 1e-13, and one Newton step makes them so to
+    // rounding.
+    Matrix correction = -0.5 * product(transposed(turn), turn);
+    correction.diagonal().array() += 1.5;
+    run = product(run, product(turn, correction));
+  }
+}
+
 }  // namespace
 
 SingularForm jacobi_svd(const Matrix& a, const Matrix& carried) {
@@ -89,6 +123,7 @@ SingularForm jacobi_svd(const Matrix& a, const Matrix& carried) {
   Matrix columns = Matrix::Zero(rows + padded(carried.rows()), a.cols());
   columns.topRows(a.rows()) = a;
   columns.middleRows(rows, carried.rows()) = carried;
+  precondition(columns, rows);
   Sweeper sweeper(columns, rows);
   for (int sweeps = 0; !sweeper.sweep(); ++sweeps) {
     if (sweeps == kMostSweeps) throw std::runtime_error("The SVD did not converge.");

@@ -28,7 +28,8 @@ struct KernelOverflow : std::exception {
 
 // Throws unless the solvers can square these values of k(x, x), which bound all others.
 inline void check_kernel_range(const Vector& diagonal) {
-  if (!(diagonal.array().abs() < 1e140).all()) throw KernelOverflow();
+  const bool tiny = (diagonal.array().abs() < 1e-120).all() && !diagonal.isZero(0);
+  if (tiny || !(diagonal.array().abs() < 1e140).all()) throw KernelOverflow();
 }
 
 struct Kernel {
