@@ -61,6 +61,17 @@ inline Targets all_targets(const Vector& lambda, Index responses) {
   return targets;
 }
 
+// The first penalty for the first response, the second for the second, and so on.
+inline Targets paired_targets(const Vector& lambda) {
+  Targets targets(lambda.size());
+  for (Index k = 0; k < lambda.size(); ++k) targets[k] = {lambda[k], k};
+  return targets;
+}
+
+inline Vector penalties_of(const Targets& targets) {
+  return Vector::NullaryExpr(size_of(targets), [&](Index k) { return targets[k].lambda; });
+}
+
 // Calls visit(first, batch) on a few hundred targets at a time, which bounds the memory.
 template <class Visit>
 void in_batches(const Targets& targets, Visit visit) {

@@ -198,3 +198,14 @@ test_that("the stable route matches the oracle on hundreds of columns", {
   d$x[, 200] <- d$x[, 199] + 1e-3 * d$x[, 200]
   expect_matches_oracle(d, list(intercept = TRUE, standardize = FALSE), c(1, 1e-6, 0))
 })
+
+test_that("nearly square and mildly ill-conditioned data match the oracle, by correction", {
+  set.seed(12)
+  for (rows in c(100, 190, 195, 200, 800)) {
+    for (trial in 1:2) {
+      d <- random_data(round(1.5 * rows), 195, rho = if (rows %in% c(100, 800)) 0.99999 else 0.9)
+      options <- random_options(length(d$y), 195)
+      expect_matches_oracle(d, options, c(1, 1e-5, 3e-8))
+    }
+  }
+})

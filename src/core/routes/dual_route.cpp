@@ -1,5 +1,6 @@
 #include "core/routes/dual_route.h"
 
+#include "core/data/combination.h"
 #include "core/linalg/jacobi.h"
 #include "core/linalg/pivoted_qr.h"
 #include "core/parallel.h"
@@ -38,7 +39,7 @@ class DualModel : public Model {
   }
 
   Predictor predictor(const Targets& targets) const override {
-    const Matrix a = solver_->solve(shifted(targets));
+    const Matrix a = solve(targets);
     Matrix all(size_of(rows_.rows), a.cols());
     all.topRows(rows_.trained()) = fitted(a, targets);
     auto others = all.bottomRows(rows_.others());
@@ -54,7 +55,7 @@ class DualModel : public Model {
   }
 
   Coefficients coefficients(const Targets& targets) const override {
-    const Matrix a = solver_->solve(shifted(targets));
+    const Matrix a = solve(targets);
     const Matrix free = free_coefficients(a, targets);
     if (problem_.kernel == nullptr) {
       Matrix slopes = slopes_of(a);
@@ -89,6 +90,34 @@ class DualModel : public Model {
   }
 
  private:
+  Matrix solve(const Targets& targets) const {
+    Matrix a = solver_->solve(shifted(targets));
+    if (problem_.kernel != nullptr) return a;
+    correct_doubtful(targets, a, [&](const Targets& doubtful, const Matrix& current) {
+      const Vector shifts = problem_.shift(penalties_of(doubtful));
+      return solver_->solve_for(unexplained(current, doubtful) - current * shifts.asDiagonal(),
+                                shifts);
+    });
+    return a;
+  }
+
+  // y - K a, by way of the columns and not of the rounded K.
+  Matrix unexplained(const Matrix& a, const Targets& targets) const {
+    const Combination combination(problem_.data, scaling_.centre, slopes_of(a));
+    Matrix residuals(a.rows(), a.cols());
+    const Index block = rows_per_block(problem_.data.predictors);
+    parallel_chunks(a.rows(), block, volume(2, a.size(), problem_.data.predictors),
+                    [&](Index first, Index count) {
+                      combination.assign(rows_.training_rows().slice(first, count),
+                                         residuals.middleRows(first, count));
+                    });
+    for (Index k = 0; k < a.cols(); ++k) {
+      residuals.col(k) =
+          roots_.cwiseProduct(responses_.col(targets[k].response) - residuals.col(k));
+    }
+    return residuals;
+  }
+
   // Finds an orthonormal basis of F, unless that would cost digits.
   bool span_free_columns() {
     const Index ones = problem_.intercept ? 1 : 0;

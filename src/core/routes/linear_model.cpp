@@ -47,17 +47,6 @@ bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows
   return (squares.rowwise().sum().array() <= allowed.array()).all();
 }
 
-Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& centre) {
-  const Index predictors = slopes.rows();
-  Vector level = -product(transposed(slopes), centre.low.head(predictors));
-  for (Index k = 0; k < size_of(targets); ++k) {
-    const Index y = predictors + targets[k].response;
-    level[k] = centre.high[y] + (centre.low[y] + level[k]);
-  }
-  Vector intercept = level - product(transposed(slopes), centre.high.head(predictors));
-  return {std::move(slopes), std::move(level), std::move(intercept)};
-}
-
 FreePart::FreePart(std::unique_ptr<ShiftedSolver> free_solver, Index regressands)
     : solver(std::move(free_solver)) {
   regression = solver->solve(all_targets(Vector::Zero(1), regressands));
@@ -100,7 +89,22 @@ Indices LinearModel::ill_conditioned(const Targets& targets, double limit) const
   return found;
 }
 
+Matrix LinearModel::corrected_slopes(const Targets& targets) const {
+  // In units of each column's spread, so that all columns count in the size of a step.
+  const Vector spread = (scaling_.spread.array() > 0).select(scaling_.spread, 1);
+  const Vector to_slopes = spread.cwiseInverse();
+  Matrix x = spread.asDiagonal() * solve(targets);
+  correct_doubtful(targets, x, [&](const Targets& doubtful, const Matrix& current) -> Matrix {
+    const Matrix slopes = to_slopes.asDiagonal() * current;
+    const Matrix correlations =
+        residual_correlations(problem_.data, scaling_.centre, correcting_rows_, slopes, doubtful);
+    return spread.asDiagonal() * newton_step(slopes, correlations, penalties_of(doubtful));
+  });
+  return to_slopes.asDiagonal() * x;
+}
+
 Matrix LinearModel::slopes(const Targets& targets) const {
+  if (corrects()) return corrected_slopes(targets);
   if (polishing_rows_.empty()) return solve(targets);
   Coefficients coefficients = complete_slopes(solve(targets), targets, scaling_.centre);
   const Indices doubtful = ill_conditioned(targets, 1e10);
@@ -124,19 +128,22 @@ Coefficients LinearModel::coefficients(const Targets& targets) const {
   return coefficients;
 }
 
-Vector LinearModel::newton_step(const Vector& slopes, const Vector& correlations,
-                                double lambda) const {
+Matrix LinearModel::newton_step(const Matrix& slopes, const Matrix& correlations,
+                                const Vector& lambda) const {
   const Vector& divisor = scaling_.divisor;
+  const Vector shifts = problem_.shift(lambda);
   Matrix gradient = gather_scaled(correlations, scaling_.penalised, divisor);
-  gradient -= shift(lambda) * gather_scaled(slopes, scaling_.penalised, divisor.cwiseInverse());
+  gradient -=
+      gather_scaled(slopes, scaling_.penalised, divisor.cwiseInverse()) * shifts.asDiagonal();
   const Matrix free_gradient = gather_scaled(correlations, scaling_.free, divisor);
   if (free_.solver) {
     add_product(gradient, -1, transposed(free_.regression.leftCols(gradient.rows())),
                 free_gradient);
   }
-  Matrix step = free_.slopes(scaling_, solver_->solve_for(gradient, shift(lambda)));
+  Matrix step = free_.slopes(scaling_, solver_->solve_for(gradient, shifts));
   if (free_.solver) {
-    scatter_scaled(free_.solver->solve_for(free_gradient, 0), scaling_.free, divisor, step);
+    scatter_scaled(free_.solver->solve_for(free_gradient, 0 * shifts), scaling_.free, divisor,
+                   step);
   }
   return step;
 }

@@ -24,6 +24,9 @@ class LinearModel : public Model {
   LinearModel(const Problem& problem, Scaling scaling, FreePart free,
               std::unique_ptr<ShiftedSolver> solver, Index rows);
   void score_with(SummaryScorer scorer) { scorer_ = std::move(scorer); }
+  // Makes slopes() correct, from these rows, what the cross-products left too few digits of.
+  void correct_on(Rows train) { correcting_rows_ = std::move(train); }
+  bool corrects() const { return !correcting_rows_.empty(); }
   // Lets slopes() refine what even the stable route leaves under 10 digits, where that is cheap.
   void polish_on(Rows train) { polishing_rows_ = std::move(train); }
   static constexpr double kCheapRefinement = 3e5;  // Rows times columns times targets.
@@ -41,13 +44,15 @@ class LinearModel : public Model {
   Matrix slopes_of(const Matrix& z) const { return free_.slopes(scaling_, z); }
 
   // The change in `slopes` that zeroes the objective's gradient, given the mean of x * residual.
-  Vector newton_step(const Vector& slopes, const Vector& correlations, double lambda) const;
+  Matrix newton_step(const Matrix& slopes, const Matrix& correlations, const Vector& lambda) const;
 
  private:
   Matrix solve(const Targets& targets) const;
+  Matrix corrected_slopes(const Targets& targets) const;
   Indices ill_conditioned(const Targets& targets, double limit) const;
 
   FreePart free_;
+  Rows correcting_rows_;
   Rows polishing_rows_;
   Index rows_;
   SummaryScorer scorer_;

@@ -74,6 +74,11 @@ class Model {
   }
 
  protected:
+  // Replaces the columns of x whose targets are past the trusted condition by corrected ones.
+  // step(targets, their columns) gives the change that the rows ask for.
+  void correct_doubtful(const Targets& targets, Matrix& x,
+                        const std::function<Matrix(const Targets&, const Matrix&)>& step) const;
+
   const Reduction& reduction() const { return dynamic_cast<const Reduction&>(*solver_); }
 
   const Problem& problem_;

@@ -24,7 +24,10 @@ class MomentTrainer {
     factors_.head(problem.data.predictors) = scaling_.divisor.cwiseInverse();
   }
 
-  std::unique_ptr<LinearModel> train(const Demand& demand) && {
+  std::unique_ptr<LinearModel> train(Demand demand) && {
+    // With many more rows than columns, one QR of them all beats going back to them for each fold.
+    if (problem_.data.rows == 0 || moments_.count > 50 * problem_.data.predictors)
+      demand.correctable_condition = 0;
     const Indices responses = index_range(problem_.data.predictors, problem_.data.width());
     GramSystem system = system_of(scaling_.penalised, responses);
     const Vector diagonal = system.matrix.diagonal();
@@ -38,8 +41,11 @@ class MomentTrainer {
     }
     std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(system), demand);
     if (!solver) return nullptr;
-    return std::make_unique<LinearModel>(problem_, std::move(scaling_), std::move(free_),
-                                         std::move(solver), moments_.count);
+    const bool trusted = solver->conditioned_within(kTrustedCondition, demand.least_lambda);
+    auto model = std::make_unique<LinearModel>(problem_, std::move(scaling_), std::move(free_),
+                                               std::move(solver), moments_.count);
+    if (!trusted && !rounded) model->correct_on(rows_());
+    return model;
   }
 
  private:

@@ -120,7 +120,7 @@ void refine_one(const LinearModel& model, const Rows& rows, Target target,
   double previous = kInfinity;
   for (int count = 0; count < kMostSteps; ++count) {
     const double best_intercept = residuals.evaluate(slopes, correlations);
-    const Vector step = model.newton_step(slopes, correlations, target.lambda);
+    const Vector step = model.newton_step(slopes, correlations, Vector::Constant(1, target.lambda));
     const double size = step.cwiseProduct(scaling.spread).norm();
     if (!(size < previous / 2)) return;
     // The step still has the digits that adding it to the slopes rounds away.
@@ -132,6 +132,27 @@ void refine_one(const LinearModel& model, const Rows& rows, Target target,
 }
 
 }  // namespace
+
+Matrix residual_correlations(const Data& data, const Mean& centre, const Rows& rows,
+                             const Matrix& slopes, const Targets& targets) {
+  constexpr Index kBlock = 256;
+  const Indices predictors = index_range(0, data.predictors);
+  const Vector weights = data.weights_of(rows);
+  Matrix sums = Matrix::Zero(slopes.rows(), slopes.cols());
+  for (Index first = 0; first < size_of(rows); first += kBlock) {
+    const RowSpan block = RowSpan(rows).slice(first, kBlock);
+    const RowReader reader(data, block);
+    const Matrix x = reader.read_padded(predictors, centre);
+    Matrix residuals(block.size, slopes.cols());
+    for (Index k = 0; k < slopes.cols(); ++k) {
+      reader.read(data.predictors + targets[k].response, centre, residuals.col(k).data());
+    }
+    add_product(residuals, -1, x.topRows(block.size), slopes);
+    residuals = weights.segment(first, block.size).asDiagonal() * residuals;
+    add_product(sums, 1, transposed(x.topRows(block.size)), residuals);
+  }
+  return sums / weights.sum();
+}
 
 void refine(const LinearModel& model, const Rows& rows, const Targets& targets,
             const Indices& chosen, Coefficients& coefficients) {

@@ -94,7 +94,7 @@ Vector squared_errors(const LinearModel& model, const Moments& test, const Vecto
   // to bring each solution back.
   const Data& data = model.problem().data;
   const auto* path = dynamic_cast<const Reduction*>(&model.solver());
-  if (path == nullptr || !model.scaling().free.empty() ||
+  if (path == nullptr || model.corrects() || !model.scaling().free.empty() ||
       lambda.size() * data.responses() < 2 * data.predictors) {
     return by_slopes(model, test, lambda);
   }

@@ -38,10 +38,10 @@ CholeskySolver::CholeskySolver(const Symmetric& a, double lambda, Matrix rhs,
 Matrix CholeskySolver::solve(const Targets& targets) const {
   Matrix rhs(rhs_.rows(), size_of(targets));
   for (Index k = 0; k < rhs.cols(); ++k) rhs.col(k) = rhs_.col(targets[k].response);
-  return solve_for(rhs, 0);
+  return solve_for(rhs, {});
 }
 
-Matrix CholeskySolver::solve_for(const Matrix& rhs, double /*lambda*/) const {
+Matrix CholeskySolver::solve_for(const Matrix& rhs, const Vector& /*lambda*/) const {
   Matrix x = rhs;
   project_out(nulls(), x);
   factor_.solve(x);

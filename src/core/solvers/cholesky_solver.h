@@ -12,7 +12,7 @@ class CholeskySolver : public ShiftedSolver {
                  double scale);
 
   Matrix solve(const Targets& targets) const override;
-  Matrix solve_for(const Matrix& rhs, double lambda) const override;
+  Matrix solve_for(const Matrix& rhs, const Vector& lambda) const override;
   Vector df(const Vector& lambda) const override;
   bool conditioned_within(double limit, double /*lambda*/) const override {
     return factor_.dependent().empty() && condition_ <= limit;

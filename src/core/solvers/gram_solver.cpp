@@ -8,6 +8,7 @@ namespace {
 
 constexpr Index kLeastLanczosSize = 192;
 constexpr Index kLeastCholeskySize = 96;
+constexpr Index kLeastCorrectedSize = 112;
 
 class Chooser {
  public:
@@ -30,7 +31,10 @@ class Chooser {
     if (look_first) find_nulls();
     std::unique_ptr<ShiftedSolver> solver = attempt();
     if (!trusted(*solver) && !look_first && find_nulls()) solver = attempt();
-    return trusted(*solver) ? std::move(solver) : nullptr;
+    if (trusted(*solver)) return solver;
+    if (!correctable(*solver)) return nullptr;
+    if (iterated_) solver = reduce();  // A correction needs the whole matrix.
+    return correctable(*solver) ? std::move(solver) : nullptr;
   }
 
  private:
@@ -38,13 +42,19 @@ class Chooser {
     return solver.conditioned_within(demand_.trusted_condition, demand_.least_lambda);
   }
 
-  std::unique_ptr<ShiftedSolver> attempt() const {
+  // Below this size the stable route is cheap enough, and it keeps a digit or two more.
+  bool correctable(const ShiftedSolver& solver) const {
+    return a_.size() >= kLeastCorrectedSize && demand_.correctable_condition > 0 &&
+           solver.conditioned_within(demand_.correctable_condition, demand_.least_lambda);
+  }
+
+  std::unique_ptr<ShiftedSolver> attempt() {
     std::unique_ptr<ShiftedSolver> solver = shortcut();
     if (solver) return solver;
     return reduce();
   }
 
-  std::unique_ptr<ShiftedSolver> solve_kernel() const {
+  std::unique_ptr<ShiftedSolver> solve_kernel() {
     std::unique_ptr<ShiftedSolver> solver = shortcut();
     // Only noise needs the whole spectrum; ill-conditioning costs every method the same digits.
     if (solver && solver->conditioned_within(1e2 * kTrustedCondition, demand_.least_lambda)) {
@@ -56,10 +66,13 @@ class Chooser {
     return Reduction::without_noise(std::move(reduction));
   }
 
-  std::unique_ptr<ShiftedSolver> shortcut() const {
+  std::unique_ptr<ShiftedSolver> shortcut() {
+    iterated_ = false;
     if (demand_.need == Demand::kSolutions && system_.rhs.cols() == 1 &&
         a_.size() >= kLeastLanczosSize) {
-      if (std::unique_ptr<ShiftedSolver> solver = iterate()) return solver;
+      std::unique_ptr<ShiftedSolver> solver = iterate();
+      iterated_ = solver != nullptr;
+      if (solver) return solver;
     }
     // Its df is a difference, which cancels when the penalty dwarfs the data.
     if (demand_.need <= Demand::kDf && demand_.one_lambda && a_.size() >= kLeastCholeskySize &&
@@ -105,6 +118,7 @@ class Chooser {
   Symmetric& a_;
   const Demand& demand_;
   PlantedNulls planted_;
+  bool iterated_ = false;
 };
 
 }  // namespace

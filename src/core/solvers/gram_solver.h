@@ -23,7 +23,8 @@ struct IndefiniteKernel : std::exception {
   const char* what() const noexcept override { return "The kernel is not positive semi-definite."; }
 };
 
-// Null if the demand needs a stable route.
+// Null if the demand needs a stable route. Unless it is a kernel's, a solver that is not within the
+// trusted condition must be corrected.
 std::unique_ptr<ShiftedSolver> solve_gram(GramSystem system, const Demand& demand);
 
 }  // namespace ridgecv

@@ -103,9 +103,9 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
   return x;
 }
 
-Matrix KrylovSolver::solve_for(const Matrix& rhs, double lambda) const {
+Matrix KrylovSolver::solve_for(const Matrix& rhs, const Vector& lambda) const {
   const KrylovSolver solver(a_, rhs, diagonal_, rows_);
-  return solver.solve(all_targets(Vector::Constant(1, lambda), rhs.cols()));
+  return solver.solve(paired_targets(lambda));
 }
 
 // Hutchinson's estimate: the mean of z'A(A + lambda I)^-1 z over random signs z, by Gauss

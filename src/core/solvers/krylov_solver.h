@@ -17,7 +17,7 @@ class KrylovSolver : public PathSolver {
   KrylovSolver(Operator a, Matrix rhs, Vector diagonal, Index rows);
 
   Matrix solve(const Targets& targets) const override;
-  Matrix solve_for(const Matrix& rhs, double lambda) const override;
+  Matrix solve_for(const Matrix& rhs, const Vector& lambda) const override;
   Vector df(const Vector& lambda) const override;
   bool conditioned_within(double /*limit*/, double /*lambda*/) const override { return true; }
   double trace() const override { return trace_; }

@@ -67,8 +67,8 @@ Matrix Reduction::solve(const Targets& targets) const {
   return expand(solve_reduced(rhs_, targets));
 }
 
-Matrix Reduction::solve_for(const Matrix& rhs, double lambda) const {
-  return expand(solve_reduced(reduce(rhs), all_targets(Vector::Constant(1, lambda), rhs.cols())));
+Matrix Reduction::solve_for(const Matrix& rhs, const Vector& lambda) const {
+  return expand(solve_reduced(reduce(rhs), paired_targets(lambda)));
 }
 
 Vector Reduction::df(const Vector& lambda) const {

@@ -33,7 +33,7 @@ class Reduction : public PathSolver {
   explicit Reduction(Eigensystem system);
 
   Matrix solve(const Targets& targets) const override;
-  Matrix solve_for(const Matrix& rhs, double lambda) const override;
+  Matrix solve_for(const Matrix& rhs, const Vector& lambda) const override;
   Vector df(const Vector& lambda) const override;
   bool conditioned_within(double limit, double lambda) const override;
 

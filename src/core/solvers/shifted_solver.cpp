@@ -4,6 +4,15 @@
 
 namespace ridgecv {
 
+// A step that is a share s of x leaves an error of about s squared.
+void correct(Matrix& x, const std::function<Matrix(const Matrix&)>& step) {
+  for (int round = 0; round < 4; ++round) {
+    const Matrix change = step(x);
+    x += change;
+    if ((column_dots(change, change).array() <= 1e-14 * column_dots(x, x).array()).all()) return;
+  }
+}
+
 void project_out(const Matrix& directions, Matrix& x) {
   if (directions.cols() > 0) add_product(x, -1, directions, product(transposed(directions), x));
 }

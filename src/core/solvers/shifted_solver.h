@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/types.h"
@@ -17,6 +18,8 @@ struct Demand {
   double least_lambda = 0;
   bool one_lambda = false;
   double trusted_condition = kTrustedCondition;
+  // Up to this, a solver will do as the first step of a correction from the rows.
+  double correctable_condition = 0;
 
   static Demand at(const Vector& lambdas, Need need) {
     return {need, lambdas.minCoeff(), lambdas.minCoeff() == lambdas.maxCoeff()};
@@ -32,7 +35,8 @@ class ShiftedSolver {
 
   // One column per target.
   virtual Matrix solve(const Targets& targets) const = 0;
-  virtual Matrix solve_for(const Matrix& rhs, double lambda) const = 0;
+  // Each column of `rhs` has its own penalty.
+  virtual Matrix solve_for(const Matrix& rhs, const Vector& lambda) const = 0;
   // The trace of A (A + lambda I)^-1.
   virtual Vector df(const Vector& lambda) const = 0;
   virtual bool conditioned_within(double limit, double lambda) const = 0;
@@ -61,6 +65,9 @@ class PathSolver : public ShiftedSolver {
   virtual double lowest_useful(double margin) const = 0;
   virtual double squared_norm(Target target) const = 0;
 };
+
+// Adds step(x) to x until the steps are so small that the next would be rounding noise.
+void correct(Matrix& x, const std::function<Matrix(const Matrix&)>& step);
 
 // Takes the part along the orthonormal `directions` out of x.
 void project_out(const Matrix& directions, Matrix& x);

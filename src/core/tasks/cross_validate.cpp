@@ -54,7 +54,9 @@ Score average_folds(const Matrix& errors, const Vector& shares) {
 std::vector<Score> score_splits(Trainer& trainer, const Layout& layout, const Vector& lambda,
                                 const Scoring& scoring) {
   std::vector<Score> scores(layout.splits.size());
-  trainer.train_on_splits(Demand::at(lambda, Demand::kSolutions), [&](Index s, const Model& model) {
+  Demand demand = Demand::at(lambda, Demand::kSolutions);
+  demand.correctable_condition = 1e11;
+  trainer.train_on_splits(demand, [&](Index s, const Model& model) {
     scores[s] = score(model, layout, layout.splits[s].test, lambda, scoring);
   });
   return scores;

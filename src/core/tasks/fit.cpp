@@ -46,7 +46,7 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
   const std::unique_ptr<Model> model = trainer.train_on_all(request.demand());
   Fit result;
   const Targets targets = resolve(request, *model);
-  result.lambda = Vector::NullaryExpr(size_of(targets), [&](Index k) { return targets[k].lambda; });
+  result.lambda = penalties_of(targets);
   result.df = model->df(result.lambda);
   result.noise = model->solver().noise();
   result.coefficients = model->coefficients(targets);

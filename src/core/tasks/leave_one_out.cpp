@@ -227,6 +227,7 @@ class LeaveOneOut {
 
 Demand leave_one_out_demand(Demand demand) {
   demand.need = Demand::kWholePath;
+  demand.correctable_condition = 0;
   demand.trusted_condition /= 10;  // Dividing by 1 - leverage costs digits too.
   return demand;
 }

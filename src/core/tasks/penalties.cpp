@@ -60,20 +60,21 @@ double penalty_for_norm(const Model& model, double bound, Index response) {
 }  // namespace
 
 Demand PenaltyRequest::demand() const {
-  return kind == kLambda || kind == kLambdaByResponse ? Demand::at(values, Demand::kDf) : Demand{};
+  const bool given = kind == kLambda || kind == kLambdaByResponse;
+  Demand demand = given ? Demand::at(values, Demand::kDf) : Demand{};
+  // df and the norm are not corrected. At this condition df still has 9 digits.
+  if (kind != kMaxSquaredNorm) demand.correctable_condition = 1e9;
+  return demand;
 }
 
 Targets resolve(const PenaltyRequest& request, const Model& model) {
+  if (request.kind == PenaltyRequest::kLambdaByResponse) return paired_targets(request.values);
   const Vector values = request.kind == PenaltyRequest::kDefaultGrid
                             ? default_grid(model, request.values)
                             : request.values;
   Targets targets;
   targets.reserve(values.size());
   for (Index k = 0; k < values.size(); ++k) {
-    if (request.kind == PenaltyRequest::kLambdaByResponse) {
-      targets.push_back({values[k], k});
-      continue;
-    }
     double lambda =
         request.kind == PenaltyRequest::kDf ? penalty_for_df(model, values[k]) : values[k];
     for (Index y = 0; y < model.problem().data.responses(); ++y) {
