@@ -37,6 +37,10 @@ core_kernel_matrix <- function(kernel, x, z, threads) {
     .Call(`_ridgecv_core_kernel_matrix`, kernel, x, z, threads)
 }
 
+core_may_have_missing <- function(variables, threads) {
+    .Call(`_ridgecv_core_may_have_missing`, variables, threads)
+}
+
 core_eigenvalues <- function(symmetric, threads) {
     .Call(`_ridgecv_core_eigenvalues`, symmetric, threads)
 }

@@ -29,7 +29,8 @@ missing_by_row <- function(x) {
 # Applies `na.action` to the rows in `kept`.
 complete_rows <- function(values, kept, row_names, na_action) {
   action <- as_function(na_action %||% getOption("na.action", "na.omit"), "na.action")
-  incomplete <- values[vapply(values, has_missing, NA)]
+  suspects <- values[core_may_have_missing(values, thread_count(NULL))]
+  incomplete <- suspects[vapply(suspects, has_missing, NA)]
   if (length(incomplete) == 0) return(list(kept = kept))
   rows <- kept %||% seq_along(row_names)
   missing <- Reduce(`|`, lapply(incomplete, missing_by_row))[rows]

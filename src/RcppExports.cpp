@@ -121,6 +121,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_may_have_missing
+SEXP core_may_have_missing(const Rcpp::List& variables, int threads);
+RcppExport SEXP _ridgecv_core_may_have_missing(SEXP variablesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_may_have_missing(variables, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_eigenvalues
 SEXP core_eigenvalues(const Rcpp::NumericMatrix& symmetric, int threads);
 RcppExport SEXP _ridgecv_core_eigenvalues(SEXP symmetricSEXP, SEXP threadsSEXP) {
@@ -163,6 +174,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_ridgecv_core_spectrum", (DL_FUNC) &_ridgecv_core_spectrum, 3},
     {"_ridgecv_core_dependences", (DL_FUNC) &_ridgecv_core_dependences, 2},
     {"_ridgecv_core_kernel_matrix", (DL_FUNC) &_ridgecv_core_kernel_matrix, 4},
+    {"_ridgecv_core_may_have_missing", (DL_FUNC) &_ridgecv_core_may_have_missing, 2},
     {"_ridgecv_core_eigenvalues", (DL_FUNC) &_ridgecv_core_eigenvalues, 2},
     {"_ridgecv_core_instruction_sets", (DL_FUNC) &_ridgecv_core_instruction_sets, 1},
     {"_ridgecv_core_has_memory", (DL_FUNC) &_ridgecv_core_has_memory, 1},

@@ -95,6 +95,27 @@ SEXP core_kernel_matrix(const Rcpp::List& kernel, const Rcpp::NumericMatrix& x,
   });
 }
 
+// Clears the plain numeric variables that hold no NA, at the speed of memory.
+// [[Rcpp::export(rng = false)]]
+SEXP core_may_have_missing(const Rcpp::List& variables, int threads) {
+  return run_core(threads, [&] {
+    std::vector<std::pair<const double*, Index>> numbers;
+    double cells = 0;
+    for (SEXP x : variables) {
+      const bool plain = TYPEOF(x) == REALSXP && Rf_isObject(x) == 0;
+      numbers.emplace_back(plain ? REAL_RO(x) : nullptr, plain ? Rf_xlength(x) : 0);
+      cells += volume(numbers.back().second);
+    }
+    const Rcpp::LogicalVector suspect(size_of(numbers));
+    int* out = LOGICAL(suspect);
+    parallel_for(size_of(numbers), 4 * cells, [&](Index k) {
+      const auto [x, count] = numbers[k];
+      out[k] = static_cast<int>(x == nullptr || std::isnan(simd::active().dot(x, x, count)));
+    });
+    return suspect;
+  });
+}
+
 // [[Rcpp::export(rng = false)]]
 SEXP core_eigenvalues(const Rcpp::NumericMatrix& symmetric, int threads) {
   return run_core(threads, [&] { return to_r(symmetric_eigenvalues(as_matrix(symmetric))); });

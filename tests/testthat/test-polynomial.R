@@ -58,3 +58,12 @@ test_that("ridge_cv() tunes the degree with the penalty", {
     expect_length(coef(cv), 1 + col(expected)[which.min(expected)])
   }
 })
+
+test_that("powers that a double cannot hold, or cannot tell apart, are named", {
+  y <- (1:32 - 16)^2
+  expect_warning(ridge_fit(1e9 + 1:32, y, 1, degree = 2), "far from 0", class = "ridgecv_warning")
+  expect_silent(ridge_fit(1990 + 1:32, y, 1, degree = 3))
+  for (size in c(1e-150, 1e150)) {
+    expect_error(ridge_fit(size * 1:32, y, 1, degree = 3), "power 3", class = "ridgecv_error")
+  }
+})

@@ -64,8 +64,9 @@ KrylovSolver::Run KrylovSolver::certified_run(const Vector& rhs, double lambda,
                                               Index response) const {
   Run run{iterate(rhs, lambda, kProvenError / 4), rhs.norm(), lambda, response};
   const Index size = rhs.size();
-  Vector x = Vector::Zero(padded(size));
-  add_solutions(run, Vector::Constant(1, lambda), x.head(size));
+  Matrix solution = Matrix::Zero(padded(size), 1);
+  add_solutions(run, Vector::Constant(1, lambda), solution, 0);
+  const Vector x = solution;
   Vector image(x.size());
   a_(x, image);
   const double residual = (rhs - image.head(size) - lambda * x.head(size)).norm();
@@ -73,8 +74,8 @@ KrylovSolver::Run KrylovSolver::certified_run(const Vector& rhs, double lambda,
   return run;
 }
 
-void KrylovSolver::add_solutions(const Run& run, const Vector& lambda, Output out) {
-  add_product(out, run.length, run.form.basis(),
+void KrylovSolver::add_solutions(const Run& run, const Vector& lambda, Matrix& x, Index first) {
+  add_product(x.block(0, first, run.form.size, lambda.size()), run.length, run.form.basis(),
               transposed(first_columns(run.form.tridiagonal, lambda)));
 }
 
@@ -93,10 +94,10 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
       last_run_ = certified_run(rhs_.col(y), lambda.minCoeff(), y);
     }
     if (own.back() - own.front() + 1 == lambda.size()) {
-      add_solutions(*last_run_, lambda, x.middleCols(own.front(), lambda.size()));
+      add_solutions(*last_run_, lambda, x, own.front());
     } else {
       for (Index k = 0; k < lambda.size(); ++k)
-        add_solutions(*last_run_, lambda.segment(k, 1), x.col(own[k]));
+        add_solutions(*last_run_, lambda.segment(k, 1), x, own[k]);
     }
     progress.advance(volume(own.size()) / volume(targets.size()));
   }

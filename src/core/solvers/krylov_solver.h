@@ -34,7 +34,7 @@ class KrylovSolver : public PathSolver {
 
   LanczosForm iterate(const Vector& rhs, double lambda, double relative_error) const;
   Run certified_run(const Vector& rhs, double lambda, Index response) const;
-  static void add_solutions(const Run& run, const Vector& lambda, Output out);
+  static void add_solutions(const Run& run, const Vector& lambda, Matrix& x, Index first);
 
   Operator a_;
   Matrix rhs_;
