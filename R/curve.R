@@ -12,22 +12,25 @@ best_candidate <- function(results, responses) {
 
 # The penalties fall, so the first of equals is the largest.
 choose_penalties <- function(result, responses) {
-  count <- length(result$lambda)
-  lambda_min <- lambda_1se <- numeric(length(responses))
+  lambda <- result$lambda
+  lambda_min <- lambda_1se <- rep(0, length(responses))
   for (r in seq_along(responses)) {
-    own <- (r - 1) * count + seq_len(count)
+    own <- (r - 1L) * length(lambda) + seq_along(lambda)
     error <- result$error[own]
     best <- c(which.min(error), 1L)[1]
-    lambda_min[r] <- result$lambda[best]
-    lambda_1se[r] <- result$lambda[which(error <= error[best] + result$se[own[best]])[1]]
+    lambda_min[r] <- lambda[best]
+    lambda_1se[r] <- lambda[match(TRUE, error <= error[best] + result$se[own[best]])]
   }
   if (length(responses) > 1) names(lambda_min) <- names(lambda_1se) <- responses
   list(lambda_min = lambda_min, lambda_1se = lambda_1se)
 }
 
 join_results <- function(results, settings, responses) {
-  parts <- lapply(results, curve_part, responses)
-  joined <- if (length(parts) == 1) parts[[1]] else join_parts(parts, settings, length(responses))
+  joined <- if (length(results) == 1) {
+    curve_part(results[[1]], responses)
+  } else {
+    join_parts(lapply(results, curve_part, responses), settings, length(responses))
+  }
   attributes(joined$curve) <- list(
     names = names(joined$curve), class = "data.frame",
     row.names = c(NA, -length(joined$curve$lambda))

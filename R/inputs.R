@@ -5,24 +5,28 @@
 #   kept, given_rows   which of the caller's rows are used (NULL for all), and how many there were
 #   row_names, na_action
 
-# Sorts out the calling forms, and looks up the quosures in `data` where there is a formula.
-read_inputs <- function(x, y, quosures, intercept, contrasts, na_action) {
+# Sorts out the calling forms. `verb` is the frame that holds `weights`, `subset` and the arguments
+# named in `schemes`, still unevaluated, because a formula looks them up in `data`.
+read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action) {
   check_flag(intercept, "intercept")
-  if (inherits(y, "formula") && !inherits(x, "formula")) {
-    return(read_inputs(y, x, quosures, intercept, contrasts, na_action))
-  }
   if (inherits(x, "formula")) {
+    capture <- function(name) eval(as.call(list(rlang::enquo, as.name(name))), verb)
+    quosures <- lapply(c(weights = "weights", subset = "subset"), capture)
+    quosures$folds <- sapply(schemes, capture, simplify = FALSE)
     return(formula_inputs(x, as_frame(y, "data"), quosures, intercept, contrasts, na_action))
   }
+  if (inherits(y, "formula")) {
+    return(read_inputs(y, x, verb, schemes, intercept, contrasts, na_action))
+  }
   check_direct_form(x, y)
-  if (!rlang::quo_is_null(quosures$subset) || !is.null(na_action)) {
+  if (!is.null(na_action) || !is.null(substitute(subset, verb))) {
     fail(c(
       "{.arg subset} and {.arg na.action} need a formula.",
       i = "Select the rows of {.arg x} and {.arg y} yourself, or give the others a weight of 0."
     ))
   }
-  inputs <- direct_inputs(x, y, rlang::eval_tidy(quosures$weights), intercept, contrasts)
-  inputs$folds <- lapply(quosures$folds, rlang::eval_tidy)
+  inputs <- direct_inputs(x, y, verb$weights, intercept, contrasts)
+  if (length(schemes) > 0) inputs$folds <- mget(schemes, verb)
   inputs
 }
 
@@ -45,10 +49,11 @@ check_direct_form <- function(x, y) {
 }
 
 direct_inputs <- function(x, y, weights, intercept, contrasts) {
-  frame <- direct_frame(x)
+  frame <- if (!is.matrix(x)) direct_frame(x)
   rows <- if (is.null(frame)) NROW(x) else frame_rows(frame)
   check_some_rows(rows, "x")
-  y <- own_rows(list(read_response(check_one_per_row(y, "y", rows), "y")), NULL, x)[[1]]
+  y <- read_response(check_one_per_row(y, "y", rows), "y")
+  if (!is.null(frame)) y <- own_rows(list(y), NULL, x)[[1]]
   if (!is.null(weights)) weights <- read_weights(as_column(weights, "weights", rows))
   inputs <- if (is.null(frame)) {
     if (!is.null(contrasts)) fail("{.arg contrasts} needs factors, and {.arg x} has none.")
@@ -94,7 +99,7 @@ check_variable_rows <- function(values, labels, rows) {
 
 learn_matrix <- function(x, intercept) {
   if (!is_plain_number(x) || length(dim(x)) > 2) x <- as_numbers(x, "x")
-  given <- if (length(dim(x)) == 2) colnames(x)
+  given <- dimnames(x)[2][[1]]
   names <- filled_names(given, NCOL(x), "x")
   no <- logical(length(names))
   list(
@@ -121,6 +126,7 @@ as_frame <- function(data, argument) {
 }
 
 own_row_names <- function(x) {
+  if (is.matrix(x)) return(dimnames(x)[[1]])
   if (is.data.frame(x)) return(if (.row_names_info(x) > 0) row.names(x))
   if (length(dim(x)) == 2) rownames(x) else if (is.atomic(x)) names(x)
 }

@@ -83,7 +83,7 @@ candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel
       if (chosen[[1]] < max(degree)) own <- with_degree(inputs, chosen[[1]])
       chosen <- chosen[-1]
     }
-    own$kernel <- set_parameters(kernel, chosen)
+    if (!is.null(kernel)) own$kernel <- set_parameters(kernel, chosen)
     # Lower degrees come first, so their columns are the first of the richest model's.
     factors <- penalty_factor[seq_along(own$blueprint$names)]
     list(inputs = own, problem = new_problem(own, standardize, factors, own$kernel, landmarks))

@@ -39,12 +39,8 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
   if (inherits(x, c("ridgecv_cv", "ridgecv_fit"))) {
     fail("{.fn ridge_assess} tunes afresh, so give it the data as you would to {.fn ridge_cv}.")
   }
-  quosures <- list(
-    weights = rlang::enquo(weights), subset = rlang::enquo(subset),
-    folds = list(outer = rlang::enquo(outer), folds = rlang::enquo(folds))
-  )
   request <- read_request(lambda, df)
-  inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
+  inputs <- read_inputs(x, y, environment(), c("outer", "folds"), intercept, contrasts, na.action)
   check_nesting(inputs$folds$outer, inputs$folds$folds)
   scheme <- read_folds(inputs$folds$outer, inputs, "outer")
   choose_within <- function(train) {

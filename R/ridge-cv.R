@@ -87,12 +87,8 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
                              contrasts = NULL, threads = NULL) {
   check_no_dots(...)
   call <- verb_call("ridge_cv", piped = inherits(y, "formula"))
-  quosures <- list(
-    weights = rlang::enquo(weights), subset = rlang::enquo(subset),
-    folds = list(folds = rlang::enquo(folds))
-  )
   request <- read_request(lambda, df)
-  inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
+  inputs <- read_inputs(x, y, environment(), "folds", intercept, contrasts, na.action)
   candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel, landmarks)
   scheme <- read_folds(inputs$folds$folds, inputs, "folds")
   validation <- new_validation(scheme, loss, check_flag(keep, "keep"))
@@ -132,10 +128,11 @@ choose_model <- function(candidates, request, validation, threads) {
   if (request$kind == "default") warn_if_grid_unresolved(fit, results[[best]]$noise)
   if (validation$scheme$kind == "gcv") warn_if_interpolating(fit)
 
-  cv <- c(join_results(results, candidates$settings, model$inputs$responses), chosen, list(
+  joined <- join_results(results, candidates$settings, model$inputs$responses)
+  cv <- c(joined, chosen, list(
     best = if (candidates$count > 1) as.list(candidates$settings[best, , drop = FALSE]),
     fit = fit,
-    n_fits = validation$scheme$count * sum(vapply(results, function(r) length(r$lambda), 0)),
+    n_fits = validation$scheme$count * (length(.subset2(joined$curve, 1)) / responses),
     scheme = validation$scheme$label, loss = validation$loss_name, format_version = format_version
   ))
   class(cv) <- "ridgecv_cv"

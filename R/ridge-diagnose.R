@@ -61,8 +61,7 @@ ridge_diagnose.default <- function(x, y = NULL, ..., weights = NULL, intercept =
   } else {
     y <- if (inherits(y, "formula")) with_response(y, x) else y %||% numeric(NROW(x))
   }
-  quosures <- list(weights = rlang::enquo(weights), subset = rlang::enquo(subset))
-  inputs <- read_inputs(x, y, quosures, intercept, contrasts, NULL)
+  inputs <- read_inputs(x, y, environment(), NULL, intercept, contrasts, NULL)
   candidates <- candidate_models(inputs, standardize, NULL, check_count(degree, "degree"), NULL)
   diagnose(new_fit(candidates$build(1), threads))
 }

@@ -106,8 +106,7 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
       i = "To choose the penalty from the data, use {.fn ridge_cv}."
     ))
   }
-  quosures <- list(weights = rlang::enquo(weights), subset = rlang::enquo(subset))
-  inputs <- read_inputs(x, y, quosures, intercept, contrasts, na.action)
+  inputs <- read_inputs(x, y, environment(), NULL, intercept, contrasts, na.action)
   candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel, landmarks)
   if (candidates$count > 1) {
     fail(c(

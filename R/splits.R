@@ -13,9 +13,11 @@ read_folds <- function(folds, inputs, argument) {
   if (rows$count < 2) {
     fail(c("Validation needs at least 2 rows, and there is 1.", i = "Use {.fn ridge_fit}."))
   }
-  if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
-  if (is_rset(folds)) return(rset_scheme(folds, rows, argument))
-  if (is.list(folds) && !is.object(folds)) return(listed_scheme(folds, rows, argument))
+  if (is.list(folds)) {
+    if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
+    if (is_rset(folds)) return(rset_scheme(folds, rows, argument))
+    if (!is.object(folds)) return(listed_scheme(folds, rows, argument))
+  }
   if (length(folds) > 1) return(labelled_scheme(folds, rows, argument))
   named_scheme(folds, rows, argument)
 }
@@ -53,7 +55,7 @@ row_map <- function(inputs) {
 }
 
 labels_of <- function(labels, rows, argument) {
-  if (NCOL(labels) != 1 || is.data.frame(labels)) {
+  if (!is.null(dim(labels)) && (NCOL(labels) != 1 || is.data.frame(labels))) {
     fail("{.arg {argument}} must be a vector with one value per row, not {describe(labels)}.")
   }
   check_one_per_row(labels, argument, rows$given_count)
@@ -71,8 +73,9 @@ labels_of <- function(labels, rows, argument) {
 # Numbers the labels in their sorted order.
 as_cells <- function(labels) {
   if (are_positions(labels, length(labels))) {
-    used <- tabulate(labels) > 0
-    return(list(cell = if (all(used)) labels else cumsum(used)[labels], names = which(used)))
+    used <- tabulate(labels, max(labels)) > 0
+    cell <- if (all(used)) labels else cumsum(used)[labels]
+    return(list(cell = cell, names = seq_along(used)[used]))
   }
   sorted <- sort(unique(labels))
   list(cell = match(labels, sorted), names = sorted)

@@ -63,7 +63,8 @@ validate_at <- function(model, request, validation, threads) {
   })
   if (!is.null(inputs$offset)) result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
   if (is.function(validation$loss)) result <- apply_loss(result, validation$loss, inputs)
-  if (validation$loss_name == "mse") check_squares_fit(result$summaries$units, inputs$responses)
+  units <- result$summaries$units
+  if (any(units != 1) && validation$loss_name == "mse") check_squares_fit(units, inputs$responses)
   summary <- summarise_errors(result, validation, model$problem)
   if (validation$keep) summary$held_out <- stack_held_out(result$held_out, scheme, inputs)
   c(summary, result[c("lambda", "df", "train_error", "summaries", "iterated", "noise")])
@@ -90,8 +91,7 @@ summarise_errors <- function(result, validation, problem) {
     average_folds(result$errors, result$shares, scheme$repeats)
   }
   if (scheme$kind == "splits") {
-    summary$fold_errors <- result$errors
-    dimnames(summary$fold_errors) <- list(NULL, scheme$names)
+    summary$fold_errors <- `dimnames<-`(result$errors, list(NULL, scheme$names))
   }
   summary
 }

@@ -80,7 +80,8 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
         Named("errors") = to_r(errors),
         Named("row_se") = to_r(validation.scoring.row_se ? result.splits[0].se : Vector()),
         Named("shares") = mean_test_weights(bound.problem.data, validation.layouts),
-        Named("held_out") = held_out, Named("fitted") = take_predictions(result.training),
+        Named("held_out") = held_out,
+        Named("fitted") = validation.keep_fitted ? take_predictions(result.training) : Rcpp::List(),
         Named("summaries") = bound.summaries());
   });
 }

@@ -182,10 +182,14 @@ BoundProblem::BoundProblem(const Rcpp::List& list) : stored_(list["summaries"]) 
   if (SEXP rows = list["landmarks"]; !Rf_isNull(rows)) {
     problem = landmarks.emplace(problem, from_zero(rows)).linear_problem();
   }
-  knowledge = as_knowledge(stored_, data);
+  knowledge = known_before_ = as_knowledge(stored_, data);
 }
 
 Rcpp::List BoundProblem::summaries() const {
+  const bool unchanged = knowledge.moments == known_before_.moments &&
+                         knowledge.root == known_before_.root &&
+                         knowledge.null_slopes.cols() == known_before_.null_slopes.cols();
+  if (stored_.size() > 0 && unchanged) return stored_;
   Rcpp::List moments;
   if (stored_.size() > 0) moments = stored_["moments"];
   if (knowledge.moments && moments.size() == 0) {

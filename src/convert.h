@@ -44,6 +44,7 @@ class BoundProblem {
  private:
   Kernel kernel_;
   Rcpp::List stored_;
+  Knowledge known_before_;
 };
 
 // Runs a job on the thread pool. A fault that R can put into words comes back as a classed list.

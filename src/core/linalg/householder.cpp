@@ -105,8 +105,10 @@ Reflections::Reflections(Matrix vectors, Vector factors)
     Matrix& coupling = couplings_[block] = Matrix::Zero(v.columns, v.columns);
     for (Index k = 0; k < v.columns; ++k) {
       coupling(k, k) = factors_[block * kBlock + k];
-      add_product(coupling.col(k).head(k), -coupling(k, k), coupling.topLeftCorner(k, k),
-                  overlaps.col(k).head(k));
+      for (Index j = 0; j < k; ++j) {
+        coupling.col(k).head(j + 1) -=
+            coupling(k, k) * overlaps(j, k) * coupling.col(j).head(j + 1);
+      }
     }
   });
 }

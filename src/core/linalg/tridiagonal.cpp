@@ -95,7 +95,7 @@ double Tridiagonal::largest_eigenvalue() const {
   if (size() == 0) return 0;
   double low = diagonal.maxCoeff();
   double high = low + 2 * off_diagonal.cwiseAbs().maxCoeff();
-  for (int step = 0; step < 5; ++step) {
+  for (int step = 0; step < 2; ++step) {
     const double middle = (low + high) / 2;
     (eigenvalues_below(middle) == size() ? high : low) = middle;
   }

@@ -29,7 +29,7 @@ struct Tridiagonal {
   // NaN counts as below, so that a broken matrix is never trusted.
   Index eigenvalues_below(double bound) const;
 
-  // An upper bound, within a few percent.
+  // An upper bound, within a factor of 1.5.
   double largest_eigenvalue() const;
 
   // The eigenvalues, rising; fills `vectors` unless it is null.

@@ -165,7 +165,7 @@ void Trainer::train_on_splits(const Demand& demand,
   const std::vector<Split>& splits = layout_.splits;
   const double size = std::min(volume(layout_.order.size()), volume(problem_.data.width()));
   const bool serial = problem_.kernel != nullptr && problem_.kernel->calls_back();
-  const double flops = problem_.kernel != nullptr ? kInfinity : 8 * size * size * (size + 200);
+  const double flops = problem_.kernel != nullptr ? kInfinity : 3 * size * size * (size + 200);
   std::vector<char> done(splits.size(), 0);
   // Where all rows needed the stable route, their subsets will too.
   for (const bool stable : {knowledge_.needed_stable_route, true}) {
