@@ -4,8 +4,8 @@
 #
 # Run it from the package's folder, on Linux, with nothing else running; all of it takes about a
 # quarter of an hour. The peers run in a conda-forge environment on OpenBLAS, which micromamba
-# creates in RIDGECV_PEERS (by default, R's cache folder) if it is not there. `only=` picks rows by
-# name, and then nothing is written.
+# creates in RIDGECV_PEERS (by default, R's cache folder) if it is not there. `only=` measures just
+# the shapes, features or cases that match, and keeps the tables' other rows.
 
 library(ridgecv)
 for (file in c("data.R", "measure.R", "features.R", "peers.R")) source(file.path("bench", file))
@@ -15,13 +15,24 @@ only <- sub("^only=", "", grep("^only=", arguments, value = TRUE))
 sections <- list(peers = race_peers, features = time_features, scaling = time_scaling)
 if (any(arguments %in% names(sections))) sections <- sections[names(sections) %in% arguments]
 
-save_table <- function(table, name) {
-  table[] <- lapply(table, function(x) if (is.double(x)) signif(x, 3) else x)
-  write.csv(table, file.path("vignettes", "results", paste0(name, ".csv")), row.names = FALSE)
+# The columns that say what a row measured.
+keys <- c("shape", "job", "feature", "interface", "rows", "name")
+
+save_table <- function(table, name, partial = FALSE) {
+  file <- file.path("vignettes", "results", paste0(name, ".csv"))
+  measured <- vapply(table, is.double, NA) & !names(table) %in% keys
+  table[measured] <- lapply(table[measured], signif, 3)
+  if (partial) {
+    old <- read.csv(file)
+    key <- function(x) make.unique(do.call(paste, x[intersect(keys, names(x))]))
+    old[match(key(table), key(old)), ] <- table
+    table <- old
+  }
+  write.csv(table, file, row.names = FALSE)
 }
 
 for (name in names(sections)) {
   table <- sections[[name]](c(only, "")[1])
-  if (length(only) == 0) save_table(table, name)
+  if (!is.null(table)) save_table(table, name, partial = length(only) > 0)
 }
-if (length(only) == 0) save_table(describe_machine(), "machine")
+save_table(describe_machine(), "machine")

@@ -41,6 +41,10 @@ Rows Data::present_rows() const {
 std::optional<NotFinite> Data::inspect(Index column, RowSpan present) {
   const Column& source = columns[column];
   if (source.generated() || source.level > 0) return std::nullopt;
+  if (source.dense_reals() && present.size == rows) {  // The usual column passes in one quick look.
+    const double squares = simd::active().dot(source.reals, source.reals, rows);
+    if (safe_magnitude(squares)) return std::nullopt;
+  }
   const bool sparse = source.sparse_rows != nullptr;
   const RowSpan stored = sparse ? RowSpan(source.sparse_rows, source.sparse_count) : present;
   double largest = 0;

@@ -101,12 +101,13 @@ Vector Cholesky::inverse_diagonal() const {
   const Index n = factor_.size();
   Vector diagonal(n);
   Progress progress(0.9);
-  parallel_chunks(n, 2 * kBlock, volume(n, n, n) / 3, [&](Index first, Index width) {
-    progress.advance(volume(3, width, n - first, n - first) / volume(n, n, n + 6 * kBlock));
-    Matrix columns = Matrix::Identity(n - first, width);
-    solve_lower(columns, first);
-    diagonal.segment(first, width) = column_dots(columns, columns);
-  });
+  parallel_chunks(
+      n, (n > 1500 ? 4 : 2) * kBlock, volume(n, n, n) / 3, [&](Index first, Index width) {
+        progress.advance(volume(3, width, n - first, n - first) / volume(n, n, n + 6 * kBlock));
+        Matrix columns = Matrix::Identity(n - first, width);
+        solve_lower(columns, first);
+        diagonal.segment(first, width) = column_dots(columns, columns);
+      });
   return diagonal;
 }
 

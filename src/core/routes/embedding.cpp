@@ -95,20 +95,14 @@ Indices add_rare_columns(const Problem& problem, const DualRows& rows, const Mar
   return common;
 }
 
-Embedding embed_linear(const Problem& problem, const DualRows& rows) {
-  Progress progress(volume(problem.data.predictors) /
-                    volume(problem.data.predictors + 8 * rows.trained()));
-  Measurer measurer(problem.data, rows);
-  Symmetric gram(rows.trained());
-  Matrix cross = Matrix::Zero(rows.others(), rows.trained());
-  Indices columns = add_rare_columns(problem, rows, measurer.marginals(), gram, cross);
-  const Indices& dense = problem.data.thin->dense_columns();
-  columns.insert(columns.end(), dense.begin(), dense.end());
+// Reads the columns as the penalty sees them, and adds their products.
+void add_dense_columns(const Problem& problem, const DualRows& rows, const Indices& columns,
+                       Measurer& measurer, Progress& progress, Symmetric& gram, Matrix& cross) {
   const Index height = size_of(rows.rows);
   Matrix buffer(padded(height), std::min(kColumnsAtOnce, size_of(columns)));
   for (Index first = 0; first < size_of(columns); first += kColumnsAtOnce) {
     auto block = buffer.topLeftCorner(height, std::min(kColumnsAtOnce, size_of(columns) - first));
-    progress.advance(volume(block.cols()) / volume(columns.size()));
+    progress.advance(volume(block.cols()) / volume(problem.data.predictors));
     parallel_chunks(block.cols(), 32, volume(32, block.size()), [&](Index at, Index count) {
       Vector scratch;
       for (Index k = at; k < at + count; ++k) {
@@ -122,6 +116,30 @@ Embedding embed_linear(const Problem& problem, const DualRows& rows) {
     add_outer_product(gram.lower(), trained, trained, Part::kLower);
     add_outer_product(cross, Panels(block.bottomRows(rows.others())), trained);
   }
+}
+
+Embedding embed_linear(const Problem& problem, const DualRows& rows) {
+  const Index n = rows.trained();
+  Progress progress(volume(problem.data.predictors) / volume(problem.data.predictors + 8 * n));
+  Measurer measurer(problem.data, rows);
+  Symmetric gram(n);
+  Matrix cross = Matrix::Zero(rows.others(), n);
+  Indices columns = add_rare_columns(problem, rows, measurer.marginals(), gram, cross);
+  const Indices& dense = problem.data.thin->dense_columns();
+  columns.insert(columns.end(), dense.begin(), dense.end());
+  // Folds have a thread each. A lone fit gives each thread a stripe of columns, if that is cheap.
+  if (rows.others() > 0 || size_of(columns) < 16 * n) {
+    add_dense_columns(problem, rows, columns, measurer, progress, gram, cross);
+    return {Scaling(problem, measurer.marginals()), std::move(gram), std::move(cross)};
+  }
+  const Index step = ceil_div(size_of(columns), size_of(columns) < 64 * n ? 4 : 8);
+  std::vector<std::optional<Symmetric>> parts(ceil_div(size_of(columns), step));
+  parallel_chunks(size_of(columns), step, volume(n, n, columns.size()), [&](Index at, Index count) {
+    const Indices own(columns.begin() + at, columns.begin() + at + count);
+    add_dense_columns(problem, rows, own, measurer, progress, parts[at / step].emplace(n), cross);
+  });
+  for (const auto& part : parts)
+    gram.lower().triangularView<Eigen::Lower>() += part.value().lower();
   return {Scaling(problem, measurer.marginals()), std::move(gram), std::move(cross)};
 }
 

@@ -14,7 +14,7 @@ inline void store_edge(const PanelProduct& p, Size row, Size column, Lanes sum) 
   }
 }
 
-template <Size kHeight>
+template <Size kHeight, Size kWidth>
 void multiply_tile(const PanelProduct p, Size row, Size column) {
   const double* a[kHeight];
   RIDGECV_UNROLL
@@ -22,20 +22,20 @@ void multiply_tile(const PanelProduct p, Size row, Size column) {
     const Size first = row + v * kLanes;
     a[v] = p.a + first / kPanel * p.a_panel_step + first % kPanel;
   }
-  Lanes sums[kStrip][kHeight] = {};
+  Lanes sums[kWidth][kHeight] = {};
   const double* b = p.b + column;
   for (Size k = 0; k < p.depth; ++k, b += kPanel) {
     Lanes left[kHeight];
     RIDGECV_UNROLL
     for (Size v = 0; v < kHeight; ++v) left[v] = load(a[v] + k * p.a_depth_step);
     RIDGECV_UNROLL
-    for (Size j = 0; j < kStrip; ++j) {
+    for (Size j = 0; j < kWidth; ++j) {
       RIDGECV_UNROLL
       for (Size v = 0; v < kHeight; ++v) sums[j][v] += left[v] * b[j];
     }
   }
   RIDGECV_UNROLL
-  for (Size j = 0; j < kStrip; ++j) {
+  for (Size j = 0; j < kWidth; ++j) {
     if (column + j >= p.columns) break;
     RIDGECV_UNROLL
     for (Size v = 0; v < kHeight; ++v) {
@@ -50,16 +50,25 @@ void multiply_tile(const PanelProduct p, Size row, Size column) {
   }
 }
 
-inline void multiply_panel(const PanelProduct& p) {
+template <Size kWidth>
+void multiply_strips(const PanelProduct& p) {
   for (Size row = 0; row < p.rows;) {
     const Size left = (p.rows - row + kLanes - 1) / kLanes;
     const Size height = left == 4 ? 2 : (left < 3 ? left : 3);  // 2 + 2 is faster than 3 + 1.
-    for (Size column = 0; column < p.columns; column += kStrip) {
-      if (height == 3) multiply_tile<3>(p, row, column);
-      if (height == 2) multiply_tile<2>(p, row, column);
-      if (height == 1) multiply_tile<1>(p, row, column);
+    for (Size column = 0; column < p.columns; column += kWidth) {
+      if (height == 3) multiply_tile<3, kWidth>(p, row, column);
+      if (height == 2) multiply_tile<2, kWidth>(p, row, column);
+      if (height == 1) multiply_tile<1, kWidth>(p, row, column);
     }
     row += height * kLanes;
+  }
+}
+
+inline void multiply_panel(const PanelProduct& p) {
+  if (p.columns <= 4) {
+    multiply_strips<4>(p);
+  } else {
+    multiply_strips<kStrip>(p);
   }
 }
 

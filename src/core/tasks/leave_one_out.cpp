@@ -38,8 +38,8 @@ ClosedForm by_leverage(const Model& model, const Vector& shifts) {
   const Data& data = model.problem().data;
   const Directions all = model.directions();
   const Index count = all.values.size() - all.free;
-  const Shrinkage shrinkage(all.values.tail(count), all.rhs.bottomRows(count), shifts,
-                            equal_share(data));
+  const auto shrinkage = std::make_shared<const Shrinkage>(
+      all.values.tail(count), all.rhs.bottomRows(count), shifts, equal_share(data));
   const Combination combination(data, model.scaling().centre, all.directions);
   const Vector free_inverse = all.values.head(all.free).cwiseInverse();
   const Matrix free_fit = free_inverse.asDiagonal() * all.rhs.topRows(all.free);
@@ -56,7 +56,7 @@ ClosedForm by_leverage(const Model& model, const Vector& shifts) {
     Matrix fit;
     Matrix leverage;
     for (Index y = 0; y < unexplained.cols(); ++y) {
-      shrinkage.sums(scores.rightCols(count), block.shares, y, fit, leverage);
+      shrinkage->sums(scores.rightCols(count), block.shares, y, fit, leverage);
       for (Index l = 0; l < fit.cols(); ++l) {
         simd::active().deleted_residuals(unexplained.col(y).data(), base.data(),
                                          block.shares.data(), leverage.col(l).data(),
@@ -71,8 +71,8 @@ ClosedForm by_leverage(const Model& model, const Vector& shifts) {
 // each is a sum over the directions, and the penalty cancels on paper.
 ClosedForm by_cancelling(const Model& model, const Vector& shifts) {
   const RowDirections all = model.row_directions();
-  const Shrinkage shrinkage(all.penalised.values, all.penalised.rhs, shifts,
-                            equal_share(model.problem().data));
+  const auto shrinkage = std::make_shared<const Shrinkage>(
+      all.penalised.values, all.penalised.rhs, shifts, equal_share(model.problem().data));
   const Vector stuck_share = all.nulls.rowwise().squaredNorm();
   const Matrix stuck = product(all.nulls, all.null_parts);
   const Matrix vectors = all.penalised.vectors;
@@ -91,7 +91,7 @@ ClosedForm by_cancelling(const Model& model, const Vector& shifts) {
     Matrix fit;
     Matrix leverage;
     for (Index y = 0; y < stuck.cols(); ++y) {
-      shrinkage.sums(scores, block.shares, y, fit, leverage);
+      shrinkage->sums(scores, block.shares, y, fit, leverage);
       for (Index i = 0; i < rows; ++i) {
         const Index row = block.first + i;
         const auto mu = (1 - block.shares[i]) * shifts.transpose().array();
@@ -134,8 +134,7 @@ class LeaveOneOut {
     const double flops =
         volume(4, rows_.size(), model_.rank() + 8, data_.width() + size_of(targets_));
     Tally tally = tally_blocks(
-        size_of(rows_), rows_per_block(4 * (model_.rank() + lambda_.size()) / 3), flops,
-        Tally(size_of(targets_), scoring_.absolute),
+        size_of(rows_), block_rows(), flops, Tally(size_of(targets_), scoring_.absolute),
         [&](Index first, Index count, Tally& part) { add_block(closed_form, first, count, part); });
     refit(knowledge, tally);
     tally.finish(data_, targets_, score_);
@@ -144,6 +143,12 @@ class LeaveOneOut {
   }
 
  private:
+  // Many responses have more factors than stay in cache, and each block reads them all.
+  Index block_rows() const {
+    const Index cached = rows_per_block(4 * (model_.rank() + lambda_.size()) / 3);
+    return volume(model_.rank(), targets_.size()) > 1e6 ? std::max<Index>(cached, 144) : cached;
+  }
+
   void add_block(const ClosedForm& closed_form, Index first, Index count, Tally& tally) {
     const RowSpan rows = RowSpan(rows_).slice(first, count);
     const Vector weights = data_.weights_of(rows);

@@ -1,5 +1,7 @@
 #include "core/tasks/shrinkage.h"
 
+#include "core/parallel.h"
+
 namespace ridgecv {
 
 Shrinkage::Shrinkage(Vector values, Matrix rhs, Vector lambda, double equal_share)
@@ -9,10 +11,10 @@ Shrinkage::Shrinkage(Vector values, Matrix rhs, Vector lambda, double equal_shar
   for (Index k = 0; k < inverse.cols(); ++k) {
     inverse.col(k) = (values_[k] + (1 - equal_share) * lambda_.array()).inverse();
   }
-  factors_.emplace_back(inverse);
-  for (Index y = 0; y < rhs_.cols(); ++y) {
-    factors_.emplace_back(Matrix(inverse * rhs_.col(y).asDiagonal()));
-  }
+  factors_.resize(1 + rhs_.cols(), Panels(0, 0));
+  parallel_for(size_of(factors_), volume(16, inverse.size(), factors_.size()), [&](Index k) {
+    factors_[k] = k == 0 ? Panels(inverse) : Panels(Matrix(inverse * rhs_.col(k - 1).asDiagonal()));
+  });
 }
 
 void Shrinkage::sums(const View& scores, const Vector& shares, Index response, Matrix& fit,
