@@ -127,19 +127,7 @@ Embedding embed_linear(const Problem& problem, const DualRows& rows) {
   Indices columns = add_rare_columns(problem, rows, measurer.marginals(), gram, cross);
   const Indices& dense = problem.data.thin->dense_columns();
   columns.insert(columns.end(), dense.begin(), dense.end());
-  // Folds have a thread each. A lone fit gives each thread a stripe of columns, if that is cheap.
-  if (rows.others() > 0 || size_of(columns) < 16 * n) {
-    add_dense_columns(problem, rows, columns, measurer, progress, gram, cross);
-    return {Scaling(problem, measurer.marginals()), std::move(gram), std::move(cross)};
-  }
-  const Index step = ceil_div(size_of(columns), size_of(columns) < 64 * n ? 4 : 8);
-  std::vector<std::optional<Symmetric>> parts(ceil_div(size_of(columns), step));
-  parallel_chunks(size_of(columns), step, volume(n, n, columns.size()), [&](Index at, Index count) {
-    const Indices own(columns.begin() + at, columns.begin() + at + count);
-    add_dense_columns(problem, rows, own, measurer, progress, parts[at / step].emplace(n), cross);
-  });
-  for (const auto& part : parts)
-    gram.lower().triangularView<Eigen::Lower>() += part.value().lower();
+  add_dense_columns(problem, rows, columns, measurer, progress, gram, cross);
   return {Scaling(problem, measurer.marginals()), std::move(gram), std::move(cross)};
 }
 
