@@ -62,7 +62,7 @@ validate_at <- function(model, request, validation, threads) {
     core_cross_validate(problem, request, validation$for_core, threads)
   })
   if (!is.null(inputs$offset)) result$held_out <- lapply(result$held_out, add_offset, inputs$offset)
-  if (is.function(validation$loss)) result <- apply_loss(result, validation$loss, inputs)
+  if (is.function(validation$loss)) result <- apply_loss(result, validation, inputs)
   units <- result$summaries$units
   if (any(units != 1) && validation$loss_name == "mse") check_squares_fit(units, inputs$responses)
   summary <- summarise_errors(result, validation, model$problem)
@@ -127,27 +127,30 @@ average_folds <- function(errors, shares, repeats = NULL) {
   list(error = summary$error, se = size * sqrt(rowMeans(matrix(se / size, length(size))^2)))
 }
 
-apply_loss <- function(result, loss, inputs) {
-  score <- function(predictions) score_predictions(predictions, loss, inputs)
-  scores <- lapply(result$held_out, score)
+apply_loss <- function(result, validation, inputs) {
+  score <- function(predictions, se = FALSE) {
+    score_predictions(predictions, validation$loss, inputs, se)
+  }
+  scores <- lapply(result$held_out, score, validation$for_core$row_se)
   result$errors[] <- vapply(scores, function(s) s["error", ], result$train_error)
   result$row_se <- scores[[1]]["se", ]
   result$train_error <- score(add_offset(result$fitted, inputs$offset))["error", ]
   result
 }
 
-# The weighted mean loss and its standard error, for each column of predictions.
-score_predictions <- function(predictions, loss, inputs) {
+# The weighted mean loss, and its standard error if wanted, for each column of predictions.
+score_predictions <- function(predictions, loss, inputs, se = TRUE) {
   y <- as.matrix(take_rows(inputs$y, predictions$rows))
+  responses <- lapply(seq_len(ncol(y)), function(k) y[, k])
   shares <- inputs$weights[predictions$rows] %||% rep(1, nrow(y))
   shares <- shares / sum(shares)
   spare_rows <- 1 / sum(shares^2) - 1
-  columns <- ncol(predictions$values)
-  response <- rep(seq_len(ncol(y)), each = columns / ncol(y))
-  scores <- vapply(seq_len(columns), function(k) {
-    losses <- check_losses(loss(y[, response[k]], predictions$values[, k]), nrow(y))
-    error <- sum(shares * losses)
-    c(error, column_norms(cbind(losses - error), shares) / sqrt(spare_rows))
+  values <- predictions$values
+  response <- rep(seq_along(responses), each = ncol(values) / ncol(y))
+  scores <- vapply(seq_along(response), function(k) {
+    losses <- check_losses(loss(responses[[response[k]]], values[, k]), length(shares))
+    error <- drop(shares %*% as.vector(losses))
+    c(error, if (se) column_norms(cbind(losses - error), shares) / sqrt(spare_rows) else NA)
   }, numeric(2))
   matrix(scores, 2, dimnames = list(c("error", "se"), NULL))
 }
