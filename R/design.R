@@ -41,7 +41,7 @@ design_columns <- function(design, columns) {
 
 # The core reads one sparse form, and dense matrices of the Matrix package as plain ones.
 from_matrix_package <- function(x) {
-  rlang::check_installed("Matrix", "to read its matrices.")
+  loadNamespace("Matrix")
   if (!inherits(x, "sparseMatrix")) return(as.matrix(x))
   for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) x <- methods::as(x, class)
   x

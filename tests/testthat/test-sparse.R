@@ -1,5 +1,3 @@
-skip_if_not_installed("Matrix")
-
 # Word-like frequencies: a few columns are nearly full, and most are rare.
 sparse_data <- function(rows, columns, per_row) {
   x <- Matrix::sparseMatrix(
@@ -166,4 +164,19 @@ test_that("one large column does not end the iterative grid above the others", {
   direct <- best()
   local_iteration()
   expect_close(best(), direct, 0.01)
+})
+
+test_that("slopes by level of a large factor stay sparse, and match lm()", {
+  set.seed(11)
+  d <- data.frame(x = rnorm(800), z = rnorm(800), g = gl(40, 1, 800), y = rnorm(800))
+  new <- transform(d[1:4, ], x = c(1, NA, 2, 3), g = factor(c(1, 2, NA, 40)))
+  for (formula in c(y ~ x * g, y ~ g + g:cbind(x, z), y ~ cbind(x, z):g)) {
+    fit <- expect_silent(ridge_fit(formula, d, 0))
+    expect_true(any(vapply(fit$problem$design$blocks, isS4, NA)))
+    expect_equal(predict(fit, new), predict(lm(formula, d), new))
+    expect_length(predict(fit, new[0, ]), 0)
+  }
+  expect_equal(coef(fit), coef(lm(formula, d)))
+  unseen <- suppressWarnings(predict(fit, data.frame(x = 1, z = 1, g = "new")))
+  expect_equal(unname(unseen), coef(fit)[[1]])
 })
