@@ -37,12 +37,12 @@
 ridge_parsnip <- function(formula, data, weights = NULL, penalty = NULL, mixture = NULL, ...) {
   check_engine_penalty(penalty, mixture, ...names())
   x <- sparse_predictors(formula, data)
-  # With `!!`, a column that happens to be called "weights" is not taken for the weights.
   fit <- if (is.null(x)) {
+    # With `!!`, a column that happens to be called "weights" is not taken for the weights.
     ridge_fit(formula, data, penalty, ..., weights = !!weights)
   } else {
     y <- evaluate_in(formula[[2]], data, environment(formula), "data")
-    ridge_fit(x, y, penalty, ..., weights = !!weights)
+    ridge_fit(x, y, penalty, ..., weights = weights)
   }
   if (length(fit$lambda) > 1 && !fit$by_response) {
     fail(c(

@@ -41,6 +41,7 @@ install_lacking <- function(needed, folder) {
   lacking <- lacking_packages(needed)
   if (length(lacking) == 0) return(invisible())
   message("Installing ", toString(lacking), " into ", folder)
+  Sys.setenv(USE_BUNDLED_LIBUV = 1) # testthat needs fs, which otherwise wants the system's libuv.
   utils::install.packages(lacking, lib = folder, repos = repositories())
   # install.packages() only warns when it fails.
   failed <- lacking_packages(needed)
