@@ -22,7 +22,7 @@
 
 \method{formula}{ridgecv_fit}(x, ...)
 
-update.ridgecv_fit(object, formula., ..., evaluate = TRUE)
+\method{update}{ridgecv_fit}(object, formula., ..., evaluate = TRUE)
 
 \method{nobs}{ridgecv_cv}(object, ...)
 
@@ -32,7 +32,7 @@ update.ridgecv_fit(object, formula., ..., evaluate = TRUE)
 
 \method{formula}{ridgecv_cv}(x, ...)
 
-update.ridgecv_cv(object, formula., ..., evaluate = TRUE)
+\method{update}{ridgecv_cv}(object, formula., ..., evaluate = TRUE)
 }
 \arguments{
 \item{object, x}{A result of \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}.}

@@ -31,7 +31,7 @@ ridge_diagnose(x, ...)
 
 \method{ridge_diagnose}{ridgecv_cv}(x, ...)
 
-print.ridgecv_diagnosis(x, digits = 4, ...)
+\method{print}{ridgecv_diagnosis}(x, digits = 4, ...)
 
 \method{plot}{ridgecv_diagnosis}(x, ..., legend = TRUE)
 }

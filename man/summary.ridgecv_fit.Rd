@@ -5,9 +5,9 @@
 \alias{summary.ridgecv_cv}
 \title{Summarise a ridge fit}
 \usage{
-summary.ridgecv_fit(object, lambda = NULL, response = NULL, ...)
+\method{summary}{ridgecv_fit}(object, lambda = NULL, response = NULL, ...)
 
-summary.ridgecv_cv(object, lambda = NULL, response = NULL, ...)
+\method{summary}{ridgecv_cv}(object, lambda = NULL, response = NULL, ...)
 }
 \arguments{
 \item{object}{A result of \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}.}

@@ -23,6 +23,15 @@ write_makevars <- function() {
   ), "src/Makevars")
 }
 
+# roxygen2's own loader attaches the imports, and Matrix's S4 generics then hide our S3 methods.
+load_sources <- function(path) {
+  code <- new.env(parent = globalenv())
+  files <- sort(list.files(file.path(path, "R"), full.names = TRUE), method = "radix")
+  for (file in files) sys.source(file, code)
+  methods::setPackageName("ridgecv", code)
+  code
+}
+
 Rcpp::compileAttributes()
 write_makevars()
-roxygen2::roxygenise(load_code = "source")
+roxygen2::roxygenise(load_code = load_sources)
