@@ -1,8 +1,8 @@
 #' Choose the ridge penalty by cross-validation
 #'
 #' Estimates the error of [ridge_fit()] on new rows for each penalty, picks the best, and refits on
-#' all rows. Each fold is standardised on its own training rows. The data are read once, so the
-#' whole curve costs about as much as one fit.
+#' all rows. Each fold is standardised on its own training rows. With many more rows than
+#' columns the data are read once, so the whole curve costs about as much as one fit.
 #'
 #' @section The error and its standard error:
 #' `error` is the mean of the folds' mean losses. With weights, a fold's loss is its weighted mean,

@@ -119,8 +119,8 @@ row, and the matrix \code{prediction}, with one column per row of \code{curve}.
 }
 \description{
 Estimates the error of \code{\link[=ridge_fit]{ridge_fit()}} on new rows for each penalty, picks the best, and refits on
-all rows. Each fold is standardised on its own training rows. The data are read once, so the
-whole curve costs about as much as one fit.
+all rows. Each fold is standardised on its own training rows. With many more rows than
+columns the data are read once, so the whole curve costs about as much as one fit.
 }
 \section{The error and its standard error}{
 
