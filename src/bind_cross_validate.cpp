@@ -50,7 +50,7 @@ double mean_weight(const BoundProblem& bound, const Layout& layout, const Ranges
   const Data& data = bound.problem.data;
   if (!bound.knowledge.cells.empty()) {
     const Moments& cell = *bound.knowledge.cells[test[0].begin];
-    return cell.weight / volume(cell.count);
+    return cell.weight / to_double(cell.count);
   }
   return data.weights == nullptr ? 1 : data.weights_of(layout.rows_in(test)).mean();
 }

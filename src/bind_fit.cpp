@@ -77,7 +77,7 @@ SEXP core_may_have_missing(const Rcpp::List& variables, int threads) {
     for (SEXP x : variables) {
       const bool plain = TYPEOF(x) == REALSXP && Rf_isObject(x) == 0;
       numbers.emplace_back(plain ? REAL_RO(x) : nullptr, plain ? Rf_xlength(x) : 0);
-      cells += volume(numbers.back().second);
+      cells += to_double(numbers.back().second);
     }
     const Rcpp::LogicalVector suspect(size_of(numbers));
     int* out = LOGICAL(suspect);

@@ -9,7 +9,7 @@ using Rcpp::Named;
 
 namespace {
 
-Rcpp::List all_to_r(const std::vector<DoubledMoments>& summaries) {
+Rcpp::List all_to_r(const std::vector<ExtendedMoments>& summaries) {
   Rcpp::List list(summaries.size());
   for (Index k = 0; k < size_of(summaries); ++k) list[k] = to_r(summaries[k]);
   return list;
@@ -48,7 +48,7 @@ SEXP core_summarise(const Rcpp::List& rows, const Rcpp::IntegerVector& cell, int
 // [[Rcpp::export(rng = false)]]
 SEXP core_add_moments(const Rcpp::List& parts, int totals, int threads) {
   return run_core(threads, [&] {
-    std::deque<DoubledMoments> moments;  // A deque never moves what it holds.
+    std::deque<ExtendedMoments> moments;  // A deque never moves what it holds.
     std::deque<ColumnMap> maps;
     std::vector<std::vector<Addend>> sums(totals);
     for (const Rcpp::List part : parts) {
@@ -62,7 +62,7 @@ SEXP core_add_moments(const Rcpp::List& parts, int totals, int threads) {
       const Rcpp::List cells = part["cells"];
       const std::vector<int> into = from_zero(part["into"]);
       for (Index k = 0; k < size_of(into); ++k) {
-        addend.moments = &moments.emplace_back(as_doubled_moments(cells.at(k), width, predictors));
+        addend.moments = &moments.emplace_back(as_extended_moments(cells.at(k), width, predictors));
         sums.at(into[k]).push_back(addend);
       }
     }
@@ -82,7 +82,7 @@ SEXP core_deal_rows(double seed, double first, int count, int folds) {
 SEXP core_residual_sizes(const Rcpp::List& problem, SEXP slopes, int threads) {
   return run_core(threads, [&] {
     const BoundProblem bound(problem);
-    if (!bound.knowledge.doubled) throw RowsNeeded();
-    return to_r(residual_sizes(bound.problem, *bound.knowledge.doubled, as_matrix(slopes)));
+    if (!bound.knowledge.extended) throw RowsNeeded();
+    return to_r(residual_sizes(bound.problem, *bound.knowledge.extended, as_matrix(slopes)));
   });
 }

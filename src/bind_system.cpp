@@ -57,7 +57,7 @@ Rcpp::CharacterVector core_instruction_sets(const std::string& wanted = "") {
 // [[Rcpp::export(rng = false)]]
 bool core_has_memory(double bytes) {
 #ifdef _SC_PHYS_PAGES
-  if (bytes > ridgecv::volume(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE))) return false;
+  if (bytes > ridgecv::product_of(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE))) return false;
 #endif
   return ridgecv::has_room(bytes);
 }

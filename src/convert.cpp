@@ -56,15 +56,15 @@ Knowledge as_knowledge(const Rcpp::List& stored, Data& data) {
   if (SEXP moments = stored["moments"]; !Rf_isNull(moments)) {
     knowledge.moments = std::make_shared<Moments>(as_moments(moments, width, data.predictors));
   }
-  if (SEXP doubled = stored["doubled"]; !Rf_isNull(doubled)) {
-    knowledge.doubled =
-        std::make_shared<DoubledMoments>(as_doubled_moments(doubled, width, data.predictors));
+  if (SEXP extended = stored["doubled"]; !Rf_isNull(extended)) {
+    knowledge.extended =
+        std::make_shared<ExtendedMoments>(as_extended_moments(extended, width, data.predictors));
   }
   if (stored.containsElementNamed("cells")) {
     const Rcpp::List cells = stored["cells"];
     for (SEXP cell : cells) {
       knowledge.cells.push_back(
-          std::make_shared<DoubledMoments>(as_doubled_moments(cell, width, data.predictors)));
+          std::make_shared<ExtendedMoments>(as_extended_moments(cell, width, data.predictors)));
     }
   }
   return knowledge;
@@ -158,7 +158,7 @@ Rcpp::List BoundProblem::summaries() const {
   return Rcpp::List::create(
       Named("units") = to_r(problem.data.units),
       Named("moments") = kept("moments", knowledge.moments, known_before_.moments),
-      Named("doubled") = kept("doubled", knowledge.doubled, known_before_.doubled),
+      Named("doubled") = kept("doubled", knowledge.extended, known_before_.extended),
       Named("null_slopes") = to_r(knowledge.null_slopes));
 }
 

@@ -41,9 +41,9 @@ struct Damaged : std::exception {
 
 // Moments as plain lists, which saved objects hold.
 Moments as_moments(const Rcpp::List& list, Index width, Index predictors);
-DoubledMoments as_doubled_moments(const Rcpp::List& list, Index width, Index predictors);
+ExtendedMoments as_extended_moments(const Rcpp::List& list, Index width, Index predictors);
 Rcpp::List to_r(const Moments& moments);
-Rcpp::List to_r(const DoubledMoments& moments);
+Rcpp::List to_r(const ExtendedMoments& moments);
 
 // The R list that new_problem() makes, with the summaries that earlier calls left in it.
 class BoundProblem {

@@ -41,8 +41,8 @@ Moments as_moments(const Rcpp::List& list, Index width, Index predictors) {
           unpack_lower(list, "products", width, predictors)};
 }
 
-DoubledMoments as_doubled_moments(const Rcpp::List& list, Index width, Index predictors) {
-  DoubledMoments moments;
+ExtendedMoments as_extended_moments(const Rcpp::List& list, Index width, Index predictors) {
+  ExtendedMoments moments;
   static_cast<Moments&>(moments) = as_moments(list, width, predictors);
   moments.weight_low = list["weight_low"];
   moments.squares_low = vector_of(list, "squares_low", width);
@@ -52,12 +52,12 @@ DoubledMoments as_doubled_moments(const Rcpp::List& list, Index width, Index pre
 
 Rcpp::List to_r(const Moments& moments) {
   return Rcpp::List::create(
-      Named("count") = volume(moments.count), Named("weight") = moments.weight,
+      Named("count") = to_double(moments.count), Named("weight") = moments.weight,
       Named("mean") = to_r(moments.mean.high), Named("mean_low") = to_r(moments.mean.low),
       Named("squares") = to_r(moments.squares), Named("products") = pack_lower(moments.products));
 }
 
-Rcpp::List to_r(const DoubledMoments& moments) {
+Rcpp::List to_r(const ExtendedMoments& moments) {
   Rcpp::List list = to_r(static_cast<const Moments&>(moments));
   list.push_back(moments.weight_low, "weight_low");
   list.push_back(to_r(moments.squares_low), "squares_low");

@@ -9,7 +9,7 @@ namespace {
 Matrix uniform(Index rows, Index columns) {
   static std::mt19937_64 generator;
   Matrix values(rows, columns);
-  for (Index i = 0; i < values.size(); ++i) values(i) = volume(generator() >> 11) * 0x1p-53;
+  for (Index i = 0; i < values.size(); ++i) values(i) = to_double(generator() >> 11) * 0x1p-53;
   return values;
 }
 
@@ -64,7 +64,7 @@ Example kernel(const char* name, Index rows) {
   return example;
 }
 
-// So smooth a kernel needs doubled precision at these penalties.
+// So smooth a kernel needs extended precision at these penalties.
 Example precise_kernel() {
   Example example = plain("precise kernel", 150, 2);
   example.kernel = {{{1, {basic("rbf", {{"gamma", 0.05}})}}}, true};

@@ -58,14 +58,14 @@ Matrix errors_of(Problem problem, const Validation& validation, const PenaltyReq
 // As if the rows had come in two equal chunks, and were gone.
 Matrix errors_from_summaries(Problem problem, const PenaltyRequest& request) {
   const Rows rows = problem.data.present_rows();
-  const std::vector<DoubledMoments> chunk =
+  const std::vector<ExtendedMoments> chunk =
       summarise_groups(problem.data, {rows, folds_of(rows), kFolds});
   std::vector<std::vector<Addend>> sums(kFolds);
   for (int k = 0; k < kFolds; ++k) sums[k].assign(2, {&chunk[k], nullptr, 1});
   Knowledge knowledge;
   knowledge.inspected = true;
-  for (const DoubledMoments& cell : add_up(sums)) {
-    knowledge.cells.push_back(std::make_shared<DoubledMoments>(cell));
+  for (const ExtendedMoments& cell : add_up(sums)) {
+    knowledge.cells.push_back(std::make_shared<ExtendedMoments>(cell));
   }
   problem.data.rows = 0;
   problem.data.weights = nullptr;

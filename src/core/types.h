@@ -26,10 +26,15 @@ Index size_of(const std::vector<T>& items) {
 
 inline Index ceil_div(Index count, Index step) { return (count + step - 1) / step; }
 
-// A rough count of operations or bytes, as a double so that it cannot overflow.
+template <class Size>
+double to_double(Size size) {
+  return static_cast<double>(size);
+}
+
+// For counts of operations or bytes: in doubles, so that it cannot overflow.
 template <class... Sizes>
-double volume(Sizes... sizes) {
-  return (static_cast<double>(sizes) * ...);
+double product_of(Sizes... sizes) {
+  return (to_double(sizes) * ...);
 }
 
 // Consecutive entries of someone else's list of rows.

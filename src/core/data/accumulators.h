@@ -4,8 +4,8 @@
 // that taking the mean out afterwards cancels little.
 #pragma once
 
-#include "core/data/doubled_moments.h"
-#include "core/data/thin_columns.h"
+#include "core/data/extended_moments.h"
+#include "core/data/sparse_columns.h"
 
 namespace ridgecv {
 
@@ -16,23 +16,23 @@ struct PackedRun {
   RowSpan rows;
 };
 
-// A row's entries in the thin columns, times its packed 1.
-struct ThinRow {
+// A row's entries in the sparse columns, times its packed 1.
+struct SparseRow {
   int number;
   Indices positions;
   std::vector<double> values;
   Index count;
 };
 
-// Calls visit(the row in the first panel, its thin entries) for each row of the run.
+// Calls visit(the row in the first panel, its sparse entries) for each row of the run.
 template <class Visit>
-void for_each_thin_row(const ThinColumns& thin, const PackedRun& run, Visit visit) {
-  ThinRow row{0, Indices(thin.count()), std::vector<double>(thin.count()), 0};
+void for_each_sparse_row(const SparseColumns& sparse, const PackedRun& run, Visit visit) {
+  SparseRow row{0, Indices(sparse.count()), std::vector<double>(sparse.count()), 0};
   for (Index i = 0; i < run.rows.size; ++i) {
     const double* packed = run.panels->panel(0) + (run.first + i) * kPanel;
     const double root_weight = packed[0];
     Index count = 0;
-    thin.for_each(run.rows[i], [&](Index position, double value) {
+    sparse.for_each(run.rows[i], [&](Index position, double value) {
       row.positions[count] = position;
       row.values[count++] = value * root_weight;
     });
@@ -45,7 +45,7 @@ void for_each_thin_row(const ThinColumns& thin, const PackedRun& run, Visit visi
 // The columns to pack: the dense predictors, then the responses.
 Indices packed_columns(const Data& data);
 
-// Cross-products. Those of thin columns are summed entry by entry.
+// Cross-products. Those of sparse columns are summed entry by entry.
 class MomentAccumulator {
  public:
   static constexpr bool kWantsWeightedRows = true;  // Each packed row is times sqrt(weight).
@@ -61,41 +61,41 @@ class MomentAccumulator {
  private:
   Index product_pieces() const;
   void add_products(const PackedRun& run, Index piece);
-  void add_thin(const PackedRun& run);
+  void add_sparse(const PackedRun& run);
   void finish_numeric(const Vector& shift, Moments& moments) const;
-  void finish_thin(Moments& moments) const;
+  void finish_sparse(Moments& moments) const;
 
   const Data* data_;
   const Indices* columns_;
-  Matrix products_;        // Packed columns by the panels that hold the ones and the predictors.
-  Matrix response_tiles_;  // The diagonal tiles of the other panels.
-  Matrix thin_sums_;       // Packed columns by thin columns.
-  Matrix thin_products_;   // Not centred; the lower triangle.
+  Matrix products_;         // Packed columns by the panels that hold the ones and the predictors.
+  Matrix response_tiles_;   // The diagonal tiles of the other panels.
+  Matrix sparse_sums_;      // Packed columns by sparse columns.
+  Matrix sparse_products_;  // Not centred; the lower triangle.
 };
 
-// The same sums in doubled precision.
-class DoubledAccumulator {
+// The same sums in extended precision.
+class ExtendedAccumulator {
  public:
   static constexpr bool kWantsWeightedRows = false;  // That would round them.
 
-  DoubledAccumulator(const Data& data, const Indices& columns);
+  ExtendedAccumulator(const Data& data, const Indices& columns);
 
   Index pieces() const;
   void add(const PackedRun& run, Index piece);
-  void absorb(const DoubledAccumulator& other);
-  DoubledMoments finish(const Vector& shift) const;
+  void absorb(const ExtendedAccumulator& other);
+  ExtendedMoments finish(const Vector& shift) const;
 
  private:
   void add_products(const PackedRun& run, Index piece);
-  void add_thin(const PackedRun& run);
-  Doubled sum_at(Index a, Index b) const;  // Counting the packed columns, then the thin ones.
+  void add_sparse(const PackedRun& run);
+  Extended sum_at(Index a, Index b) const;  // Counting the packed columns, then the sparse ones.
 
   const Data* data_;
   const Indices* columns_;
-  DoubledMatrix products_;
-  DoubledMatrix response_tiles_;
-  DoubledMatrix thin_sums_;
-  DoubledMatrix thin_products_;
+  ExtendedMatrix products_;
+  ExtendedMatrix response_tiles_;
+  ExtendedMatrix sparse_sums_;
+  ExtendedMatrix sparse_products_;
 };
 
 }  // namespace ridgecv

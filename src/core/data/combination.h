@@ -6,7 +6,7 @@
 namespace ridgecv {
 
 // (x - centre) * slopes for any rows. Centring first keeps the digits under a large mean, and a
-// thin column costs only its entries.
+// sparse column costs only its entries.
 class Combination {
  public:
   Combination(const Data& data, const Mean& centre, const Matrix& slopes);
@@ -15,15 +15,15 @@ class Combination {
   void assign(RowSpan rows, Output out) const;
 
  private:
-  void add_thin(RowSpan rows, Output& out) const;
+  void add_sparse(RowSpan rows, Output& out) const;
 
   const Data& data_;
   const Mean& centre_;
   const Indices& numeric_;
   Matrix numeric_slopes_;
   Panels packed_slopes_;
-  Matrix thin_slopes_;  // Targets by thin columns.
-  Vector thin_offset_;  // What centring them subtracts.
+  Matrix sparse_slopes_;  // Targets by sparse columns.
+  Vector sparse_offset_;  // What centring them subtracts.
 };
 
 // What reading one row costs, in dense entries.

@@ -50,7 +50,7 @@ struct NotFinite : std::exception {
   const char* what() const noexcept override { return "The data hold a value that is not finite."; }
 };
 
-class ThinColumns;
+class SparseColumns;
 
 // Columns are numbered predictors first, then responses.
 struct Data {
@@ -63,7 +63,7 @@ struct Data {
   Vector units;
   // If set, computes all predictors for any rows, because they would be too many to store.
   std::function<Matrix(RowSpan)> generate;
-  std::shared_ptr<const ThinColumns> thin;  // See index_thin_columns().
+  std::shared_ptr<const SparseColumns> sparse;  // See index_sparse_columns().
 
   Index width() const { return size_of(columns); }
   Index responses() const { return width() - predictors; }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 
 namespace ridgecv {
@@ -26,7 +26,7 @@ bool inspect_columns(Data& data, const Indices& columns) {
   const Rows present = data.present_rows();
   const Vector before = data.units;
   std::vector<std::optional<NotFinite>> faults(columns.size());
-  parallel_chunks(size_of(columns), 16, volume(8, columns.size(), data.rows),
+  parallel_chunks(size_of(columns), 16, product_of(8, columns.size(), data.rows),
                   [&](Index at, Index n) {
                     for (Index k = at; k < at + n; ++k)
                       faults[k] = data.inspect(columns[k], present);
@@ -43,7 +43,7 @@ void inspect_by_scanning(Data& data, const std::function<Marginals()>& scan) {
     if (data.columns[j].sparse_rows != nullptr) sparse.push_back(j);
   }
   inspect_columns(data, sparse);
-  index_thin_columns(data);
+  index_sparse_columns(data);
   if (inspect_columns(data, suspicious_columns(data, scan()))) scan();
 }
 

@@ -40,7 +40,7 @@ void derive_commonest_level(const Factor& factor, Moments& moments) {
 }  // namespace
 
 Indices packed_columns(const Data& data) {
-  Indices columns = data.thin->dense_columns();
+  Indices columns = data.sparse->dense_columns();
   for (Index j = data.predictors; j < data.width(); ++j) columns.push_back(j);
   return columns;
 }
@@ -50,12 +50,12 @@ MomentAccumulator::MomentAccumulator(const Data& data, const Indices& columns)
       columns_(&columns),
       products_(padded(1 + size_of(columns)), padded(1 + size_of(columns) - data.responses())),
       response_tiles_(Matrix::Zero(kPanel, products_.rows() - products_.cols())),
-      thin_sums_(Matrix::Zero(products_.rows(), data.thin->count())),
-      thin_products_(data.thin->count(), data.thin->count()) {
+      sparse_sums_(Matrix::Zero(products_.rows(), data.sparse->count())),
+      sparse_products_(data.sparse->count(), data.sparse->count()) {
   for (Index j = 0; j < products_.cols(); ++j) {
     products_.col(j).tail(products_.rows() - j / kPanel * kPanel).setZero();
   }
-  thin_products_.triangularView<Eigen::Lower>().setZero();
+  sparse_products_.triangularView<Eigen::Lower>().setZero();
 }
 
 Index MomentAccumulator::product_pieces() const {
@@ -63,14 +63,14 @@ Index MomentAccumulator::product_pieces() const {
 }
 
 Index MomentAccumulator::pieces() const {
-  return product_pieces() + (thin_sums_.cols() > 0 ? 1 : 0);
+  return product_pieces() + (sparse_sums_.cols() > 0 ? 1 : 0);
 }
 
 void MomentAccumulator::add(const PackedRun& run, Index piece) {
   if (piece < product_pieces()) {
     add_products(run, piece);
   } else {
-    add_thin(run);
+    add_sparse(run);
   }
 }
 
@@ -97,18 +97,18 @@ void MomentAccumulator::add_products(const PackedRun& run, Index piece) {
   }
 }
 
-void MomentAccumulator::add_thin(const PackedRun& run) {
+void MomentAccumulator::add_sparse(const PackedRun& run) {
   using PanelRow = Eigen::Matrix<double, kPanel, 1>;
   const Panels& panels = *run.panels;
-  for_each_thin_row(*data_->thin, run, [&](const double* packed, const ThinRow& row) {
+  for_each_sparse_row(*data_->sparse, run, [&](const double* packed, const SparseRow& row) {
     for (Index a = 0; a < row.count; ++a) {
       const double value = row.values[a];
-      double* sums = &thin_sums_(0, row.positions[a]);
+      double* sums = &sparse_sums_(0, row.positions[a]);
       for (Index p = 0; p < panels.count(); ++p) {
         Eigen::Map<PanelRow>(sums + p * kPanel) +=
             value * Eigen::Map<const PanelRow>(packed + p * panels.step());
       }
-      double* products = &thin_products_(0, row.positions[a]);
+      double* products = &sparse_products_(0, row.positions[a]);
       for (Index b = a; b < row.count; ++b) products[row.positions[b]] += value * row.values[b];
     }
   });
@@ -120,15 +120,15 @@ void MomentAccumulator::absorb(const MomentAccumulator& other) {
     simd::active().add_scaled(&other.products_(j, j), 1, &products_(j, j), count);
   }
   response_tiles_ += other.response_tiles_;
-  thin_sums_ += other.thin_sums_;
-  thin_products_.triangularView<Eigen::Lower>() += other.thin_products_;
+  sparse_sums_ += other.sparse_sums_;
+  sparse_products_.triangularView<Eigen::Lower>() += other.sparse_products_;
 }
 
 Moments MomentAccumulator::finish(const Vector& shift) const {
   Moments moments{{0, products_(0, 0), Mean::zero(data_->width()), Vector(data_->width())},
                   Matrix(data_->width(), data_->predictors)};
   finish_numeric(shift, moments);
-  finish_thin(moments);
+  finish_sparse(moments);
   for (const Factor& factor : data_->factors) derive_commonest_level(factor, moments);
   moments.squares.head(data_->predictors) = moments.products.diagonal();
   return moments;
@@ -155,18 +155,18 @@ void MomentAccumulator::finish_numeric(const Vector& shift, Moments& moments) co
   }
 }
 
-void MomentAccumulator::finish_thin(Moments& moments) const {
+void MomentAccumulator::finish_sparse(Moments& moments) const {
   const Indices& dense = *columns_;
-  const Indices& thin = data_->thin->columns();
-  const Vector sums = thin_sums_.row(0);
-  for (Index p = 0; p < size_of(thin); ++p) {
-    const double mean = moments.mean.high[thin[p]] = sums[p] / moments.weight;
+  const Indices& sparse = data_->sparse->columns();
+  const Vector sums = sparse_sums_.row(0);
+  for (Index p = 0; p < size_of(sparse); ++p) {
+    const double mean = moments.mean.high[sparse[p]] = sums[p] / moments.weight;
     for (Index a = 0; a < size_of(dense); ++a) {
-      lower_entry(moments.products, dense[a], thin[p]) =
-          thin_sums_(1 + a, p) - mean * products_(1 + a, 0);
+      lower_entry(moments.products, dense[a], sparse[p]) =
+          sparse_sums_(1 + a, p) - mean * products_(1 + a, 0);
     }
-    for (Index q = p; q < size_of(thin); ++q) {
-      lower_entry(moments.products, thin[q], thin[p]) = thin_products_(q, p) - mean * sums[q];
+    for (Index q = p; q < size_of(sparse); ++q) {
+      lower_entry(moments.products, sparse[q], sparse[p]) = sparse_products_(q, p) - mean * sums[q];
     }
   }
 }

@@ -10,7 +10,7 @@ namespace {
 // then never grow, and what remains at the end is noise in every column.
 class PivotedCholesky {
  public:
-  explicit PivotedCholesky(const DoubledMoments& moments)
+  explicit PivotedCholesky(const ExtendedMoments& moments)
       : moments_(moments),
         order_(index_range(0, moments.width())),
         left_(moments.predictors()),
@@ -53,9 +53,9 @@ class PivotedCholesky {
     const Index top = k / kPanel * kPanel;
     if (k > 0) subtract_earlier_columns(k, top);
     for (Index i = top; i < k; ++i) factor_.set(i, k, 0);
-    const Doubled inverse = 1 / square_root(left_[order_[k]]);
+    const Extended inverse = 1 / square_root(left_[order_[k]]);
     for (Index i = k; i < size_of(order_); ++i) {
-      const Doubled entry = factor_(i, k) * inverse;
+      const Extended entry = factor_(i, k) * inverse;
       factor_.set(i, k, entry);
       if (i < size_of(left_)) left_[order_[i]] = left_[order_[i]] - entry * entry;
     }
@@ -74,15 +74,15 @@ class PivotedCholesky {
     fast.add_times_vector(earlier(factor_.low), high.data(), 1, &factor_.low(top, k));
   }
 
-  const DoubledMoments& moments_;
-  Indices order_;              // The column that each row of the factor stands for.
-  std::vector<Doubled> left_;  // Of each predictor's squares, beside the pivots so far.
-  DoubledMatrix factor_;
+  const ExtendedMoments& moments_;
+  Indices order_;               // The column that each row of the factor stands for.
+  std::vector<Extended> left_;  // Of each predictor's squares, beside the pivots so far.
+  ExtendedMatrix factor_;
 };
 
 }  // namespace
 
-Root root_of_moments(const DoubledMoments& moments) {
+Root root_of_moments(const ExtendedMoments& moments) {
   return {moments, PivotedCholesky(moments).rows()};
 }
 

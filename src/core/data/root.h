@@ -1,7 +1,7 @@
 // What the stable route factorises in place of the rows.
 #pragma once
 
-#include "core/data/doubled_moments.h"
+#include "core/data/extended_moments.h"
 
 namespace ridgecv {
 
@@ -12,7 +12,7 @@ struct Root : Marginals {
 };
 
 // A Cholesky factor, rounded: as accurate as the R of a QR of the rows.
-Root root_of_moments(const DoubledMoments& moments);
+Root root_of_moments(const ExtendedMoments& moments);
 
 // The rows themselves, centred and weighted: the smallest root if there are more columns than rows.
 Root root_of_few_rows(const Data& data, RowSpan rows);

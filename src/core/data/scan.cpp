@@ -48,7 +48,7 @@ class ChunkPacker {
     if (weigh_) root_weights_.head(rows.size) = data_.weights_of(rows).cwiseSqrt();
     const RowReader reader(data_, rows);
     reader.generated();
-    parallel_for(panels_.count(), volume(32, rows.size, panels_.width()),
+    parallel_for(panels_.count(), product_of(32, rows.size, panels_.width()),
                  [&](Index p) { pack_panel(p, reader, rows, groups); });
   }
 
@@ -128,7 +128,7 @@ bool improve_shifts(const std::vector<Summary>& summaries, const Indices& column
 template <class Summary>
 class Scan {
   using Accumulator =
-      std::conditional_t<std::is_same_v<Summary, Moments>, MomentAccumulator, DoubledAccumulator>;
+      std::conditional_t<std::is_same_v<Summary, Moments>, MomentAccumulator, ExtendedAccumulator>;
   using Stripe = std::vector<std::optional<Accumulator>>;  // By group; empty until it has a row.
 
  public:
@@ -137,7 +137,7 @@ class Scan {
 
   std::vector<Summary> run() const {
     Matrix shifts = sample_shifts(data_, columns_, grouped_);
-    if constexpr (std::is_same_v<Summary, DoubledMoments>) {
+    if constexpr (std::is_same_v<Summary, ExtendedMoments>) {
       keep_exact_shifts(data_, columns_, grouped_, shifts);
     }
     std::vector<Summary> summaries = run_with(shifts);
@@ -151,15 +151,15 @@ class Scan {
   Index packed_width() const { return padded(1 + size_of(columns_)); }
 
   double flops(Index rows) const {
-    const double width = volume(packed_width()) + 4 * data_.thin->entries_per_row();
-    return volume(rows, width, width + 64);
+    const double width = to_double(packed_width()) + 4 * data_.sparse->entries_per_row();
+    return product_of(rows, width, width + 64);
   }
 
   // Threads take whole stripes of rows if each stripe's totals are small beside its data, and
   // otherwise share each chunk.
   Index stripe_count() const {
-    const double totals = volume(grouped_.count, data_.width() + 8, data_.predictors + 8);
-    const double affordable = volume(rows(), data_.width() + 8) / (20 * totals);
+    const double totals = product_of(grouped_.count, data_.width() + 8, data_.predictors + 8);
+    const double affordable = product_of(rows(), data_.width() + 8) / (20 * totals);
     if (affordable < 4 || flops(rows()) < 1e7) return 1;
     return Index{1} << std::min(5, std::ilogb(affordable));
   }
@@ -181,7 +181,8 @@ class Scan {
       stripes[first / step] = scan_stripe(first, count, shifts, progress);
     });
     std::vector<Summary> summaries(grouped_.count);
-    const double work = volume(16, grouped_.count, stripes.size(), data_.width(), data_.width());
+    const double work =
+        product_of(16, grouped_.count, stripes.size(), data_.width(), data_.width());
     parallel_for(grouped_.count, work,
                  [&](Index g) { summaries[g] = take_total(stripes, g).finish(shifts.col(g)); });
     return summaries;
@@ -193,7 +194,7 @@ class Scan {
     ChunkPacker packer(data_, columns_, shifts, chunk, Accumulator::kWantsWeightedRows);
     Stripe stripe(grouped_.count);
     for (Index done = 0; done < count; done += chunk) {
-      progress.advance(volume(std::min(chunk, count - done)) / volume(rows()));
+      progress.advance(to_double(std::min(chunk, count - done)) / to_double(rows()));
       packer.pack(all.slice(done, chunk), &grouped_.groups[first + done]);
       add_chunk(packer, stripe, flops(chunk));
     }
@@ -242,6 +243,6 @@ std::vector<Summary> summarise(const Data& data, const GroupedRows& grouped) {
 }
 
 template std::vector<Moments> summarise(const Data&, const GroupedRows&);
-template std::vector<DoubledMoments> summarise(const Data&, const GroupedRows&);
+template std::vector<ExtendedMoments> summarise(const Data&, const GroupedRows&);
 
 }  // namespace ridgecv

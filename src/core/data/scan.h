@@ -1,7 +1,7 @@
 // The one pass over the data.
 #pragma once
 
-#include "core/data/doubled_moments.h"
+#include "core/data/extended_moments.h"
 
 namespace ridgecv {
 
@@ -17,7 +17,7 @@ struct GroupedRows {
   }
 };
 
-// One Moments or DoubledMoments per group.
+// One Moments or ExtendedMoments per group.
 template <class Summary>
 std::vector<Summary> summarise(const Data& data, const GroupedRows& grouped);
 

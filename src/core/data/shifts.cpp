@@ -54,7 +54,7 @@ Matrix sample_shifts(const Data& data, const Indices& columns, const GroupedRows
 
 void keep_exact_shifts(const Data& data, const Indices& columns, const GroupedRows& grouped,
                        Matrix& shifts) {
-  parallel_for(size_of(columns), volume(grouped.rows.size(), columns.size()), [&](Index a) {
+  parallel_for(size_of(columns), product_of(grouped.rows.size(), columns.size()), [&](Index a) {
     if (!subtracts_exactly(data, columns[a], grouped, shifts.row(a))) shifts.row(a).setZero();
   });
 }

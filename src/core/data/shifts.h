@@ -11,7 +11,7 @@ namespace ridgecv {
 Matrix sample_shifts(const Data& data, const Indices& columns, const GroupedRows& grouped);
 
 // Zeroes the shifts of the columns that subtracting them might round. Such a column is seldom far
-// from zero, and doubled precision has digits to spare for its mean.
+// from zero, and extended precision has digits to spare for its mean.
 void keep_exact_shifts(const Data& data, const Indices& columns, const GroupedRows& grouped,
                        Matrix& shifts);
 

@@ -37,7 +37,7 @@ Moments merge(const std::vector<const Moments*>& parts) {
   const Matrix deviations = merge_marginals(parts, merged);
   Matrix& products = merged.products;
   products.resizeLike(parts[0]->products);
-  const double flops = volume(8, products.size(), parts.size());
+  const double flops = product_of(8, products.size(), parts.size());
   const auto add_scaled = simd::active().add_scaled;
   parallel_chunks(products.cols(), 64, flops, [&](Index first, Index count) {
     for (Index j = first; j < first + count; ++j) {

@@ -15,7 +15,7 @@ constexpr Index kFanOut = std::is_same_v<Summary, Moments> ? 12 : 3;
 // With more blocks than this the summaries would outweigh the data, so neighbours are joined and
 // the odd rows are read again when a set needs them.
 Index most_blocks(const Data& data, Index rows) {
-  const double bytes = volume(8, data.width(), data.predictors + 1);
+  const double bytes = product_of(8, data.width(), data.predictors + 1);
   const auto affordable = static_cast<Index>(std::clamp(1e9 / bytes, 1.0, 32.0));
   return std::max(affordable, rows / std::max<Index>(data.predictors, 16));
 }
@@ -94,7 +94,7 @@ void SummaryTree<Summary>::merge_levels() {
   while (size_of(levels_.back()) > kFanOut<Summary>) {
     const std::vector<Shared>& below = levels_.back();
     std::vector<Shared> above(ceil_div(size_of(below), kFanOut<Summary>));
-    const double flops = volume(16, below.size(), data_.width(), data_.width());
+    const double flops = product_of(16, below.size(), data_.width(), data_.width());
     parallel_chunks(size_of(below), kFanOut<Summary>, flops, [&](Index first, Index count) {
       above[first / kFanOut<Summary>] = merge_shared(&below[first], count);
     });
@@ -142,6 +142,6 @@ typename SummaryTree<Summary>::Shared SummaryTree<Summary>::of(const Ranges& ran
 }
 
 template class SummaryTree<Moments>;
-template class SummaryTree<DoubledMoments>;
+template class SummaryTree<ExtendedMoments>;
 
 }  // namespace ridgecv

@@ -31,7 +31,8 @@ Cholesky::Cholesky(Symmetric a) : factor_(std::move(a)) {
   const Vector diagonal = factor_.diagonal();
   Progress progress(0.4);
   for (Index first = 0; first < n; first += kBlock) {
-    progress.advance(volume(3, kBlock, n - first, n - first) / volume(n, n, n + 3 * kBlock));
+    progress.advance(product_of(3, kBlock, n - first, n - first) /
+                     product_of(n, n, n + 3 * kBlock));
     const Index width = std::min(kBlock, n - first);
     factor_block(first, width, diagonal);
     block_inverses_.push_back(invert_lower(factor_.lower().block(first, first, width, width)));
@@ -101,13 +102,14 @@ Vector Cholesky::inverse_diagonal() const {
   const Index n = factor_.size();
   Vector diagonal(n);
   Progress progress(0.9);
-  parallel_chunks(
-      n, (n > 1500 ? 4 : 2) * kBlock, volume(n, n, n) / 3, [&](Index first, Index width) {
-        progress.advance(volume(3, width, n - first, n - first) / volume(n, n, n + 6 * kBlock));
-        Matrix columns = Matrix::Identity(n - first, width);
-        solve_lower(columns, first);
-        diagonal.segment(first, width) = column_dots(columns, columns);
-      });
+  parallel_chunks(n, (n > 1500 ? 4 : 2) * kBlock, product_of(n, n, n) / 3,
+                  [&](Index first, Index width) {
+                    progress.advance(product_of(3, width, n - first, n - first) /
+                                     product_of(n, n, n + 6 * kBlock));
+                    Matrix columns = Matrix::Identity(n - first, width);
+                    solve_lower(columns, first);
+                    diagonal.segment(first, width) = column_dots(columns, columns);
+                  });
   return diagonal;
 }
 

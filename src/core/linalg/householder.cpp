@@ -24,7 +24,7 @@ class Reducer {
   HouseholderForm run() && {
     Progress progress(0.8);
     const auto work_from = [&](Index first) {
-      return std::pow(volume(n_ - first) / volume(n_), 3);
+      return std::pow(to_double(n_ - first) / to_double(n_), 3);
     };
     for (Index first = 0; first < n_; first += kBlock) {
       const Index width = std::min(kBlock, n_ - first);
@@ -99,7 +99,7 @@ Reflections::Reflections(Matrix vectors, Vector factors)
     : vectors_(std::move(vectors)),
       factors_(std::move(factors)),
       couplings_(ceil_div(factors_.size(), kBlock)) {
-  parallel_for(size_of(couplings_), volume(kBlock, vectors_.size()), [&](Index block) {
+  parallel_for(size_of(couplings_), product_of(kBlock, vectors_.size()), [&](Index block) {
     const View v = block_vectors(block);
     const Matrix overlaps = product(v.transposed(), v);
     Matrix& coupling = couplings_[block] = Matrix::Zero(v.columns, v.columns);

@@ -19,7 +19,7 @@ class Sweeper {
   Sweeper(Matrix& columns, Index measured_rows)
       : columns_(columns),
         rows_(measured_rows),
-        tolerance_(8 * kEpsilon * std::sqrt(volume(measured_rows))) {}
+        tolerance_(8 * kEpsilon * std::sqrt(to_double(measured_rows))) {}
 
   // Turns every pair of columns once, and says whether all were already orthogonal. Pairs of blocks
   // with the same sum share no column, and taking the sums in turn equals going row by row.
@@ -32,7 +32,7 @@ class Sweeper {
       checkpoint();
       const Index first = std::max<Index>(0, sum - blocks + 1);
       const Index count = sum / 2 - first + 1;
-      parallel_for(count, volume(16, count, kBlock, kBlock, columns_.rows()),
+      parallel_for(count, product_of(16, count, kBlock, kBlock, columns_.rows()),
                    [&](Index k) { turn_blocks(first + k, sum - first - k); });
     }
     return orthogonal_;

@@ -59,7 +59,7 @@ double reorthogonalize(const View& basis, Vector& v) {
 // Convergence speeds up as it goes, so give up only when it is far behind.
 bool hopeless(const Convergence& convergence, Index steps, Index budget) {
   const double done = std::log(convergence.residual()) / std::log(convergence.goal());
-  const double spent = volume(steps) / volume(budget);
+  const double spent = to_double(steps) / to_double(budget);
   return spent > 0.25 && done < spent * spent / 2;
 }
 

@@ -99,17 +99,18 @@ class Factorization {
     result_.pivots.push_back(pivot);
 
     const Index rows = work_.rows() - top;
-    parallel_chunks(work_.cols(), 64, volume(12, rows, work_.cols()), [&](Index first, Index size) {
-      const simd::Routines& fast = simd::active();
-      for (Index j = first; j < first + size; ++j) {
-        if (open_[j] == 0) continue;
-        double* x = work_.col(j).data();
-        std::swap(x[k], x[k + largest]);
-        fast.add_scaled(v + top, -h.factor * fast.dot(v + top, x + top, rows), x + top, rows);
-        result_.r_transposed(j, k) = std::exchange(x[k], 0.0);
-        if (j < candidates_) update_remainder(j, std::sqrt(fast.dot(x + top, x + top, rows)));
-      }
-    });
+    parallel_chunks(
+        work_.cols(), 64, product_of(12, rows, work_.cols()), [&](Index first, Index size) {
+          const simd::Routines& fast = simd::active();
+          for (Index j = first; j < first + size; ++j) {
+            if (open_[j] == 0) continue;
+            double* x = work_.col(j).data();
+            std::swap(x[k], x[k + largest]);
+            fast.add_scaled(v + top, -h.factor * fast.dot(v + top, x + top, rows), x + top, rows);
+            result_.r_transposed(j, k) = std::exchange(x[k], 0.0);
+            if (j < candidates_) update_remainder(j, std::sqrt(fast.dot(x + top, x + top, rows)));
+          }
+        });
   }
 
   // Noise must go at once: in the rows of smaller pivots it would pass for data.
@@ -140,7 +141,7 @@ RevealedRank reveal_rank(const Matrix& a, const Pivoting& pivoting) {
 }
 
 double rank_tolerance(Index rows, Index columns) {
-  const auto damped = [](Index n) { return std::min(volume(n), 32 * std::sqrt(volume(n))); };
+  const auto damped = [](Index n) { return std::min(to_double(n), 32 * std::sqrt(to_double(n))); };
   return 4 * kEpsilon * damped(std::max({rows, columns, Index{8}}));
 }
 

@@ -13,7 +13,7 @@ constexpr Index kColumnBlock = 128;
 void add_packed(Output& c, double factor, const Panels& a, const Panels& b, Part part) {
   const Index row_blocks = ceil_div(c.rows(), kRowBlock);
   const Index tiles = row_blocks * ceil_div(c.cols(), kColumnBlock);
-  parallel_for(tiles, volume(2, c.size(), a.depth()), [&](Index tile) {
+  parallel_for(tiles, product_of(2, c.size(), a.depth()), [&](Index tile) {
     const Index top = tile % row_blocks * kRowBlock;
     const Index bottom = std::min(top + kRowBlock, c.rows());
     const Index left = tile / row_blocks * kColumnBlock;
@@ -63,7 +63,7 @@ void add_small_product(Output& c, double factor, const View& a, const View& b, P
 }  // namespace
 
 Panels::Panels(const View& m) : Panels(m.rows, m.columns) {
-  parallel_chunks(width_, 8 * kPanel, volume(16, width_, depth_), [&](Index first, Index size) {
+  parallel_chunks(width_, 8 * kPanel, product_of(16, width_, depth_), [&](Index first, Index size) {
     for (Index i = first; i < first + size; i += kPanel) {
       simd::active().pack_panel(m.data + i * m.row_step, m.row_step, m.column_step,
                                 std::min(kPanel, width_ - i), depth_, panel(i / kPanel));

@@ -10,7 +10,7 @@ namespace {
 // Visits the part of each column that is stored. The rest is never touched, so it costs no memory.
 template <class Visit>
 void for_each_column(Index size, Visit visit) {
-  parallel_chunks(size, 64, volume(8, size, size), [&](Index first, Index count) {
+  parallel_chunks(size, 64, product_of(8, size, size), [&](Index first, Index count) {
     for (Index j = first; j < first + count; ++j) visit(j, size - j / kPanel * kPanel);
   });
 }
@@ -54,11 +54,12 @@ void Symmetric::multiply(const double* x, double* y, Index first) const {
     return;
   }
   const auto cut = [&](Index piece) {  // Pieces of equal area.
-    const double height = volume(rows) * std::sqrt(volume(pieces - piece) / volume(pieces));
+    const double height =
+        to_double(rows) * std::sqrt(to_double(pieces - piece) / to_double(pieces));
     return end - padded(static_cast<Index>(height));
   };
   Matrix sums(end, pieces);
-  parallel_for(pieces, volume(2, rows, rows), [&](Index piece) {
+  parallel_for(pieces, product_of(2, rows, rows), [&](Index piece) {
     sums.col(piece).tail(end - cut(piece)).setZero();
     add_columns(cut(piece), cut(piece + 1), sums.col(piece).data());
   });

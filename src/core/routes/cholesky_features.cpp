@@ -16,11 +16,11 @@ class CholeskyFeatures : public FeatureMap {
     std::vector<Candidate> candidates(count);
     Vector diagonal(count);
     for (Index i = 0; i < count; ++i) {
-      const Doubled value = kernel.value(points, i, points, i);
+      const Extended value = kernel.value(points, i, points, i);
       candidates[i] = {i, diagonal[i] = value.high, value};
     }
     check_kernel_range(diagonal);
-    root_ = DoubledMatrix(padded(count), 0);
+    root_ = ExtendedMatrix(padded(count), 0);
     double least_share = 1;
     while (size() < count && choose_pivot(candidates)) {
       least_share = std::min(least_share, candidates[size()].left.high / diagonal.mean());
@@ -35,9 +35,9 @@ class CholeskyFeatures : public FeatureMap {
   struct Candidate {
     Index point;
     double square;  // k(x, x)
-    Doubled left;   // What the pivots leave of it.
+    Extended left;  // What the pivots leave of it.
 
-    double worth() const { return left.high - kDoubledNoise * square; }
+    double worth() const { return left.high - kExtendedNoise * square; }
   };
 
   // Moves the best one next to the pivots, unless all that is left is rounding noise.
@@ -66,9 +66,9 @@ class CholeskyFeatures : public FeatureMap {
       root_.set(i, k, kernel_.value(points, candidates[i].point, points, pivot));
     }
     add_combination(root_, negated_row(k), root_, k, k / kPanel * kPanel);
-    const Doubled inverse = 1 / square_root(root_(k, k));
+    const Extended inverse = 1 / square_root(root_(k, k));
     for (Index i = k; i < points.rows(); ++i) {
-      const Doubled entry = root_(i, k) * inverse;
+      const Extended entry = root_(i, k) * inverse;
       root_.set(i, k, entry);
       candidates[i].left = candidates[i].left - entry * entry;
     }
@@ -76,29 +76,29 @@ class CholeskyFeatures : public FeatureMap {
     pivots_.push_back(pivot);
   }
 
-  DoubledMatrix negated_row(Index k) const {
-    DoubledMatrix row(k, 1);
+  ExtendedMatrix negated_row(Index k) const {
+    ExtendedMatrix row(k, 1);
     row.high = -root_.high.row(k).head(k).transpose();
     row.low = -root_.low.row(k).head(k).transpose();
     return row;
   }
 
-  DoubledMatrix precise_features(const Matrix& points) const override {
-    DoubledMatrix features = kernel_values(kernel_, points, points_);
+  ExtendedMatrix precise_features(const Matrix& points) const override {
+    ExtendedMatrix features = kernel_values(kernel_, points, points_);
     for (Index k = 0; k < size(); ++k) {
       add_combination(features, negated_row(k), features, k);
-      const Doubled inverse = 1 / root_(k, k);
+      const Extended inverse = 1 / root_(k, k);
       for (Index i = 0; i < points.rows(); ++i) features.set(i, k, features(i, k) * inverse);
     }
     return features;
   }
 
-  void weigh_terms(const Vector& slopes, DoubledMatrix& weights, Index column) const override {
+  void weigh_terms(const Vector& slopes, ExtendedMatrix& weights, Index column) const override {
     solve_root_transposed(slopes, weights, column);
   }
 
   KernelExpansion blank_expansion(Index targets) const override {
-    return {points_, DoubledMatrix(size() + 1, targets)};
+    return {points_, ExtendedMatrix(size() + 1, targets)};
   }
 
   const Kernel& kernel_;

@@ -129,7 +129,7 @@ class DualModel : public Model {
     const Combination combination(problem_.data, scaling_.centre, slopes_of(a));
     Matrix residuals(a.rows(), a.cols());
     const Index block = rows_per_block(problem_.data.predictors);
-    parallel_chunks(a.rows(), block, volume(2, a.size(), problem_.data.predictors),
+    parallel_chunks(a.rows(), block, product_of(2, a.size(), problem_.data.predictors),
                     [&](Index first, Index count) {
                       combination.assign(rows_.training_rows().slice(first, count),
                                          residuals.middleRows(first, count));
@@ -166,7 +166,7 @@ class DualModel : public Model {
 
   void weigh(Symmetric& gram) const {
     const Index n = gram.size();
-    parallel_chunks(n, 64, volume(4, n, n), [&](Index first, Index count) {
+    parallel_chunks(n, 64, product_of(4, n, n), [&](Index first, Index count) {
       for (Index j = first; j < first + count; ++j) {
         double* column = &gram.lower()(j, j);
         simd::active().multiply_entries(column, &roots_[j], roots_[j], column, n - j);

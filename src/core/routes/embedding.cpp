@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/routes/kernel.h"
@@ -13,14 +13,14 @@ namespace {
 
 constexpr Index kColumnsAtOnce = 256;
 
-// Finds the training rows' marginals: the thin columns' at once, the others' as they are read.
+// Finds the training rows' marginals: the sparse columns' at once, the others' as they are read.
 class Measurer {
  public:
   Measurer(const Data& data, const DualRows& rows)
       : rows_(rows),
         reader_(data, rows.rows),
         marginals_{rows.trained(), 1, Mean::zero(data.width()), Vector(data.width())} {
-    measure_thin_columns(*data.thin, rows.training_rows(), rows.shares, marginals_);
+    measure_sparse_columns(*data.sparse, rows.training_rows(), rows.shares, marginals_);
     reader_.generated();
     measure(index_range(data.predictors, data.width()));
   }
@@ -39,7 +39,7 @@ class Measurer {
   }
 
   void measure(const Indices& columns) {
-    const double flops = volume(32, columns.size(), rows_.rows.size());
+    const double flops = product_of(32, columns.size(), rows_.rows.size());
     parallel_chunks(size_of(columns), 8, flops, [&](Index first, Index count) {
       Vector values(size_of(rows_.rows));
       Vector scratch;
@@ -59,25 +59,25 @@ double penalised_factor(const Problem& problem, Index j, double mean, double var
   return divisor > 0 && problem.penalty_factor[j] > 0 ? 1 / divisor : 0;
 }
 
-// Adds the thin columns that few rows use, entry by entry, and returns the others. They need no
+// Adds the sparse columns that few rows use, entry by entry, and returns the others. They need no
 // centring, because the intercept is projected out later and their means are small.
 Indices add_rare_columns(const Problem& problem, const DualRows& rows, const Marginals& marginals,
                          Symmetric& gram, Matrix& cross) {
-  const ThinColumns& thin = *problem.data.thin;
-  Indices starts(thin.count() + 1, 0);
-  for (const int row : rows.rows) thin.for_each(row, [&](Index p, double) { ++starts[p + 1]; });
+  const SparseColumns& sparse = *problem.data.sparse;
+  Indices starts(sparse.count() + 1, 0);
+  for (const int row : rows.rows) sparse.for_each(row, [&](Index p, double) { ++starts[p + 1]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::pair<Index, double>> entries(starts.back());
   Indices next = starts;
   for (Index i = 0; i < size_of(rows.rows); ++i) {
-    thin.for_each(rows.rows[i], [&](Index p, double value) { entries[next[p]++] = {i, value}; });
+    sparse.for_each(rows.rows[i], [&](Index p, double value) { entries[next[p]++] = {i, value}; });
   }
   Indices common;
   auto lower = gram.lower();
   const Index n = rows.trained();
-  for (Index p = 0; p < thin.count(); ++p) {
+  for (Index p = 0; p < sparse.count(); ++p) {
     if (p % 256 == 0) checkpoint();
-    const Index j = thin.columns()[p];
+    const Index j = sparse.columns()[p];
     const double mean = marginals.mean.high[j];
     if (10 * (starts[p + 1] - starts[p]) > n || mean * mean > marginals.variance(j)) {
       common.push_back(j);
@@ -103,8 +103,8 @@ void add_dense_columns(const Problem& problem, const DualRows& rows, const Indic
   Matrix buffer(padded(height), std::min(kColumnsAtOnce, size_of(columns)));
   for (Index first = 0; first < size_of(columns); first += kColumnsAtOnce) {
     auto block = buffer.topLeftCorner(height, std::min(kColumnsAtOnce, size_of(columns) - first));
-    progress.advance(volume(block.cols()) / volume(problem.data.predictors));
-    parallel_chunks(block.cols(), 32, volume(32, block.size()), [&](Index at, Index count) {
+    progress.advance(to_double(block.cols()) / to_double(problem.data.predictors));
+    parallel_chunks(block.cols(), 32, product_of(32, block.size()), [&](Index at, Index count) {
       Vector scratch;
       for (Index k = at; k < at + count; ++k) {
         const Index j = columns[first + k];
@@ -121,12 +121,13 @@ void add_dense_columns(const Problem& problem, const DualRows& rows, const Indic
 
 Embedding embed_linear(const Problem& problem, const DualRows& rows) {
   const Index n = rows.trained();
-  Progress progress(volume(problem.data.predictors) / volume(problem.data.predictors + 8 * n));
+  Progress progress(to_double(problem.data.predictors) /
+                    to_double(problem.data.predictors + 8 * n));
   Measurer measurer(problem.data, rows);
   Symmetric gram(n);
   Matrix cross = Matrix::Zero(rows.others(), n);
   Indices columns = add_rare_columns(problem, rows, measurer.marginals(), gram, cross);
-  const Indices& dense = problem.data.thin->dense_columns();
+  const Indices& dense = problem.data.sparse->dense_columns();
   columns.insert(columns.end(), dense.begin(), dense.end());
   add_dense_columns(problem, rows, columns, measurer, progress, gram, cross);
   return {Scaling(problem, measurer.marginals()), std::move(gram), std::move(cross)};
@@ -180,7 +181,7 @@ DualRows::DualRows(const Data& data, const Rows& train, const Rows& test)
 
 Marginals measure(const Data& data, const DualRows& rows) {
   Measurer measurer(data, rows);
-  measurer.measure(data.thin->dense_columns());
+  measurer.measure(data.sparse->dense_columns());
   return measurer.marginals();
 }
 
@@ -196,10 +197,10 @@ Matrix centred_products(const Problem& problem, const DualRows& rows, const Mean
                         const Matrix& v) {
   const RowReader reader(problem.data, rows.training_rows());
   reader.generated();
-  const ThinColumns& thin = *problem.data.thin;
-  const Indices& dense = thin.dense_columns();
+  const SparseColumns& sparse = *problem.data.sparse;
+  const Indices& dense = sparse.dense_columns();
   Matrix products(problem.data.predictors, v.cols());
-  const double flops = volume(dense.size(), v.rows(), 2 * v.cols() + 32);
+  const double flops = product_of(dense.size(), v.rows(), 2 * v.cols() + 32);
   parallel_chunks(size_of(dense), kColumnsAtOnce / 2, flops, [&](Index first, Index count) {
     const Indices columns(dense.begin() + first, dense.begin() + first + count);
     const Matrix part =
@@ -208,15 +209,16 @@ Matrix centred_products(const Problem& problem, const DualRows& rows, const Mean
       for (Index a = 0; a < count; ++a) products(columns[a], k) = part(a, k);
     }
   });
-  parallel_for(thin.count() > 0 ? v.cols() : 0, volume(8, v.size(), thin.entries_per_row()),
+  parallel_for(sparse.count() > 0 ? v.cols() : 0, product_of(8, v.size(), sparse.entries_per_row()),
                [&](Index k) {
-                 Vector sums = Vector::Zero(thin.count());
+                 Vector sums = Vector::Zero(sparse.count());
                  for (Index i = 0; i < v.rows(); ++i) {
-                   thin.for_each(rows.rows[i], [&](Index p, double x) { sums[p] += x * v(i, k); });
+                   sparse.for_each(rows.rows[i],
+                                   [&](Index p, double x) { sums[p] += x * v(i, k); });
                  }
                  const double total = v.col(k).sum();
-                 for (Index p = 0; p < thin.count(); ++p) {
-                   const Index j = thin.columns()[p];
+                 for (Index p = 0; p < sparse.count(); ++p) {
+                   const Index j = sparse.columns()[p];
                    products(j, k) = sums[p] - total * (centre.high[j] + centre.low[j]);
                  }
                });

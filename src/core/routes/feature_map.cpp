@@ -21,7 +21,7 @@ std::unique_ptr<FeatureMap> choose_map(const Kernel& kernel, const Matrix& point
   if (count > kMostMonomials) return cholesky_features(kernel, points);
   Monomials monomials(polynomial, points.cols());
   const bool plain = span == FeatureMap::Span::kAtLeastPoints && polynomial.size() <= 7 &&
-                     count < volume(points.rows()) && !has_column_far_from_zero(points);
+                     count < to_double(points.rows()) && !has_column_far_from_zero(points);
   if (plain) return plain_monomials(std::move(monomials));
   if (intercept) {
     // The points' differences span less than the points do, unless they span every monomial.
@@ -45,13 +45,13 @@ std::unique_ptr<FeatureMap> FeatureMap::spanning(const Kernel& kernel, const Mat
 Matrix FeatureMap::features(const Matrix& points) const {
   Matrix features(points.rows(), size());
   if (size() == 0) return features;
-  const double flops = volume(16, features.size(), size() + 50);
+  const double flops = product_of(16, features.size(), size() + 50);
   parallel_chunks(points.rows(), 64, flops, [&](Index first, Index count) {
-    const DoubledMatrix own = precise_features(points.middleRows(first, count));
+    const ExtendedMatrix own = precise_features(points.middleRows(first, count));
     features.middleRows(first, count) = own.high.topRows(count);
     for (Index i = 0; i < count; ++i) {
       const double shifted = (own(i, 0) - origin_).high;
-      features(first + i, 0) = std::abs(shifted) > kDoubledNoise * origin_.high ? shifted : 0;
+      features(first + i, 0) = std::abs(shifted) > kExtendedNoise * origin_.high ? shifted : 0;
     }
   });
   return features;
@@ -61,24 +61,24 @@ KernelExpansion FeatureMap::expansion(const Matrix& slopes, const Vector& centre
   KernelExpansion expansion = blank_expansion(slopes.cols());
   for (Index k = 0; k < slopes.cols() && size() > 0; ++k) {
     weigh_terms(slopes.col(k), expansion.weights, k);
-    Doubled constant = origin_ * slopes(0, k);
-    for (Index j = 0; j < size(); ++j) constant = constant + Doubled(centre[j]) * slopes(j, k);
+    Extended constant = origin_ * slopes(0, k);
+    for (Index j = 0; j < size(); ++j) constant = constant + Extended(centre[j]) * slopes(j, k);
     expansion.weights.add(expansion.weights.high.rows() - 1, k, -constant);
   }
   return expansion;
 }
 
 Matrix FeatureMap::point_weights(const Matrix& slopes, Index points) const {
-  DoubledMatrix weights(slopes.rows(), slopes.cols());
+  ExtendedMatrix weights(slopes.rows(), slopes.cols());
   for (Index k = 0; k < slopes.cols(); ++k) solve_root_transposed(slopes.col(k), weights, k);
   return spread_rows(weights.high, pivots_, points);
 }
 
-void FeatureMap::solve_root_transposed(const Vector& slopes, DoubledMatrix& weights,
+void FeatureMap::solve_root_transposed(const Vector& slopes, ExtendedMatrix& weights,
                                        Index column) const {
   checkpoint();
   for (Index j = slopes.size() - 1; j >= 0; --j) {
-    Doubled left = slopes[j];
+    Extended left = slopes[j];
     for (Index i = j + 1; i < slopes.size(); ++i) left = left - root_(i, j) * weights(i, column);
     weights.set(j, column, left / root_(j, j));
   }

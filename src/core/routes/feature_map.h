@@ -1,5 +1,6 @@
-// Explicit features whose inner products are a kernel. They are found in doubled precision and only
-// then rounded, each against its own size, so a linear route can solve for the smallest penalties.
+// Explicit features whose inner products are a kernel. They are found in extended precision and
+// only then rounded, each against its own size, so a linear route can solve for the smallest
+// penalties.
 #pragma once
 
 #include "core/routes/kernel_terms.h"
@@ -32,18 +33,18 @@ class FeatureMap {
   virtual Matrix point_weights(const Matrix& slopes, Index points) const;
 
  protected:
-  virtual DoubledMatrix precise_features(const Matrix& points) const = 0;
+  virtual ExtendedMatrix precise_features(const Matrix& points) const = 0;
   // Sets a column of the weights in an expansion.
-  virtual void weigh_terms(const Vector& slopes, DoubledMatrix& weights, Index column) const = 0;
+  virtual void weigh_terms(const Vector& slopes, ExtendedMatrix& weights, Index column) const = 0;
   // With no weights yet.
   virtual KernelExpansion blank_expansion(Index targets) const = 0;
 
-  void solve_root_transposed(const Vector& slopes, DoubledMatrix& weights, Index column) const;
+  void solve_root_transposed(const Vector& slopes, ExtendedMatrix& weights, Index column) const;
 
   Indices pivots_;  // The points that span the others, if the features were made from them.
-  DoubledMatrix root_{0, 0};  // The pivots' own features, which are a lower triangle.
+  ExtendedMatrix root_{0, 0};  // The pivots' own features, which are a lower triangle.
   Resolution resolution_;
-  Doubled origin_;  // Taken from the first feature.
+  Extended origin_;  // Taken from the first feature.
 };
 
 // Plain ridge for the same responses, on `count` columns that the caller then sets or generates.
@@ -55,7 +56,7 @@ std::unique_ptr<FeatureMap> plain_monomials(Monomials monomials);
 std::unique_ptr<FeatureMap> rotated_monomials(Monomials monomials, const Matrix& points,
                                               bool anchored);
 
-// What doubled arithmetic may leave of a number that should cancel.
-inline constexpr double kDoubledNoise = 1e-28;
+// What extended precision may leave of a number that should cancel.
+inline constexpr double kExtendedNoise = 1e-28;
 
 }  // namespace ridgecv

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/routes/stable_route.h"
 #include "core/routes/trainer.h"
 
@@ -55,7 +55,7 @@ Rows KernelFeatures::add_repeats(const Data& data, const Rows& train) {
 std::unique_ptr<Model> KernelFeatures::train(const Demand& demand) {
   if (demand.knows_lambda()) linear_.resolution.require(demand.least_lambda);
   if (size_of(layout_.order) <= map_->size()) {  // The dual route would not know the other rows.
-    index_thin_columns(linear_.data);
+    index_sparse_columns(linear_.data);
     return train_on_root(linear_, root_of_few_rows(linear_.data, layout_.order));
   }
   Knowledge knowledge;

@@ -1,7 +1,7 @@
 #include "core/routes/iterative_route.h"
 
 #include "core/data/combination.h"
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 #include "core/routes/embedding.h"
 #include "core/routes/row_residuals.h"
@@ -17,12 +17,12 @@ class Products {
   Products(const Problem& problem, const Rows& train)
       : problem_(problem),
         data_(problem.data),
-        thin_(*data_.thin),
+        sparse_(*data_.sparse),
         rows_(data_, train, {}),
         scaling_(problem, measure(data_, rows_)),
-        thin_means_(thin_.count()) {
-    for (Index p = 0; p < thin_.count(); ++p)
-      thin_means_[p] = scaling_.centre.high[thin_.columns()[p]];
+        sparse_means_(sparse_.count()) {
+    for (Index p = 0; p < sparse_.count(); ++p)
+      sparse_means_[p] = scaling_.centre.high[sparse_.columns()[p]];
   }
 
   const Scaling& scaling() const { return scaling_; }
@@ -33,7 +33,7 @@ class Products {
   double finest_share() const {
     if (data_.weights == nullptr) return 1;
     DualRows equal = rows_;
-    equal.shares.setConstant(1 / volume(equal.trained()));
+    equal.shares.setConstant(1 / to_double(equal.trained()));
     const Scaling unweighted(problem_, measure(data_, equal));
     double least = 1;
     for (const Index j : scaling_.penalised) {
@@ -45,10 +45,10 @@ class Products {
 
   // X'W (X slopes + response), where a negative `response` stands for none.
   Vector with(const Vector& slopes, Index response = -1) const {
-    Combined combined{select_rows(slopes, thin_.columns()),
-                      select_rows(slopes, thin_.dense_columns()), 0, response};
-    combined.offset = -combined.thin.dot(thin_means_);
-    const double flops = volume(4, rows_.trained(), row_cost(data_));
+    Combined combined{select_rows(slopes, sparse_.columns()),
+                      select_rows(slopes, sparse_.dense_columns()), 0, response};
+    combined.offset = -combined.sparse.dot(sparse_means_);
+    const double flops = product_of(4, rows_.trained(), row_cost(data_));
     const Index step = ceil_div(rows_.trained(), flops > 1e8 ? 8 : 2);
     Matrix sums(data_.predictors, ceil_div(rows_.trained(), step));
     parallel_chunks(rows_.trained(), step, flops, [&](Index first, Index count) {
@@ -56,53 +56,53 @@ class Products {
     });
     const Vector total = product(sums, Vector::Ones(sums.cols()).eval());
     Vector products(data_.predictors);
-    for (Index p = 0; p < thin_.count(); ++p) products[thin_.columns()[p]] = total[p];
+    for (Index p = 0; p < sparse_.count(); ++p) products[sparse_.columns()[p]] = total[p];
     for (Index k = 0; k < combined.dense.size(); ++k) {
-      products[thin_.dense_columns()[k]] = total[thin_.count() + k];
+      products[sparse_.dense_columns()[k]] = total[sparse_.count() + k];
     }
     return products;
   }
 
  private:
   struct Combined {
-    Vector thin;
+    Vector sparse;
     Vector dense;
     double offset;
     Index response;
   };
 
-  // `out` takes the thin columns' sums, then the dense ones'.
+  // `out` takes the sparse columns' sums, then the dense ones'.
   void sum_rows(const Combined& combined, Index first, Index count, double* out) const {
     Eigen::Map<Vector> sums(out, data_.predictors);
     sums.setZero();
-    const double* slopes = combined.thin.data();
+    const double* slopes = combined.sparse.data();
     const Index step = rows_per_block(combined.dense.size());
     double total = 0;
     for (Index at = first; at < first + count; at += step) {
       const RowSpan block = RowSpan(rows()).slice(at, std::min(step, first + count - at));
       const RowReader reader(data_, block);
-      const Matrix dense = reader.read_padded(thin_.dense_columns(), scaling_.centre);
+      const Matrix dense = reader.read_padded(sparse_.dense_columns(), scaling_.centre);
       Vector values = Vector::Zero(dense.rows());
       if (combined.response >= 0)
         reader.read(data_.predictors + combined.response, scaling_.centre, values.data());
       add_product(values, 1, dense, combined.dense);
       for (Index i = 0; i < block.size; ++i) {
         const double value =
-            rows_.shares[at + i] * (values[i] + combined.offset + thin_.dot(block[i], slopes));
-        thin_.for_each(block[i], [&](Index p, double x) { out[p] += x * value; });
+            rows_.shares[at + i] * (values[i] + combined.offset + sparse_.dot(block[i], slopes));
+        sparse_.for_each(block[i], [&](Index p, double x) { out[p] += x * value; });
         total += values[i] = value;
       }
       add_product(sums.tail(dense.cols()), 1, transposed(dense), values);
     }
-    sums.head(thin_.count()) -= total * thin_means_;
+    sums.head(sparse_.count()) -= total * sparse_means_;
   }
 
   const Problem& problem_;
   const Data& data_;
-  const ThinColumns& thin_;
+  const SparseColumns& sparse_;
   DualRows rows_;
   Scaling scaling_;
-  Vector thin_means_;
+  Vector sparse_means_;
 };
 
 // The free columns are few, so their own products are formed. `overlap` gets those with the

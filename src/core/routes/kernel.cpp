@@ -59,9 +59,9 @@ class BlockEvaluator {
   Vector term_;
 };
 
-Doubled pair_entries(simd::Pairing pairing, double x, double z) {
-  if (pairing == simd::Pairing::kProduct) return Doubled(x) * z;
-  const Doubled distance = Doubled::of_sum(std::max(x, z), -std::min(x, z));
+Extended pair_entries(simd::Pairing pairing, double x, double z) {
+  if (pairing == simd::Pairing::kProduct) return Extended(x) * z;
+  const Extended distance = Extended::of_sum(std::max(x, z), -std::min(x, z));
   return pairing == simd::Pairing::kSquaredDistance ? distance * distance : distance;
 }
 
@@ -106,21 +106,22 @@ void Kernel::evaluate(const Matrix& x, const Matrix& z, Output out, Part part) c
   }
   const Matrix z_transposed = z.transpose();
   const Index block = x.cols() > 256 ? 64 : 256;
-  parallel_chunks(x.rows(), block, volume(out.size(), 3 * x.cols() + 40), [&](Index at, Index n) {
-    BlockEvaluator evaluator(x, at, n, called);
-    for (Index j = 0; j < (part == Part::kLower ? at + n : z.rows()); ++j) {
-      evaluator.evaluate(*this, z_transposed.col(j).data(), j, &out(at, j));
-    }
-  });
+  parallel_chunks(x.rows(), block, product_of(out.size(), 3 * x.cols() + 40),
+                  [&](Index at, Index n) {
+                    BlockEvaluator evaluator(x, at, n, called);
+                    for (Index j = 0; j < (part == Part::kLower ? at + n : z.rows()); ++j) {
+                      evaluator.evaluate(*this, z_transposed.col(j).data(), j, &out(at, j));
+                    }
+                  });
 }
 
-Doubled Kernel::value(const Matrix& x, Index i, const Matrix& z, Index j) const {
-  Doubled sum;
+Extended Kernel::value(const Matrix& x, Index i, const Matrix& z, Index j) const {
+  Extended sum;
   for (const KernelTerm& term : terms) {
-    Doubled own = term.coefficient;
+    Extended own = term.coefficient;
     for (const BasicKernel& basic : term.factors) {
       const KernelFormula& formula = basic.formula.value();
-      Doubled paired;
+      Extended paired;
       for (Index k = 0; k < x.cols(); ++k) {
         paired = paired + pair_entries(formula.pairing, basic.unit * x(i, k), basic.unit * z(j, k));
       }

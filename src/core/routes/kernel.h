@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/linalg/doubled.h"
+#include "core/linalg/extended.h"
 
 namespace ridgecv {
 
@@ -14,7 +14,7 @@ namespace ridgecv {
 struct KernelFormula {
   simd::Pairing pairing;
   std::function<void(double*, Index)> fast;  // In place, on a padded number of pairings.
-  std::function<Doubled(Doubled)> precise;
+  std::function<Extended(Extended)> precise;
   Vector polynomial;  // If it is one in the rows' product: its coefficients, constant first.
 };
 
@@ -58,7 +58,7 @@ struct Kernel {
   // out(i, j) = k(row i of x, row j of z)
   void evaluate(const Matrix& x, const Matrix& z, Output out, Part part = Part::kAll) const;
   // k(row i of x, row j of z) to about 30 digits, if it has a formula.
-  Doubled value(const Matrix& x, Index i, const Matrix& z, Index j) const;
+  Extended value(const Matrix& x, Index i, const Matrix& z, Index j) const;
 };
 
 // The product of two polynomials, constant first.

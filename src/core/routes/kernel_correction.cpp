@@ -11,7 +11,7 @@ namespace {
 template <class Values>
 Matrix by_blocks(const Matrix& points, Index columns, Values values_at) {
   Matrix values(points.rows(), columns);
-  const double flops = volume(100, points.rows(), points.rows());
+  const double flops = product_of(100, points.rows(), points.rows());
   parallel_chunks(points.rows(), 64, flops, [&](Index first, Index count) {
     values.middleRows(first, count) = values_at(points.middleRows(first, count));
   });
@@ -20,7 +20,7 @@ Matrix by_blocks(const Matrix& points, Index columns, Values values_at) {
 
 Vector precise_sums(const Matrix& x) {
   return Vector::NullaryExpr(x.cols(), [&](Index k) {
-    Doubled sum;
+    Extended sum;
     for (Index i = 0; i < x.rows(); ++i) sum = sum + x(i, k);
     return sum.high;
   });
@@ -38,7 +38,7 @@ Matrix corrected_predictions(const Problem& problem, const DualRows& rows, const
   const Vector roots = rows.shares.cwiseSqrt();
   const Matrix points = KernelScaling(problem, scaling).inputs(problem.data, rows.rows);
   const Matrix weights = roots.asDiagonal() * rough.a;
-  KernelExpansion start{points.topRows(count), DoubledMatrix(count + 1, targets)};
+  KernelExpansion start{points.topRows(count), ExtendedMatrix(count + 1, targets)};
   start.weights.high.topRows(count) = weights;
   Matrix values =
       by_blocks(points, targets, [&](const Matrix& block) { return start.at(kernel, block); });

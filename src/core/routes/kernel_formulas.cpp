@@ -9,32 +9,32 @@ namespace ridgecv {
 namespace {
 
 // exp(t) by Horner's rule on the first terms of its series, of which only the leading ones are
-// large enough to need doubled precision.
-Doubled exp_series(Doubled t, int terms, int leading) {
-  static const std::array<Doubled, 32> kInverseFactorials = [] {
-    std::array<Doubled, 32> inverses{1};
+// large enough to need extended precision.
+Extended exp_series(Extended t, int terms, int leading) {
+  static const std::array<Extended, 32> kInverseFactorials = [] {
+    std::array<Extended, 32> inverses{1};
     for (int k = 1; k < 32; ++k) inverses[k] = inverses[k - 1] / k;
     return inverses;
   }();
   double tail = 0;
   for (int k = terms - 1; k >= leading; --k) tail = tail * t.high + kInverseFactorials[k].high;
-  Doubled sum = tail;
+  Extended sum = tail;
   for (int k = leading - 1; k >= 0; --k) sum = sum * t + kInverseFactorials[k];
   return sum;
 }
 
 // exp(-t) for t >= 0: a power of two, times an entry of a table, times a short series.
-Doubled precise_decay(Doubled t) {
+Extended precise_decay(Extended t) {
   constexpr int kSteps = 2048;
-  static const Doubled kStep = Doubled(0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56) / kSteps;
-  static const std::vector<Doubled> kTable = [] {
-    std::vector<Doubled> table(kSteps);
+  static const Extended kStep = Extended(0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56) / kSteps;
+  static const std::vector<Extended> kTable = [] {
+    std::vector<Extended> table(kSteps);
     for (int k = 0; k < kSteps; ++k) table[k] = 1 / exp_series(kStep * k, 32, 20);
     return table;
   }();
   if (!(t.high < 700)) return 0;  // A distance that overflows leaves NaN.
   const int steps = static_cast<int>(std::lrint(t.high / kStep.high));
-  const Doubled value = kTable[steps % kSteps] * exp_series(kStep * steps - t, 8, 4);
+  const Extended value = kTable[steps % kSteps] * exp_series(kStep * steps - t, 8, 4);
   const double scale = std::ldexp(1.0, -(steps / kSteps));
   return {value.high * scale, value.low * scale};
 }
@@ -42,7 +42,7 @@ Doubled precise_decay(Doubled t) {
 KernelFormula decaying(simd::Pairing distance, double gamma) {
   return {distance,
           [=](double* values, Index count) { simd::active().decay(values, gamma, count); },
-          [=](Doubled value) { return precise_decay(value * gamma); },
+          [=](Extended value) { return precise_decay(value * gamma); },
           {}};
 }
 
@@ -62,7 +62,7 @@ KernelFormula polynomial(int degree, double scale, double offset) {
     for (Index i = 0; i < count; ++i) values[i] = power(scale * values[i] + offset, degree);
   };
   return {simd::Pairing::kProduct, fast,
-          [=](Doubled value) { return power(value * scale + offset, degree); }, coefficients};
+          [=](Extended value) { return power(value * scale + offset, degree); }, coefficients};
 }
 
 }  // namespace

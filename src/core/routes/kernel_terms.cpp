@@ -18,13 +18,14 @@ Monomials::Monomials(const Vector& polynomial, Index variables) : steps_{{0, 0, 
 double Monomials::count(const Vector& polynomial, Index variables) {
   if (polynomial.size() == 0) return kInfinity;
   double count = 1;
-  for (Index k = 1; k < polynomial.size(); ++k) count = count * volume(variables + k) / volume(k);
+  for (Index k = 1; k < polynomial.size(); ++k)
+    count = count * to_double(variables + k) / to_double(k);
   return count;
 }
 
-DoubledMatrix Monomials::at(const Matrix& points) const {
-  DoubledMatrix terms(padded(points.rows()), size());
-  std::vector<Doubled> values(steps_.size(), 1);
+ExtendedMatrix Monomials::at(const Matrix& points) const {
+  ExtendedMatrix terms(padded(points.rows()), size());
+  std::vector<Extended> values(steps_.size(), 1);
   for (Index i = 0; i < points.rows(); ++i) {
     for (Index k = 1; k < size_of(steps_); ++k) {
       values[k] = values[steps_[k].parent] * points(i, steps_[k].variable);
@@ -34,15 +35,15 @@ DoubledMatrix Monomials::at(const Matrix& points) const {
   return terms;
 }
 
-DoubledMatrix kernel_values(const Kernel& kernel, const Matrix& points, const Matrix& pivots) {
-  DoubledMatrix values(padded(points.rows()), pivots.rows());
+ExtendedMatrix kernel_values(const Kernel& kernel, const Matrix& points, const Matrix& pivots) {
+  ExtendedMatrix values(padded(points.rows()), pivots.rows());
   for (Index j = 0; j < pivots.rows(); ++j) {
     for (Index i = 0; i < points.rows(); ++i) values.set(i, j, kernel.value(points, i, pivots, j));
   }
   return values;
 }
 
-void add_combination(const DoubledMatrix& a, DoubledMatrix x, DoubledMatrix& sum, Index column,
+void add_combination(const ExtendedMatrix& a, ExtendedMatrix x, ExtendedMatrix& sum, Index column,
                      Index top) {
   if (x.high.size() == 0) return;
   const auto block = [&](const Matrix& part) {
@@ -55,11 +56,11 @@ void add_combination(const DoubledMatrix& a, DoubledMatrix x, DoubledMatrix& sum
 
 Matrix KernelExpansion::at(const Kernel& kernel, const Matrix& points) const {
   const Index count = weights.high.rows() - 1;
-  const DoubledMatrix terms = pivots.rows() == count
-                                  ? kernel_values(kernel, points, pivots)
-                                  : Monomials(kernel.polynomial(), points.cols()).at(points);
-  DoubledMatrix sums(terms.high.rows(), weights.high.cols());
-  DoubledMatrix own(count, 1);
+  const ExtendedMatrix terms = pivots.rows() == count
+                                   ? kernel_values(kernel, points, pivots)
+                                   : Monomials(kernel.polynomial(), points.cols()).at(points);
+  ExtendedMatrix sums(terms.high.rows(), weights.high.cols());
+  ExtendedMatrix own(count, 1);
   for (Index k = 0; k < sums.high.cols(); ++k) {
     sums.high.col(k).setConstant(weights.high(count, k));
     sums.low.col(k).setConstant(weights.low(count, k));

@@ -1,4 +1,4 @@
-// The functions of a row that a kernel's precise fit is a sum of, in doubled precision.
+// The functions of a row that a kernel's precise fit is a sum of, in extended precision.
 #pragma once
 
 #include "core/routes/kernel.h"
@@ -15,7 +15,7 @@ class Monomials {
 
   Index size() const { return size_of(used_); }
   // Points by monomials, with a padded number of rows.
-  DoubledMatrix at(const Matrix& points) const;
+  ExtendedMatrix at(const Matrix& points) const;
 
  private:
   // An earlier monomial times a variable, which is its last, and then has this power.
@@ -32,17 +32,17 @@ class Monomials {
 };
 
 // Points by pivots, with a padded number of rows.
-DoubledMatrix kernel_values(const Kernel& kernel, const Matrix& points, const Matrix& pivots);
+ExtendedMatrix kernel_values(const Kernel& kernel, const Matrix& points, const Matrix& pivots);
 
 // sum += the first columns of a, times x, from row `top` (a multiple of kPanel) on. `sum` is a
 // column as high as a.
-void add_combination(const DoubledMatrix& a, DoubledMatrix x, DoubledMatrix& sum, Index column,
+void add_combination(const ExtendedMatrix& a, ExtendedMatrix x, ExtendedMatrix& sum, Index column,
                      Index top = 0);
 
 // A fitted function, less its level. Its terms cancel far beyond a double's digits.
 struct KernelExpansion {
   Matrix pivots;  // The terms are the kernel at these points or, with none, its monomials.
-  DoubledMatrix weights{0, 0};  // By term and target. The last row is a constant.
+  ExtendedMatrix weights{0, 0};  // By term and target. The last row is a constant.
 
   bool empty() const { return weights.high.size() == 0; }
   Vector constants() const { return weights.high.bottomRows(1).transpose(); }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/data/inspect.h"
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/linalg/cholesky.h"
 #include "core/parallel.h"
 #include "core/routes/embedding.h"
@@ -15,7 +15,7 @@ constexpr double kLandmarkCondition = 1e10;
 
 KernelScaling scaling_of_all_rows(Problem& problem) {
   inspect_columns(problem.data, index_range(0, problem.data.width()));
-  index_thin_columns(problem.data);
+  index_sparse_columns(problem.data);
   const DualRows rows(problem.data, problem.data.present_rows(), {});
   return {problem, Scaling(problem, measure(problem.data, rows))};
 }
@@ -26,7 +26,7 @@ Indices pivoted_root(const Matrix& gram, Matrix& root) {
   const Index n = gram.rows();
   Matrix columns(n, n);
   Vector remainder = gram.diagonal();
-  const Vector noise = 8 * kEpsilon * std::sqrt(volume(n)) * remainder;
+  const Vector noise = 8 * kEpsilon * std::sqrt(to_double(n)) * remainder;
   Indices pivots;
   Index pivot = 0;
   while ((remainder - noise).maxCoeff(&pivot) > 0) {
@@ -91,7 +91,7 @@ Matrix Landmarks::features(RowSpan rows) const {
   const Index count = size_of(kept_);
   Matrix features(rows.size, count);
   parallel_chunks(
-      rows.size, kBlock, volume(rows.size, count, count + 100), [&](Index first, Index size) {
+      rows.size, kBlock, product_of(rows.size, count, count + 100), [&](Index first, Index size) {
         Matrix values(padded(size), count);
         values.bottomRows(values.rows() - size).setZero();
         problem_.kernel->evaluate(scaling_.inputs(problem_.data, rows.slice(first, size)), points_,

@@ -71,7 +71,7 @@ void LinearModel::improve_on(Rows train, Improvement improvement) {
 }
 
 bool LinearModel::cheap_to_refine(Index targets) const {
-  return volume(rows_, problem_.data.predictors, targets) <= 3e5;
+  return product_of(rows_, problem_.data.predictors, targets) <= 3e5;
 }
 
 GradientOf LinearModel::gradient_from_rows(const Rows& rows) const {
@@ -157,8 +157,8 @@ Matrix LinearModel::newton_step(const Matrix& slopes, const Matrix& correlations
 Vector LinearModel::summary_errors(const Ranges& test, const Vector& lambda) const {
   const Data& data = problem_.data;
   // A summary costs columns squared per target, and the rows cost their own entries.
-  const double entries = volume(row_count(test), row_cost(data));
-  const bool slower = data.rows > 0 && entries < volume(data.predictors, data.predictors) / 2;
+  const double entries = product_of(row_count(test), row_cost(data));
+  const bool slower = data.rows > 0 && entries < product_of(data.predictors, data.predictors) / 2;
   if (!scorer_ || (slower && data.responses() == 1)) return Model::summary_errors(test, lambda);
   return scorer_(*this, test, lambda);
 }

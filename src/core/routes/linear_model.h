@@ -1,7 +1,7 @@
 // A model that solves for the slopes directly. Moments and roots both lead to it.
 #pragma once
 
-#include "core/data/doubled_moments.h"
+#include "core/data/extended_moments.h"
 #include "core/routes/refine.h"
 
 namespace ridgecv {
@@ -31,8 +31,10 @@ class LinearModel : public Model {
   enum class Improvement { kNone, kCorrect, kPolish };
   void improve_on(Rows train, Improvement improvement);
   bool corrects() const { return improvement_ == Improvement::kCorrect; }
-  // Polishing from the training rows' doubled moments is always cheap.
-  void polish_with(std::shared_ptr<const DoubledMoments> moments) { moments_ = std::move(moments); }
+  // Polishing from the training rows' extended moments is always cheap.
+  void polish_with(std::shared_ptr<const ExtendedMoments> moments) {
+    moments_ = std::move(moments);
+  }
 
   Predictor predictor(const Targets& targets) const override;
   Coefficients coefficients(const Targets& targets) const override;  // For a model of all rows.
@@ -59,7 +61,7 @@ class LinearModel : public Model {
   FreePart free_;
   Improvement improvement_ = Improvement::kNone;
   Rows train_;
-  std::shared_ptr<const DoubledMoments> moments_;
+  std::shared_ptr<const ExtendedMoments> moments_;
   Index rows_;
   SummaryScorer scorer_;
 };

@@ -70,7 +70,7 @@ class Model {
   Index free_rank() const { return free_rank_; }
   Index rank() const { return free_rank_ + solver_->rank(); }
   Vector df(const Vector& lambda) const {
-    return volume(free_rank_) + solver_->df(problem_.shift(lambda)).array();
+    return to_double(free_rank_) + solver_->df(problem_.shift(lambda)).array();
   }
 
   double shift(double lambda) const { return problem_.shift(lambda); }

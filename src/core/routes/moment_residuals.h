@@ -1,17 +1,17 @@
-// What doubled moments say about some slopes, one column of them per target. The answers are those
+// What extended moments say about some slopes, one column of them per target. The answers are those
 // that the rows would give.
 #pragma once
 
-#include "core/data/doubled_moments.h"
+#include "core/data/extended_moments.h"
 #include "core/routes/refine.h"
 
 namespace ridgecv {
 
-Gradient gradient_on(const DoubledMoments& moments, bool intercept, const Matrix& slopes,
+Gradient gradient_on(const ExtendedMoments& moments, bool intercept, const Matrix& slopes,
                      const Targets& targets);
 
 // The mean square of (y - centre) - (x - centre) * slopes. With no targets there is no y.
-Vector mean_squares(const DoubledMoments& moments, const Mean& centre, const Matrix& slopes,
+Vector mean_squares(const ExtendedMoments& moments, const Mean& centre, const Matrix& slopes,
                     const Targets& targets = {});
 
 }  // namespace ridgecv

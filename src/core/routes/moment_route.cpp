@@ -1,6 +1,6 @@
 #include "core/routes/moment_route.h"
 
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 #include "core/routes/kernel.h"
 #include "core/routes/moment_residuals.h"
@@ -35,7 +35,7 @@ class MomentTrainer {
     const Vector diagonal = system.matrix.diagonal();
     const bool rounded = problem_.rounded_from != nullptr;  // Then no route could do better.
     system.last_resort = rounded && problem_.rounded_from->precise;
-    if (!rounded && (too_graded(diagonal) || (!set_.doubled && sparse_column_cancelled())))
+    if (!rounded && (too_graded(diagonal) || (!set_.extended && sparse_column_cancelled())))
       return nullptr;
     if (!scaling_.free.empty() && !eliminate_free(responses, system)) return nullptr;
     system.nulls = nulls_of(system.matrix, diagonal, scaling_.penalised);
@@ -48,7 +48,7 @@ class MomentTrainer {
     auto model = std::make_unique<LinearModel>(problem_, std::move(scaling_), std::move(free_),
                                                std::move(solver), moments_.count);
     if (!trusted && !rounded) model->improve_on(set_.rows(), LinearModel::Improvement::kCorrect);
-    if (set_.doubled) model->polish_with(set_.doubled);
+    if (set_.extended) model->polish_with(set_.extended);
     return model;
   }
 
@@ -75,7 +75,7 @@ class MomentTrainer {
   GramSystem system_of(const Indices& columns, const Indices& regressands) const {
     const Index size = size_of(columns);
     Symmetric matrix(size);
-    parallel_chunks(size, 64, volume(16, size, size), [&](Index first, Index count) {
+    parallel_chunks(size, 64, product_of(16, size, size), [&](Index first, Index count) {
       for (Index b = first; b < first + count; ++b) {
         double* out = &matrix.lower()(0, b);
         for (Index a = b; a < size; ++a) out[a] = entry(columns[a], columns[b]);
@@ -132,19 +132,20 @@ class MomentTrainer {
   }
 
   bool vanishes(const Matrix& slopes) const {
-    if (!set_.doubled) return predicts_nothing(problem_.data, scaling_, set_.rows(), slopes);
-    const Vector squares = mean_squares(*set_.doubled, scaling_.centre, slopes);
+    if (!set_.extended) return predicts_nothing(problem_.data, scaling_, set_.rows(), slopes);
+    const Vector squares = mean_squares(*set_.extended, scaling_.centre, slopes);
     return scaling_.within_rounding(squares, slopes, moments_.count);
   }
 
   // The products of a sparse column are not centred as they are summed, which is safe unless these
   // rows make it nearly constant.
   bool sparse_column_cancelled() const {
-    return std::any_of(
-        problem_.data.thin->columns().begin(), problem_.data.thin->columns().end(), [&](Index j) {
-          const double mean = moments_.mean.high[j];
-          return problem_.data.columns[j].level == 0 && moments_.variance(j) < 1e-3 * mean * mean;
-        });
+    return std::any_of(problem_.data.sparse->columns().begin(),
+                       problem_.data.sparse->columns().end(), [&](Index j) {
+                         const double mean = moments_.mean.high[j];
+                         return problem_.data.columns[j].level == 0 &&
+                                moments_.variance(j) < 1e-3 * mean * mean;
+                       });
   }
 
   const Problem& problem_;

@@ -9,7 +9,7 @@ struct TrainingSet {
   const Moments& moments;
   // For what the moments cannot settle: a list of the rows, or if there are none, more digits.
   std::function<Rows()> rows;
-  std::shared_ptr<const DoubledMoments> doubled;
+  std::shared_ptr<const ExtendedMoments> extended;
 };
 
 // `known_nulls` are slopes that give a constant on a superset of the training rows. Null if the

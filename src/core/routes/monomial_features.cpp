@@ -12,16 +12,16 @@ class PlainMonomials : public FeatureMap {
   Index size() const override { return monomials_.size(); }
 
  protected:
-  DoubledMatrix precise_features(const Matrix& points) const override {
+  ExtendedMatrix precise_features(const Matrix& points) const override {
     return monomials_.at(points);
   }
 
-  void weigh_terms(const Vector& slopes, DoubledMatrix& weights, Index column) const override {
+  void weigh_terms(const Vector& slopes, ExtendedMatrix& weights, Index column) const override {
     weights.high.col(column).head(slopes.size()) = slopes;
   }
 
   KernelExpansion blank_expansion(Index targets) const override {
-    return {Matrix(), DoubledMatrix(monomials_.size() + 1, targets)};
+    return {Matrix(), ExtendedMatrix(monomials_.size() + 1, targets)};
   }
 
   Monomials monomials_;
@@ -34,19 +34,19 @@ class RotatedMonomials : public PlainMonomials {
   RotatedMonomials(Monomials monomials, const Matrix& points, bool anchored)
       : PlainMonomials(std::move(monomials)),
         anchor_(monomials_.at(points.topRows(anchored ? 1 : 0))) {
-    DoubledMatrix left = monomials_.at(points);
+    ExtendedMatrix left = monomials_.at(points);
     check_kernel_range(left.high.rowwise().squaredNorm());
     const Vector sizes = left.high.cwiseAbs().colwise().maxCoeff().cwiseMax(1e-300);
-    noise_ = kDoubledNoise * sizes;
+    noise_ = kExtendedNoise * sizes;
     subtract_anchor(left, points.rows());
     drop_noise(left);
     const Index most = std::min(points.rows(), monomials_.size());
-    DoubledMatrix features(left.high.rows(), most);
+    ExtendedMatrix features(left.high.rows(), most);
     Index pivot = 0;
     while (size() < most && left.high.rowwise().squaredNorm().maxCoeff(&pivot) > 0) {
       checkpoint();
       const Vector remainder = left.high.row(pivot);
-      if (remainder.cwiseQuotient(sizes).lpNorm<Eigen::Infinity>() < 1e8 * kDoubledNoise) {
+      if (remainder.cwiseQuotient(sizes).lpNorm<Eigen::Infinity>() < 1e8 * kExtendedNoise) {
         resolution_ = {std::max(resolution_.least, 1e4 * remainder.squaredNorm()), false};
       }
       add_direction(left, pivot);
@@ -55,7 +55,7 @@ class RotatedMonomials : public PlainMonomials {
       left.low.row(pivot).setZero();
       drop_noise(left);
     }
-    root_ = DoubledMatrix(size(), size());
+    root_ = ExtendedMatrix(size(), size());
     root_.high = select_rows(features.high, pivots_).leftCols(size());
     root_.low = select_rows(features.low, pivots_).leftCols(size());
   }
@@ -73,26 +73,26 @@ class RotatedMonomials : public PlainMonomials {
  private:
   bool anchored() const { return anchor_.high.rows() > 0; }
 
-  void subtract_anchor(DoubledMatrix& terms, Index points) const {
+  void subtract_anchor(ExtendedMatrix& terms, Index points) const {
     for (Index j = 0; anchored() && j < monomials_.size(); ++j) {
       for (Index i = 0; i < points; ++i) terms.add(i, j, -anchor_(0, j));
     }
   }
 
-  void add_direction(const DoubledMatrix& left, Index pivot) {
-    DoubledMatrix direction(monomials_.size(), 1);
-    Doubled square;
+  void add_direction(const ExtendedMatrix& left, Index pivot) {
+    ExtendedMatrix direction(monomials_.size(), 1);
+    Extended square;
     for (Index j = 0; j < monomials_.size(); ++j) square = square + left(pivot, j) * left(pivot, j);
-    const Doubled inverse = 1 / square_root(square);
+    const Extended inverse = 1 / square_root(square);
     for (Index j = 0; j < monomials_.size(); ++j) direction.set(j, 0, left(pivot, j) * inverse);
     directions_.push_back(std::move(direction));
     pivots_.push_back(pivot);
   }
 
   // Moves the part along direction k from `left` to column k of `features`.
-  void take_feature(Index k, DoubledMatrix& left, DoubledMatrix& features) const {
+  void take_feature(Index k, ExtendedMatrix& left, ExtendedMatrix& features) const {
     const simd::Routines& fast = simd::active();
-    const DoubledMatrix& direction = directions_[k];
+    const ExtendedMatrix& direction = directions_[k];
     const Index rows = left.high.rows();
     add_combination(left, direction, features, k);
     for (Index i = 0; i < rows; ++i) features.set(i, k, features(i, k));
@@ -103,14 +103,14 @@ class RotatedMonomials : public PlainMonomials {
     }
     // After cancelling, the low parts can be as large as the high ones.
     for (Index at = 0; at < left.high.size(); ++at) {
-      const Doubled tidy = Doubled::of_sum(left.high(at), left.low(at));
+      const Extended tidy = Extended::of_sum(left.high(at), left.low(at));
       left.high(at) = tidy.high;
       left.low(at) = tidy.low;
     }
   }
 
   // Else the rounding errors of a large monomial would bury the small ones.
-  void drop_noise(DoubledMatrix& left) const {
+  void drop_noise(ExtendedMatrix& left) const {
     for (Index j = 0; j < left.high.cols(); ++j) {
       if (left.high.col(j).lpNorm<Eigen::Infinity>() > noise_[j]) continue;
       left.high.col(j).setZero();
@@ -118,19 +118,19 @@ class RotatedMonomials : public PlainMonomials {
     }
   }
 
-  DoubledMatrix precise_features(const Matrix& points) const override {
-    DoubledMatrix left = monomials_.at(points);
+  ExtendedMatrix precise_features(const Matrix& points) const override {
+    ExtendedMatrix left = monomials_.at(points);
     subtract_anchor(left, points.rows());
-    DoubledMatrix features(left.high.rows(), size());
+    ExtendedMatrix features(left.high.rows(), size());
     for (Index k = 0; k < size(); ++k) take_feature(k, left, features);
     return features;
   }
 
   // Undoes the steps in reverse, which is exact even where the directions are not quite orthogonal.
-  void weigh_terms(const Vector& slopes, DoubledMatrix& weights, Index column) const override {
+  void weigh_terms(const Vector& slopes, ExtendedMatrix& weights, Index column) const override {
     for (Index k = size() - 1; k >= 0; --k) {
-      const DoubledMatrix& direction = directions_[k];
-      Doubled amount = slopes[k];
+      const ExtendedMatrix& direction = directions_[k];
+      Extended amount = slopes[k];
       for (Index j = 0; j < monomials_.size(); ++j) {
         amount = amount - direction(j) * weights(j, column);
       }
@@ -141,9 +141,9 @@ class RotatedMonomials : public PlainMonomials {
     }
   }
 
-  DoubledMatrix anchor_;  // The first point's monomials, or no rows.
+  ExtendedMatrix anchor_;  // The first point's monomials, or no rows.
   Vector noise_;
-  std::vector<DoubledMatrix> directions_;
+  std::vector<ExtendedMatrix> directions_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "core/routes/row_residuals.h"
 
 #include "core/data/combination.h"
-#include "core/linalg/doubled.h"
+#include "core/linalg/extended.h"
 #include "core/parallel.h"
 
 namespace ridgecv {
@@ -32,8 +32,8 @@ class Residuals {
     const Index d = data_.predictors;
     Vector combination(d + 1);
     combination << -slopes, 1;
-    const Doubled offset = combined_centre(combination);
-    const DoubledMatrix sums = sum_over_rows(combination, offset);
+    const Extended offset = combined_centre(combination);
+    const ExtendedMatrix sums = sum_over_rows(combination, offset);
     const Vector means = (sums.high + sums.low) / sums.high(d + 1);
     const double mean_residual = intercept_ ? means[d] : 0;
     correlations = means.head(d) - mean_residual * centre_.high.head(d);
@@ -41,25 +41,25 @@ class Residuals {
   }
 
  private:
-  Doubled combined_centre(const Vector& combination) const {
-    DoubledMatrix centre(padded(combination.size()), 1);
+  Extended combined_centre(const Vector& combination) const {
+    ExtendedMatrix centre(padded(combination.size()), 1);
     for (Index k = 0; k < size_of(columns_); ++k) {
       centre.set(k, 0, {centre_.high[columns_[k]], centre_.low[columns_[k]]});
     }
-    Doubled offset;
+    Extended offset;
     simd::active().add_dot_extended(pad(combination).data(), centre.from(),
                                     {&offset.high, &offset.low}, centre.high.rows());
     return offset;
   }
 
   // Weighted sums of x * residual for each predictor, then of the residual, then of 1.
-  DoubledMatrix sum_over_rows(const Vector& combination, const Doubled& offset) const {
+  ExtendedMatrix sum_over_rows(const Vector& combination, const Extended& offset) const {
     const Index block = rows_per_block(size_of(columns_));
     const Index stripe = block * ceil_div(ceil_div(size_of(rows_), block), kMostStripes);
     const Index count = data_.predictors + 2;
-    std::vector<DoubledMatrix> sums(ceil_div(size_of(rows_), stripe), DoubledMatrix(count, 1));
+    std::vector<ExtendedMatrix> sums(ceil_div(size_of(rows_), stripe), ExtendedMatrix(count, 1));
     parallel_chunks(
-        size_of(rows_), stripe, volume(60, rows_.size(), count), [&](Index at, Index n) {
+        size_of(rows_), stripe, product_of(60, rows_.size(), count), [&](Index at, Index n) {
           for (Index first = at; first < at + n; first += block) {
             add_block(RowSpan(rows_).slice(first, block), combination, offset, sums[at / stripe]);
           }
@@ -68,12 +68,12 @@ class Residuals {
     return sums[0];
   }
 
-  void add_block(RowSpan rows, const Vector& combination, const Doubled& offset,
-                 DoubledMatrix& sums) const {
+  void add_block(RowSpan rows, const Vector& combination, const Extended& offset,
+                 ExtendedMatrix& sums) const {
     const simd::Routines& fast = simd::active();
     const Matrix x = RowReader(data_, rows).read_padded(columns_, uncentred_);
     const Index count = x.rows();
-    DoubledMatrix residual(count, 1);
+    ExtendedMatrix residual(count, 1);
     residual.high.setConstant(-offset.high);
     residual.low.setConstant(-offset.low);
     for (Index k = 0; k < x.cols(); ++k) {
@@ -107,7 +107,7 @@ class Residuals {
 Gradient gradient_on(const Problem& problem, const Rows& rows, const Mean& centre,
                      const Matrix& slopes, const Targets& targets) {
   Gradient gradient{Matrix(slopes.rows(), slopes.cols()), Vector(slopes.cols())};
-  parallel_for(slopes.cols(), volume(60, rows.size(), slopes.size()), [&](Index k) {
+  parallel_for(slopes.cols(), product_of(60, rows.size(), slopes.size()), [&](Index k) {
     gradient.intercept[k] = Residuals(problem, rows, centre, targets[k].response)
                                 .evaluate(slopes.col(k), gradient.correlations.col(k));
   });
@@ -141,7 +141,7 @@ bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows
   const Vector weights = data.weights_of(rows);
   const Index block = rows_per_block(data.predictors);
   Matrix squares(slopes.cols(), ceil_div(size_of(rows), block));
-  const double flops = volume(8, rows.size(), row_cost(data), slopes.cols());
+  const double flops = product_of(8, rows.size(), row_cost(data), slopes.cols());
   parallel_chunks(size_of(rows), block, flops, [&](Index first, Index count) {
     const Matrix values = weights.segment(first, count).cwiseSqrt().asDiagonal() *
                           combination(RowSpan(rows).slice(first, count));

@@ -50,7 +50,7 @@ Vector by_slopes(const LinearModel& model, const Moments& test, const Targets& t
   return errors;
 }
 
-Vector by_slopes(const LinearModel& model, const DoubledMoments& test, const Targets& targets) {
+Vector by_slopes(const LinearModel& model, const ExtendedMoments& test, const Targets& targets) {
   return mean_squares(test, model.scaling().centre, model.slopes(targets), targets);
 }
 
@@ -96,7 +96,7 @@ Vector squared_errors(const LinearModel& model, const Moments& test, const Vecto
   return path_errors(*path, error_in, model.problem().shift(lambda));
 }
 
-Vector squared_errors(const LinearModel& model, const DoubledMoments& test, const Vector& lambda) {
+Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Vector& lambda) {
   return by_slopes(model, test, lambda);
 }
 

@@ -8,6 +8,6 @@ namespace ridgecv {
 // NaN where the fit is so close that the quadratic form would cancel.
 Vector squared_errors(const LinearModel& model, const Moments& test, const Vector& lambda);
 // Never NaN.
-Vector squared_errors(const LinearModel& model, const DoubledMoments& test, const Vector& lambda);
+Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Vector& lambda);
 
 }  // namespace ridgecv

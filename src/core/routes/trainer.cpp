@@ -1,7 +1,7 @@
 #include "core/routes/trainer.h"
 
 #include "core/data/inspect.h"
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/routes/dual_route.h"
@@ -28,7 +28,7 @@ std::unique_ptr<LinearModel> scored_from(const std::optional<SummaryTree<Summary
 double scan_share(const Problem& problem, Index solves) {
   const Data& data = problem.data;
   if (problem.iterative || problem.kernel != nullptr || data.rows <= data.predictors) return 0;
-  return volume(data.rows) / (volume(data.rows) + volume(4, solves, data.predictors));
+  return to_double(data.rows) / (to_double(data.rows) + product_of(4, solves, data.predictors));
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Trainer::Trainer(Problem& problem, const Layout& layout, Knowledge& knowledge, I
   const Progress progress(scan_share(problem, solves));
   if (!knowledge.inspected) inspect();
   // Iterating costs by the entry, and products by the pair of entries.
-  index_thin_columns(problem.data, problem.iterative ? 0.9 : kThinShare);
+  index_sparse_columns(problem.data, problem.iterative ? 0.9 : kSparseShare);
   problem.choose_gain();
   prepare(fast_route(layout.whole()), layout.whole());
 }
@@ -55,7 +55,7 @@ void Trainer::inspect() {
 }
 
 bool Trainer::tall(const Split& split) const {
-  if (!has_rows()) return knowledge_.moments || knowledge_.doubled || !knowledge_.cells.empty();
+  if (!has_rows()) return knowledge_.moments || knowledge_.extended || !knowledge_.cells.empty();
   return std::min(row_count(split.train), size_of(layout_.order)) > problem_.data.predictors;
 }
 
@@ -71,27 +71,27 @@ Rows Trainer::rows_in(const Ranges& ranges) const {
 
 void Trainer::prepare(Route route, const Split& split) {
   const Data& data = problem_.data;
-  const bool stands_in = !has_rows() && (knowledge_.doubled || !knowledge_.cells.empty());
+  const bool stands_in = !has_rows() && (knowledge_.extended || !knowledge_.cells.empty());
   if (route == Route::kMoments && !stands_in && !moments_) {
     moments_.emplace(data, layout_, knowledge_.moments);
   }
   if (moments_) knowledge_.moments = moments_->whole();
-  if ((stands_in || (route == Route::kStable && tall(split))) && !doubled_) {
+  if ((stands_in || (route == Route::kStable && tall(split))) && !extended_) {
     if (!has_rows() && !stands_in) throw RowsNeeded();
     if (knowledge_.cells.empty()) {
-      doubled_.emplace(data, layout_, knowledge_.doubled);
+      extended_.emplace(data, layout_, knowledge_.extended);
     } else {
-      doubled_.emplace(data, layout_, knowledge_.cells);
+      extended_.emplace(data, layout_, knowledge_.cells);
     }
-    knowledge_.doubled = doubled_->whole();
+    knowledge_.extended = extended_->whole();
   }
 }
 
 Root Trainer::root_of_all() {
   const Split all = layout_.whole();
   prepare(Route::kStable, all);
-  return doubled_ ? root_of_moments(*doubled_->whole())
-                  : root_of_few_rows(problem_.data, rows_in(all.train));
+  return extended_ ? root_of_moments(*extended_->whole())
+                   : root_of_few_rows(problem_.data, rows_in(all.train));
 }
 
 std::unique_ptr<LinearModel> Trainer::train_on_products(const Split& split,
@@ -102,16 +102,16 @@ std::unique_ptr<LinearModel> Trainer::train_on_products(const Split& split,
     const TrainingSet set{*moments, [&] { return rows_in(split.train); }, nullptr};
     return scored_from(moments_, train_on_moments(problem_, set, nulls, demand));
   }
-  const std::shared_ptr<const DoubledMoments> moments = doubled_.value().of(split.train);
-  return scored_from(doubled_, train_on_moments(problem_, {*moments, {}, moments}, nulls, demand));
+  const std::shared_ptr<const ExtendedMoments> moments = extended_.value().of(split.train);
+  return scored_from(extended_, train_on_moments(problem_, {*moments, {}, moments}, nulls, demand));
 }
 
 std::unique_ptr<LinearModel> Trainer::train_stably(const Split& split) const {
-  if (doubled_ && tall(split)) {
-    const std::shared_ptr<const DoubledMoments> moments = doubled_->of(split.train);
+  if (extended_ && tall(split)) {
+    const std::shared_ptr<const ExtendedMoments> moments = extended_->of(split.train);
     std::unique_ptr<LinearModel> model = train_on_root(problem_, root_of_moments(*moments));
     model->polish_with(moments);
-    return scored_from(doubled_, std::move(model));
+    return scored_from(extended_, std::move(model));
   }
   Rows rows = rows_in(split.train);
   std::unique_ptr<LinearModel> model =
@@ -147,8 +147,8 @@ std::unique_ptr<Model> Trainer::train_on_all(const Demand& demand) {
 void Trainer::train_on_splits(const Demand& demand,
                               const std::function<void(Index, const Model&)>& visit) {
   const std::vector<Split>& splits = layout_.splits;
-  const double rows = has_rows() ? volume(layout_.order.size()) : kInfinity;
-  const double size = std::min(rows, volume(problem_.data.width()));
+  const double rows = has_rows() ? to_double(layout_.order.size()) : kInfinity;
+  const double size = std::min(rows, to_double(problem_.data.width()));
   const bool serial = problem_.kernel != nullptr && problem_.kernel->calls_back();
   const double flops = problem_.kernel != nullptr ? kInfinity : 3 * size * size * (size + 200);
   std::vector<char> done(splits.size(), 0);
@@ -162,8 +162,8 @@ void Trainer::train_on_splits(const Demand& demand,
       prepare(route_of(s), splits[s]);
     }
     Progress progress(0.95);
-    parallel_for(size_of(pending), serial ? 0 : volume(flops, pending.size()), [&](Index k) {
-      const Progress own(progress, 1 / volume(pending.size()));
+    parallel_for(size_of(pending), serial ? 0 : product_of(flops, pending.size()), [&](Index k) {
+      const Progress own(progress, 1 / to_double(pending.size()));
       const Index s = pending[k];
       const std::unique_ptr<Model> model = train(route_of(s), splits[s], demand);
       if (model) visit(s, *model);

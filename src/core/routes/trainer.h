@@ -13,9 +13,9 @@ namespace ridgecv {
 struct Knowledge {
   bool inspected = false;  // The values are finite, and the units are set.
   std::shared_ptr<const Moments> moments;
-  std::shared_ptr<const DoubledMoments> doubled;
+  std::shared_ptr<const ExtendedMoments> extended;
   // If there are no rows, these may stand in for them. A layout then orders cells, and not rows.
-  std::vector<std::shared_ptr<const DoubledMoments>> cells;
+  std::vector<std::shared_ptr<const ExtendedMoments>> cells;
   Matrix null_slopes;
   bool needed_stable_route = false;
 };
@@ -53,7 +53,7 @@ class Trainer {
   const Layout& layout_;
   Knowledge& knowledge_;
   std::optional<SummaryTree<Moments>> moments_;
-  std::optional<SummaryTree<DoubledMoments>> doubled_;
+  std::optional<SummaryTree<ExtendedMoments>> extended_;
 };
 
 }  // namespace ridgecv

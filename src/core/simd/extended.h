@@ -66,7 +66,7 @@ inline void add_product_extended(Lanes a, Lanes b, Lanes& high, Lanes& low) {
   add_extended(product, product_error(a, b, product), high, low);
 }
 
-inline void add_scaled_extended(const double* x, double factor, Extended sum, Size count) {
+inline void add_scaled_extended(const double* x, double factor, ExtendedSpan sum, Size count) {
   for (Size i = 0; i < count; i += kLanes) {
     Lanes high = load(sum.high + i);
     Lanes low = load(sum.low + i);
@@ -76,7 +76,7 @@ inline void add_scaled_extended(const double* x, double factor, Extended sum, Si
   }
 }
 
-inline void add_dot_extended(const double* x, Extended y, Extended sum, Size count) {
+inline void add_dot_extended(const double* x, ExtendedSpan y, ExtendedSpan sum, Size count) {
   Lanes high = {};
   Lanes low = {};
   for (Size i = 0; i < count; i += kLanes) {
@@ -91,7 +91,7 @@ inline void add_dot_extended(const double* x, Extended y, Extended sum, Size cou
   }
 }
 
-inline void add_times_vector_extended(const Block& a, Extended x, Extended sum) {
+inline void add_times_vector_extended(const Block& a, ExtendedSpan x, ExtendedSpan sum) {
   constexpr Size kColumns = 16;  // As many streams as the processor will fetch ahead.
   for (Size first = 0; first < a.columns; first += kColumns) {
     const Size end = first + kColumns < a.columns ? first + kColumns : a.columns;

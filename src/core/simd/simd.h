@@ -56,7 +56,7 @@ struct Block {
 };
 
 // Vectors of unevaluated sums high + low, which hold about 32 digits.
-struct Extended {
+struct ExtendedSpan {
   double* high;
   double* low;
 };
@@ -70,7 +70,7 @@ struct ExtendedTile {
   const double* a_lengths;
   const double* b_lengths;
   Size depth;
-  Extended c;  // column-major
+  ExtendedSpan c;  // column-major
   Size c_step;
 };
 
@@ -122,10 +122,10 @@ struct Routines {
                        const double* shifts, double* fit, double* leverage);
 
   // sum += factor * x, and sum += x . y into one entry, in extended precision; count is padded.
-  void (*add_scaled_extended)(const double* x, double factor, Extended sum, Size count);
-  void (*add_dot_extended)(const double* x, Extended y, Extended sum, Size count);
+  void (*add_scaled_extended)(const double* x, double factor, ExtendedSpan sum, Size count);
+  void (*add_dot_extended)(const double* x, ExtendedSpan y, ExtendedSpan sum, Size count);
   // sum += a * x, in extended precision; the rows are padded.
-  void (*add_times_vector_extended)(const Block& a, Extended x, Extended sum);
+  void (*add_times_vector_extended)(const Block& a, ExtendedSpan x, ExtendedSpan sum);
   void (*multiply_tile_extended)(const ExtendedTile&);
 
   // out[i] = the pairing of row i of x (padded) with z.

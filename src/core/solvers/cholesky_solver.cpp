@@ -14,7 +14,7 @@ Symmetric shifted(Symmetric a, double lambda) {
 template <class Multiply>
 double largest_eigenvalue(Index size, Multiply multiply) {
   Matrix x(size, 1);
-  for (Index i = 0; i < size; ++i) x(i) = std::sin(volume(i + 1, i + 2));  // No pattern.
+  for (Index i = 0; i < size; ++i) x(i) = std::sin(product_of(i + 1, i + 2));  // No pattern.
   for (int step = 0; step < 4; ++step) {
     x /= x.norm();
     multiply(x);
@@ -49,9 +49,9 @@ Matrix CholeskySolver::solve_for(const Matrix& rhs, const Vector& /*lambda*/) co
 }
 
 Vector CholeskySolver::df(const Vector& lambda) const {
-  const double planted = volume(nulls().cols()) / (planted_eigenvalue_ + lambda[0]);
+  const double planted = to_double(nulls().cols()) / (planted_eigenvalue_ + lambda[0]);
   const double lost = lambda[0] == 0 ? 0 : lambda[0] * (factor_.inverse_diagonal().sum() - planted);
-  return Vector::Constant(lambda.size(), volume(rank()) - lost);
+  return Vector::Constant(lambda.size(), to_double(rank()) - lost);
 }
 
 }  // namespace ridgecv

@@ -46,14 +46,14 @@ double KrylovSolver::lowest_useful(double /*margin*/) const {
   Vector sorted = diagonal_;
   double* median = sorted.data() + sorted.size() / 2;
   std::nth_element(sorted.data(), median, sorted.data() + sorted.size());
-  return 5e-3 * *median * std::min(1.0, volume(sorted.size()) / volume(rows_));
+  return 5e-3 * *median * std::min(1.0, to_double(sorted.size()) / to_double(rows_));
 }
 
 LanczosForm KrylovSolver::iterate(const Vector& rhs, double lambda, double relative_error) const {
-  const auto affordable = static_cast<Index>(kMostBasisBytes / volume(8, rhs.size()));
+  const auto affordable = static_cast<Index>(kMostBasisBytes / product_of(8, rhs.size()));
   const Index steps = std::clamp<Index>(affordable, 200, kMostSteps);
   // Below this, the rounding of the residual alone is more than the proof allows.
-  const bool provable = lambda * kProvenError > kEpsilon * trace_ / volume(rhs.size());
+  const bool provable = lambda * kProvenError > kEpsilon * trace_ / to_double(rhs.size());
   std::optional<LanczosForm> form;
   if (provable) form = lanczos(a_, rhs, {lambda, relative_error, steps, false});
   if (!form) throw NotConverged();
@@ -100,7 +100,7 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
       for (Index k = 0; k < lambda.size(); ++k)
         add_solutions(*last_run_, lambda.segment(k, 1), x, own[k]);
     }
-    progress.advance(volume(own.size()) / volume(targets.size()));
+    progress.advance(to_double(own.size()) / to_double(targets.size()));
   }
   return x;
 }
@@ -122,8 +122,8 @@ Vector KrylovSolver::df(const Vector& lambda) const {
     kept.col(k) = t.diagonal[0] * x.col(0);
     if (t.size() > 1) kept.col(k) += t.off_diagonal[1] * x.col(1);
   });
-  const Vector df = volume(rhs_.rows()) * kept.rowwise().mean();
-  return df.cwiseMin(trace_ * lambda.cwiseInverse()).cwiseMin(volume(rank()));
+  const Vector df = to_double(rhs_.rows()) * kept.rowwise().mean();
+  return df.cwiseMin(trace_ * lambda.cwiseInverse()).cwiseMin(to_double(rank()));
 }
 
 }  // namespace ridgecv

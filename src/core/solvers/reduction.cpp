@@ -75,8 +75,8 @@ Vector Reduction::df(const Vector& lambda) const {
   const Vector shifts = lambda.cwiseMax(least_shift_);
   Vector df = t_.shrunk_counts(shifts);
   for (Index k = 0; k < df.size(); ++k) {
-    df[k] -= volume(planted_count_) * planted_eigenvalue_ / (planted_eigenvalue_ + shifts[k]);
-    df[k] = shifts[k] == 0 ? volume(rank()) : std::clamp(df[k], 0.0, volume(rank()));
+    df[k] -= to_double(planted_count_) * planted_eigenvalue_ / (planted_eigenvalue_ + shifts[k]);
+    df[k] = shifts[k] == 0 ? to_double(rank()) : std::clamp(df[k], 0.0, to_double(rank()));
   }
   return df;
 }
@@ -86,12 +86,12 @@ bool Reduction::conditioned_within(double limit, double lambda) const {
 }
 
 double Reduction::trace() const {
-  return t_.diagonal.sum() - volume(planted_count_) * planted_eigenvalue_;
+  return t_.diagonal.sum() - to_double(planted_count_) * planted_eigenvalue_;
 }
 
 // rank - df <= lambda * trace(inverse)
 double Reduction::lowest_useful(double margin) const {
-  const double planted = volume(planted_count_) / (planted_eigenvalue_ + shift(0));
+  const double planted = to_double(planted_count_) / (planted_eigenvalue_ + shift(0));
   return std::max(margin / (t_.inverse_trace(shift(0)) - planted), 2 * least_trusted_);
 }
 

@@ -36,7 +36,7 @@ CrossValidation fit_all_rows(Trainer& trainer, const Layout& layout, const Knowl
 }  // namespace
 
 Score average_folds(const Matrix& errors, const Vector& shares) {
-  const double folds = volume(errors.cols());
+  const double folds = to_double(errors.cols());
   const Vector mean = product(errors, Vector::Constant(errors.cols(), 1 / folds).eval());
   // Relative to the mean, because squares of errors near 1e300 would overflow.
   const Vector size = mean.cwiseAbs().cwiseMax(1e-300);
@@ -67,11 +67,11 @@ CrossValidation cross_validate(Problem& problem, Knowledge& knowledge, const Val
   CrossValidation result;
   Progress progress(1);
   for (const Layout& layout : validation.layouts) {
-    const Progress own(progress, 1 / volume(validation.layouts.size()));
+    const Progress own(progress, 1 / to_double(validation.layouts.size()));
     const Index solves = size_of(layout.splits) + (validation.leave_one_out ? 8 : 1);
     Trainer trainer(problem, layout, knowledge, solves);
     if (&layout == validation.layouts.data()) {
-      const Progress first(layout.splits.empty() ? 1 : 1 / volume(solves));
+      const Progress first(layout.splits.empty() ? 1 : 1 / to_double(solves));
       result = fit_all_rows(trainer, layout, knowledge, validation, request);
     }
     for (Score& split : score_splits(trainer, layout, result.lambda, validation.scoring)) {

@@ -1,7 +1,7 @@
 #include "core/tasks/fit.h"
 
 #include "core/data/combination.h"
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 #include "core/routes/feature_route.h"
 #include "core/routes/moment_residuals.h"
@@ -26,12 +26,12 @@ void undo_units(const Problem& problem, const Targets& targets, Coefficients& co
 // Calls visit(first row, (x - centre) * slopes) for blocks of rows in parallel.
 template <class Visit>
 void combine_blocks(Data& data, const Vector& centre, const Matrix& slopes, Visit visit) {
-  index_thin_columns(data, 0.5);
+  index_sparse_columns(data, 0.5);
   const Mean mean{centre, Vector::Zero(centre.size())};
   const Combination combination(data, mean, slopes);
   const Rows rows = data.present_rows();
-  const Index held = slopes.cols() == 1 ? 1 : size_of(data.thin->dense_columns()) + slopes.cols();
-  const double flops = volume(data.rows, row_cost(data), 2 * slopes.cols() + 16);
+  const Index held = slopes.cols() == 1 ? 1 : size_of(data.sparse->dense_columns()) + slopes.cols();
+  const double flops = product_of(data.rows, row_cost(data), 2 * slopes.cols() + 16);
   parallel_chunks(data.rows, rows_per_block(held), flops, [&](Index first, Index count) {
     visit(first, combination(RowSpan(rows).slice(first, count)));
   });
@@ -66,7 +66,8 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
   return result;
 }
 
-Vector residual_sizes(const Problem& problem, const DoubledMoments& moments, const Matrix& slopes) {
+Vector residual_sizes(const Problem& problem, const ExtendedMoments& moments,
+                      const Matrix& slopes) {
   const Data& data = problem.data;
   Targets targets(slopes.cols());
   Vector units(slopes.cols());

@@ -20,7 +20,7 @@ Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request);
 
 // The root mean square of the residuals of slopes in the caller's units, one response after another
 // in turn, on the rows that the moments summarise.
-Vector residual_sizes(const Problem& problem, const DoubledMoments& moments, const Matrix& slopes);
+Vector residual_sizes(const Problem& problem, const ExtendedMoments& moments, const Matrix& slopes);
 
 // `out` is rows by targets.
 void predict_linear(Data data, const Vector& centre, const Matrix& slopes, const Vector& level,

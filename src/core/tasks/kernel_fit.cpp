@@ -29,10 +29,10 @@ void predict_kernel(const Data& data, const Kernel& kernel, const Fit& fit, cons
     return product(values, fit.coefficients.weights);
   };
   const Rows rows = data.present_rows();
-  const double flops = volume(data.rows, support.rows, 3 * data.predictors + 40);
+  const double flops = product_of(data.rows, support.rows, 3 * data.predictors + 40);
   Progress progress(1);
   parallel_chunks(data.rows, 256, kernel.calls_back() ? 0 : flops, [&](Index first, Index count) {
-    progress.advance(volume(count) / volume(data.rows));
+    progress.advance(to_double(count) / to_double(data.rows));
     const Matrix values = values_at(scaling.inputs(data, RowSpan(rows).slice(first, count)));
     out.middleRows(first, count) = values.rowwise() + fit.coefficients.level.transpose();
   });

@@ -13,7 +13,8 @@ namespace {
 // cheap, many more rows are worth one.
 double least_slack(const Model& model, const Vector& lambda, bool interpolates) {
   const Data& data = model.problem().data;
-  const bool cheap = !data.generate && volume(data.rows, data.predictors, data.predictors) < 1e7;
+  const bool cheap =
+      !data.generate && product_of(data.rows, data.predictors, data.predictors) < 1e7;
   const bool mild = model.solver().conditioned_within(1e10, model.shift(lambda.minCoeff()));
   return cheap && !mild && !interpolates ? 0.1 : 1e-4;
 }
@@ -31,7 +32,9 @@ struct RowBlock {
 using Emit = std::function<void(Index, Matrix&)>;
 using ClosedForm = std::function<void(RowBlock&, const Emit&)>;
 
-double equal_share(const Data& data) { return data.weights == nullptr ? 1 / volume(data.rows) : 0; }
+double equal_share(const Data& data) {
+  return data.weights == nullptr ? 1 / to_double(data.rows) : 0;
+}
 
 // The usual case, in which the columns leave the rows room to differ from their fit.
 ClosedForm by_leverage(const Model& model, const Vector& shifts) {
@@ -131,7 +134,7 @@ class LeaveOneOut {
         by_row ? by_cancelling(model_, *by_row, shifts) : by_leverage(model_, shifts);
     by_row.reset();
     const double flops =
-        volume(4, rows_.size(), model_.rank() + 8, data_.width() + size_of(targets_));
+        product_of(4, rows_.size(), model_.rank() + 8, data_.width() + size_of(targets_));
     Tally tally = tally_blocks(
         size_of(rows_), block_rows(), flops, Tally(size_of(targets_), scoring_.absolute),
         [&](Index first, Index count, Tally& part) { add_block(closed_form, first, count, part); });
@@ -145,7 +148,7 @@ class LeaveOneOut {
   // Many responses have more factors than stay in cache, and each block reads them all.
   Index block_rows() const {
     const Index cached = rows_per_block(4 * (model_.rank() + lambda_.size()) / 3);
-    return volume(model_.rank(), targets_.size()) > 1e6 ? std::max<Index>(cached, 144) : cached;
+    return product_of(model_.rank(), targets_.size()) > 1e6 ? std::max<Index>(cached, 144) : cached;
   }
 
   void add_block(const ClosedForm& closed_form, Index first, Index count, Tally& tally) {

@@ -44,9 +44,10 @@ double penalty_where(const Model& model, double goal, Quantity quantity) {
 }
 
 double penalty_for_df(const Model& model, double df) {
-  const bool too_low = df <= volume(model.free_rank()) && df != volume(model.rank());
-  if (too_low || df > volume(model.rank())) throw DfOutOfRange(df, model.free_rank(), model.rank());
-  if (df == volume(model.rank())) return 0;
+  const bool too_low = df <= to_double(model.free_rank()) && df != to_double(model.rank());
+  if (too_low || df > to_double(model.rank()))
+    throw DfOutOfRange(df, model.free_rank(), model.rank());
+  if (df == to_double(model.rank())) return 0;
   return penalty_where(model, df,
                        [&](double lambda) { return model.df(Vector::Constant(1, lambda))[0]; });
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/data/combination.h"
-#include "core/data/thin_columns.h"
+#include "core/data/sparse_columns.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 
@@ -44,8 +44,8 @@ Score score_batch(const Model& model, const Rows& rows, const Targets& targets,
     tally.add_weights(weights);
     tally.add(values, weights);
   };
-  tally_blocks(size_of(rows), rows_per_block(size_of(data.thin->dense_columns()) + count),
-               volume(2, rows.size(), row_cost(data) + 8, count + 16),
+  tally_blocks(size_of(rows), rows_per_block(size_of(data.sparse->dense_columns()) + count),
+               product_of(2, rows.size(), row_cost(data) + 8, count + 16),
                Tally(count, scoring.absolute), add_block)
       .finish(data, targets, result);
   return result;
@@ -133,7 +133,7 @@ Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
   Progress progress(0.9);
   parallel_chunks(rows, stripe, flops, [&](Index begin, Index size) {
     for (Index first = begin; first < begin + size; first += block) {
-      progress.advance(volume(std::min(block, rows - first)) / volume(rows));
+      progress.advance(to_double(std::min(block, rows - first)) / to_double(rows));
       visit(first, std::min(block, rows - first), tallies[begin / stripe]);
     }
   });

@@ -12,7 +12,7 @@ Shrinkage::Shrinkage(Vector values, Matrix rhs, Vector lambda, double equal_shar
     inverse.col(k) = (values_[k] + (1 - equal_share) * lambda_.array()).inverse();
   }
   factors_.resize(1 + rhs_.cols(), Panels(0, 0));
-  parallel_for(size_of(factors_), volume(16, inverse.size(), factors_.size()), [&](Index k) {
+  parallel_for(size_of(factors_), product_of(16, inverse.size(), factors_.size()), [&](Index k) {
     factors_[k] = k == 0 ? Panels(inverse) : Panels(Matrix(inverse * rhs_.col(k - 1).asDiagonal()));
   });
 }

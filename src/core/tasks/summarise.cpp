@@ -14,9 +14,9 @@ std::uint64_t scramble(std::uint64_t x) {
 }
 
 // Enough to tell a column's size, and whether it is finite.
-Marginals rough_sizes(const std::vector<DoubledMoments>& groups) {
+Marginals rough_sizes(const std::vector<ExtendedMoments>& groups) {
   Marginals sizes{0, 1, Mean::zero(groups[0].width()), Vector::Zero(groups[0].width())};
-  for (const DoubledMoments& group : groups) {
+  for (const ExtendedMoments& group : groups) {
     sizes.mean.high += group.mean.high.cwiseAbs();
     sizes.squares += group.squares / group.weight;
   }
@@ -25,22 +25,22 @@ Marginals rough_sizes(const std::vector<DoubledMoments>& groups) {
 
 }  // namespace
 
-std::vector<DoubledMoments> summarise_groups(Data& data, const GroupedRows& grouped) {
-  std::vector<DoubledMoments> groups;
+std::vector<ExtendedMoments> summarise_groups(Data& data, const GroupedRows& grouped) {
+  std::vector<ExtendedMoments> groups;
   inspect_by_scanning(data, [&] {
-    groups = summarise<DoubledMoments>(data, grouped);
+    groups = summarise<ExtendedMoments>(data, grouped);
     return rough_sizes(groups);
   });
   return groups;
 }
 
-std::vector<DoubledMoments> add_up(const std::vector<std::vector<Addend>>& sums) {
-  std::vector<DoubledMoments> totals(sums.size());
+std::vector<ExtendedMoments> add_up(const std::vector<std::vector<Addend>>& sums) {
+  std::vector<ExtendedMoments> totals(sums.size());
   const double flops =
-      sums.empty() ? 0 : volume(100, sums.size(), sums[0][0].moments->products.size());
+      sums.empty() ? 0 : product_of(100, sums.size(), sums[0][0].moments->products.size());
   parallel_for(size_of(sums), flops, [&](Index k) {
     for (const auto& [moments, map, weight_factor] : sums[k]) {
-      DoubledMoments part = map == nullptr ? *moments : restate(*moments, *map, weight_factor);
+      ExtendedMoments part = map == nullptr ? *moments : restate(*moments, *map, weight_factor);
       if (totals[k].count == 0) {
         totals[k] = std::move(part);
       } else {

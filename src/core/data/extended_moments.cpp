@@ -1,4 +1,4 @@
-#include "core/data/doubled_moments.h"
+#include "core/data/extended_moments.h"
 
 #include "core/parallel.h"
 
@@ -6,30 +6,30 @@ namespace ridgecv {
 namespace {
 
 template <class Value>
-Doubled combine(const std::vector<ColumnMap::Source>& sources, Value value) {
-  Doubled sum;
+Extended combine(const std::vector<ColumnMap::Source>& sources, Value value) {
+  Extended sum;
   for (const auto [column, factor] : sources) sum = sum + value(column) * factor;
   return sum;
 }
 
 }  // namespace
 
-DoubledMoments::DoubledMoments(Index width, Index predictors)
+ExtendedMoments::ExtendedMoments(Index width, Index predictors)
     : Moments{{0, 0, Mean::zero(width), Vector(width)}, Matrix(width, predictors)},
       squares_low(width),
       products_low(width, predictors) {}
 
-void DoubledMoments::set_weight(Doubled value) {
+void ExtendedMoments::set_weight(Extended value) {
   weight = value.high;
   weight_low = value.low;
 }
 
-void DoubledMoments::set_mean(Index j, Doubled value) {
+void ExtendedMoments::set_mean(Index j, Extended value) {
   mean.high[j] = value.high;
   mean.low[j] = value.low;
 }
 
-void DoubledMoments::set_product(Index i, Index j, Doubled value) {
+void ExtendedMoments::set_product(Index i, Index j, Extended value) {
   if (i == j) {
     squares[j] = value.high;
     squares_low[j] = value.low;
@@ -40,12 +40,12 @@ void DoubledMoments::set_product(Index i, Index j, Doubled value) {
 }
 
 // The products about the joint mean gain those of the gap between the two means.
-void absorb(DoubledMoments& total, const DoubledMoments& part) {
-  const Doubled weight = total.total_weight() + part.total_weight();
-  const Doubled share = part.total_weight() / weight;
-  const Doubled gap_weight = total.total_weight() * share;
-  std::vector<Doubled> gaps(total.width());
-  std::vector<Doubled> weighted_gaps(total.width());
+void absorb(ExtendedMoments& total, const ExtendedMoments& part) {
+  const Extended weight = total.total_weight() + part.total_weight();
+  const Extended share = part.total_weight() / weight;
+  const Extended gap_weight = total.total_weight() * share;
+  std::vector<Extended> gaps(total.width());
+  std::vector<Extended> weighted_gaps(total.width());
   for (Index j = 0; j < total.width(); ++j) {
     gaps[j] = part.mean_of(j) - total.mean_of(j);
     weighted_gaps[j] = gaps[j] * gap_weight;
@@ -58,8 +58,8 @@ void absorb(DoubledMoments& total, const DoubledMoments& part) {
   total.set_weight(weight);
 }
 
-DoubledMoments merge(const std::vector<const DoubledMoments*>& parts) {
-  DoubledMoments total = *parts[0];
+ExtendedMoments merge(const std::vector<const ExtendedMoments*>& parts) {
+  ExtendedMoments total = *parts[0];
   for (Index k = 1; k < size_of(parts); ++k) {
     checkpoint();
     absorb(total, *parts[k]);
@@ -67,11 +67,12 @@ DoubledMoments merge(const std::vector<const DoubledMoments*>& parts) {
   return total;
 }
 
-DoubledMoments restate(const DoubledMoments& moments, const ColumnMap& map, double weight_factor) {
-  DoubledMoments result(size_of(map.sources), map.predictors);
+ExtendedMoments restate(const ExtendedMoments& moments, const ColumnMap& map,
+                        double weight_factor) {
+  ExtendedMoments result(size_of(map.sources), map.predictors);
   result.count = moments.count;
   result.set_weight(moments.total_weight() * weight_factor);
-  std::vector<Doubled> with_column(moments.width());  // Each old column by the new column j.
+  std::vector<Extended> with_column(moments.width());  // Each old column by the new column j.
   for (Index j = 0; j < result.width(); ++j) {
     checkpoint();
     const std::vector<ColumnMap::Source>& own = map.sources[j];

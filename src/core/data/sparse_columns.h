@@ -8,12 +8,12 @@
 
 namespace ridgecv {
 
-class ThinColumns {
+class SparseColumns {
  public:
-  // A sparse column is thin if it stores at most `most_share` of its rows.
-  ThinColumns(const Data& data, double most_share);
+  // A column of a sparse matrix belongs here if it stores at most `most_share` of its rows.
+  SparseColumns(const Data& data, double most_share);
 
-  // The predictor at each thin position, and the predictors that are not thin.
+  // The predictor at each sparse position, and the predictors that are not sparse.
   const Indices& columns() const { return columns_; }
   const Indices& dense_columns() const { return dense_columns_; }
   Index count() const { return size_of(columns_); }
@@ -45,20 +45,20 @@ class ThinColumns {
 
   Indices columns_;
   Indices dense_columns_;
-  std::vector<Factor> factors_;  // Their `first_column` is a thin position.
+  std::vector<Factor> factors_;  // Their `first_column` is a sparse position.
   Indices starts_;
   std::vector<int> positions_;
   Vector values_;
   double entries_per_row_;
 };
 
-inline constexpr double kThinShare = 0.1;
+inline constexpr double kSparseShare = 0.1;
 
-// Sets data.thin. The sparse columns' units must be final.
-void index_thin_columns(Data& data, double most_share = kThinShare);
+// Sets data.sparse. The sparse columns' units must be final.
+void index_sparse_columns(Data& data, double most_share = kSparseShare);
 
-// Sets the means and squares of the thin columns, for rows with these shares (which sum to 1).
-void measure_thin_columns(const ThinColumns& thin, RowSpan rows, const Vector& shares,
-                          Marginals& marginals);
+// Sets the means and squares of the sparse columns, for rows with these shares (which sum to 1).
+void measure_sparse_columns(const SparseColumns& sparse, RowSpan rows, const Vector& shares,
+                            Marginals& marginals);
 
 }  // namespace ridgecv

@@ -3,34 +3,34 @@
 #pragma once
 
 #include "core/data/summary.h"
-#include "core/linalg/doubled.h"
+#include "core/linalg/extended.h"
 
 namespace ridgecv {
 
 // The Moments are the high parts, so they serve the fast route as they are.
-struct DoubledMoments : Moments {
+struct ExtendedMoments : Moments {
   double weight_low = 0;
   Vector squares_low;
   Matrix products_low;
 
-  DoubledMoments() = default;
-  DoubledMoments(Index width, Index predictors);  // The entries are not set.
+  ExtendedMoments() = default;
+  ExtendedMoments(Index width, Index predictors);  // The entries are not set.
 
   Index width() const { return products.rows(); }
   Index predictors() const { return products.cols(); }
 
-  Doubled total_weight() const { return {weight, weight_low}; }
-  Doubled mean_of(Index j) const { return {mean.high[j], mean.low[j]}; }
+  Extended total_weight() const { return {weight, weight_low}; }
+  Extended mean_of(Index j) const { return {mean.high[j], mean.low[j]}; }
   // Of any two columns, unless they are different responses.
-  Doubled product(Index i, Index j) const {
+  Extended product(Index i, Index j) const {
     if (i == j) return {squares[j], squares_low[j]};
     if (i < j) std::swap(i, j);
     return {products(i, j), products_low(i, j)};
   }
 
-  void set_weight(Doubled value);
-  void set_mean(Index j, Doubled value);
-  void set_product(Index i, Index j, Doubled value);  // For i >= j.
+  void set_weight(Extended value);
+  void set_mean(Index j, Extended value);
+  void set_product(Index i, Index j, Extended value);  // For i >= j.
 
   // Calls visit(i, j), with i >= j, for each product that is kept.
   template <class Visit>
@@ -41,8 +41,8 @@ struct DoubledMoments : Moments {
   }
 };
 
-void absorb(DoubledMoments& total, const DoubledMoments& part);
-DoubledMoments merge(const std::vector<const DoubledMoments*>& parts);
+void absorb(ExtendedMoments& total, const ExtendedMoments& part);
+ExtendedMoments merge(const std::vector<const ExtendedMoments*>& parts);
 
 // New columns, each a combination of the old ones. A response comes from one old response.
 struct ColumnMap {
@@ -55,6 +55,6 @@ struct ColumnMap {
 };
 
 // The moments of the same rows on other columns, with their weights times `weight_factor`.
-DoubledMoments restate(const DoubledMoments& moments, const ColumnMap& map, double weight_factor);
+ExtendedMoments restate(const ExtendedMoments& moments, const ColumnMap& map, double weight_factor);
 
 }  // namespace ridgecv

@@ -10,9 +10,9 @@ constexpr Index kDepthBlock = 256;
 constexpr double kRounding = 1e-27;
 
 // A level has the value 1, and needs no exact product.
-Doubled times(Doubled a, double value) { return value == 1 ? a : a * value; }
+Extended times(Extended a, double value) { return value == 1 ? a : a * value; }
 
-void clear_column(DoubledMoments& moments, Index column) {
+void clear_column(ExtendedMoments& moments, Index column) {
   for (Index other = 0; other < moments.width(); ++other) {
     moments.set_product(std::max(column, other), std::min(column, other), 0);
   }
@@ -20,22 +20,22 @@ void clear_column(DoubledMoments& moments, Index column) {
 
 }  // namespace
 
-DoubledAccumulator::DoubledAccumulator(const Data& data, const Indices& columns)
+ExtendedAccumulator::ExtendedAccumulator(const Data& data, const Indices& columns)
     : data_(&data),
       columns_(&columns),
       products_(padded(1 + size_of(columns)), padded(1 + size_of(columns) - data.responses())),
       response_tiles_(kPanel, products_.high.rows() - products_.high.cols()),
-      thin_sums_(products_.high.rows(), data.thin->count()),
-      thin_products_(data.thin->count(), data.thin->count()) {}
+      sparse_sums_(products_.high.rows(), data.sparse->count()),
+      sparse_products_(data.sparse->count(), data.sparse->count()) {}
 
-// The thin columns are the first piece, which may have nothing to do.
-Index DoubledAccumulator::pieces() const {
+// The sparse columns are the first piece, which may have nothing to do.
+Index ExtendedAccumulator::pieces() const {
   return 1 + ceil_div(products_.high.rows() / kPanel, kPanelsPerPiece);
 }
 
-void DoubledAccumulator::add(const PackedRun& run, Index piece) {
+void ExtendedAccumulator::add(const PackedRun& run, Index piece) {
   if (piece == 0) {
-    if (data_->thin->count() > 0) add_thin(run);
+    if (data_->sparse->count() > 0) add_sparse(run);
     return;
   }
   const Index step = ceil_div(run.rows.size, ceil_div(run.rows.size, kDepthBlock));
@@ -44,7 +44,7 @@ void DoubledAccumulator::add(const PackedRun& run, Index piece) {
   }
 }
 
-void DoubledAccumulator::add_products(const PackedRun& run, Index piece) {
+void ExtendedAccumulator::add_products(const PackedRun& run, Index piece) {
   const Index end = run.panels->count() - piece * kPanelsPerPiece;  // The largest comes first.
   const Index begin = std::max<Index>(0, end - kPanelsPerPiece);
   const Index full_panels = products_.high.cols() / kPanel;
@@ -52,7 +52,7 @@ void DoubledAccumulator::add_products(const PackedRun& run, Index piece) {
   Eigen::Matrix<double, kPanel, Eigen::Dynamic> lengths(kPanel, end);
   const Vector weights = data_->weights_of(run.rows);
   const double* unequal = data_->weights == nullptr ? nullptr : weights.data();
-  const auto multiply = [&](Index p, Index q, simd::Extended sums, Index step) {
+  const auto multiply = [&](Index p, Index q, simd::ExtendedSpan sums, Index step) {
     simd::active().multiply_tile_extended({rows_of(p), rows_of(q), unequal, &lengths(0, p),
                                            &lengths(0, q), run.rows.size, sums, step});
   };
@@ -74,52 +74,52 @@ void DoubledAccumulator::add_products(const PackedRun& run, Index piece) {
   }
 }
 
-void DoubledAccumulator::add_thin(const PackedRun& run) {
+void ExtendedAccumulator::add_sparse(const PackedRun& run) {
   const Panels& panels = *run.panels;
   const simd::Routines& fast = simd::active();
-  Vector dense(thin_sums_.high.rows());
-  for_each_thin_row(*data_->thin, run, [&](const double* packed, const ThinRow& row) {
+  Vector dense(sparse_sums_.high.rows());
+  for_each_sparse_row(*data_->sparse, run, [&](const double* packed, const SparseRow& row) {
     for (Index p = 0; p < panels.count(); ++p) {
       std::copy_n(packed + p * panels.step(), kPanel, &dense[p * kPanel]);
     }
     for (Index a = 0; a < row.count; ++a) {
-      const Doubled value = times(data_->weight(row.number), row.values[a]);
-      const simd::Extended sums = thin_sums_.from(0, row.positions[a]);
+      const Extended value = times(data_->weight(row.number), row.values[a]);
+      const simd::ExtendedSpan sums = sparse_sums_.from(0, row.positions[a]);
       fast.add_scaled_extended(dense.data(), value.high, sums, dense.size());
       if (value.low != 0) fast.add_scaled(dense.data(), value.low, sums.low, dense.size());
       for (Index b = a; b < row.count; ++b) {
-        thin_products_.add(row.positions[b], row.positions[a], times(value, row.values[b]));
+        sparse_products_.add(row.positions[b], row.positions[a], times(value, row.values[b]));
       }
     }
   });
 }
 
-void DoubledAccumulator::absorb(const DoubledAccumulator& other) {
+void ExtendedAccumulator::absorb(const ExtendedAccumulator& other) {
   products_.add(other.products_);
   response_tiles_.add(other.response_tiles_);
-  thin_sums_.add(other.thin_sums_);
-  thin_products_.add(other.thin_products_);
+  sparse_sums_.add(other.sparse_sums_);
+  sparse_products_.add(other.sparse_products_);
 }
 
-Doubled DoubledAccumulator::sum_at(Index a, Index b) const {
+Extended ExtendedAccumulator::sum_at(Index a, Index b) const {
   if (a < b) std::swap(a, b);
   const Index packed = 1 + size_of(*columns_);
-  if (b >= packed) return thin_products_(a - packed, b - packed);
-  if (a >= packed) return thin_sums_(b, a - packed);
+  if (b >= packed) return sparse_products_(a - packed, b - packed);
+  if (a >= packed) return sparse_sums_(b, a - packed);
   const Index beyond = b - products_.high.cols();
   return beyond < 0 ? products_(a, b) : response_tiles_(beyond % kPanel, beyond);
 }
 
-DoubledMoments DoubledAccumulator::finish(const Vector& shift) const {
+ExtendedMoments ExtendedAccumulator::finish(const Vector& shift) const {
   Indices position(data_->width());
   Index next = 1;
   for (const Index j : *columns_) position[j] = next++;
-  for (const Index j : data_->thin->columns()) position[j] = next++;
+  for (const Index j : data_->sparse->columns()) position[j] = next++;
 
-  DoubledMoments moments(data_->width(), data_->predictors);
+  ExtendedMoments moments(data_->width(), data_->predictors);
   moments.set_weight(sum_at(0, 0));
-  std::vector<Doubled> sums(position.size());
-  std::vector<Doubled> offsets(position.size());
+  std::vector<Extended> sums(position.size());
+  std::vector<Extended> offsets(position.size());
   for (Index j = 0; j < data_->width(); ++j) {
     sums[j] = sum_at(position[j], 0);
     offsets[j] = sums[j] / moments.total_weight();
