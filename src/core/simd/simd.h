@@ -9,8 +9,7 @@
 
 #include <cstddef>
 
-// GCC on Windows misaligns AVX values on the stack (GCC bug 54412).
-#if defined(__x86_64__) && !defined(_WIN32)
+#ifdef __x86_64__
 #define RIDGECV_HAS_AVX 1
 #endif
 
