@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/linalg/extended.h"
 #include "core/linalg/product.h"
 
 namespace ridgecv {
@@ -18,9 +19,9 @@ double stored_value(const Column& column, int row) {
 }  // namespace
 
 Mean Mean::of_sum(const Vector& a, const Vector& b) {
-  const Vector sum = a + b;
-  const Vector added = sum - a;
-  return {sum, (a - (sum - added)) + (b - added)};
+  Mean sum{a + b, Vector(a.size())};
+  for (Index i = 0; i < a.size(); ++i) sum.low[i] = two_sum(a[i], b[i]).low;
+  return sum;
 }
 
 Vector Data::weights_of(RowSpan wanted) const {

@@ -1,9 +1,11 @@
-// Numbers as unevaluated sums of two doubles, which hold about 32 digits.
+// Double-double numbers: unevaluated sums of two doubles, which hold about 32 digits.
+// Dekker (1971), "A floating-point technique for extending the available precision".
 #pragma once
 
 #include <cmath>
 
 #include "core/linalg/product.h"
+#include "core/simd/error_free.h"
 
 namespace ridgecv {
 
@@ -12,36 +14,40 @@ struct Extended {
   double low;
 
   Extended(double value = 0, double rest = 0) : high(value), low(rest) {}
-
-  static Extended of_sum(double a, double b) {
-    const double sum = a + b;
-    const double added = sum - a;
-    return {sum, (a - (sum - added)) + (b - added)};
-  }
 };
 
+// a + b and a * b exactly, unless they overflow or the product's error underflows.
+inline Extended two_sum(double a, double b) {
+  const auto [sum, error] = simd::two_sum(a, b);
+  return {sum, error};
+}
+
+inline Extended two_product(double a, double b) {
+  const auto [product, error] = simd::two_product(a, b);
+  return {product, error};
+}
+
 inline Extended operator+(Extended a, Extended b) {
-  const Extended sum = Extended::of_sum(a.high, b.high);
-  return Extended::of_sum(sum.high, sum.low + (a.low + b.low));
+  const Extended sum = two_sum(a.high, b.high);
+  return two_sum(sum.high, sum.low + (a.low + b.low));
 }
 
 inline Extended operator-(Extended a) { return {-a.high, -a.low}; }
 inline Extended operator-(Extended a, Extended b) { return a + -b; }
 
 inline Extended operator*(Extended a, Extended b) {
-  const double product = a.high * b.high;
-  const double error = std::fma(a.high, b.high, -product);
-  return Extended::of_sum(product, error + (a.high * b.low + a.low * b.high));
+  const Extended product = two_product(a.high, b.high);
+  return two_sum(product.high, product.low + (a.high * b.low + a.low * b.high));
 }
 
 inline Extended operator/(Extended a, Extended b) {
   const double quotient = a.high / b.high;
-  return Extended::of_sum(quotient, (a - b * quotient).high / b.high);
+  return two_sum(quotient, (a - b * quotient).high / b.high);
 }
 
 inline Extended square_root(Extended a) {
   const double root = std::sqrt(a.high);
-  return Extended::of_sum(root, (a - Extended(root) * root).high / (2 * root));
+  return two_sum(root, (a - Extended(root) * root).high / (2 * root));
 }
 
 // The two parts are kept apart, for the vector routines.
@@ -53,9 +59,7 @@ struct ExtendedMatrix {
       : high(Matrix::Zero(rows, columns)), low(Matrix::Zero(rows, columns)) {}
 
   // The vector routines let `low` grow, so this tidies the sum.
-  Extended operator()(Index i, Index j = 0) const {
-    return Extended::of_sum(high(i, j), low(i, j));
-  }
+  Extended operator()(Index i, Index j = 0) const { return two_sum(high(i, j), low(i, j)); }
   void set(Index i, Index j, Extended value) {
     high(i, j) = value.high;
     low(i, j) = value.low;

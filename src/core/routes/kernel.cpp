@@ -61,7 +61,7 @@ class BlockEvaluator {
 
 Extended pair_entries(simd::Pairing pairing, double x, double z) {
   if (pairing == simd::Pairing::kProduct) return Extended(x) * z;
-  const Extended distance = Extended::of_sum(std::max(x, z), -std::min(x, z));
+  const Extended distance = two_sum(std::max(x, z), -std::min(x, z));
   return pairing == simd::Pairing::kSquaredDistance ? distance * distance : distance;
 }
 

@@ -103,7 +103,7 @@ class RotatedMonomials : public PlainMonomials {
     }
     // After cancelling, the low parts can be as large as the high ones.
     for (Index at = 0; at < left.high.size(); ++at) {
-      const Extended tidy = Extended::of_sum(left.high(at), left.low(at));
+      const Extended tidy = two_sum(left.high(at), left.low(at));
       left.high(at) = tidy.high;
       left.low(at) = tidy.low;
     }

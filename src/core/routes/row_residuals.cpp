@@ -84,7 +84,7 @@ class Residuals {
     residual.high = tidy.high.cwiseProduct(weights);
     residual.low = tidy.low.cwiseProduct(weights);
     for (Index i = 0; data_.weights != nullptr && i < rows.size; ++i) {
-      residual.low(i) += std::fma(tidy.high[i], weights[i], -residual.high(i));
+      residual.low(i) += two_product(tidy.high[i], weights[i]).low;
     }
     const Index d = data_.predictors;
     for (Index j = 0; j < d; ++j) {

@@ -67,8 +67,8 @@ inline void decay(double* x, double rate, Size count) {
   constexpr double kUnderflow = -708;
   for (Size i = 0; i < count; i += kLanes) {
     const Lanes t = -rate * load(x + i);
-    const Lanes rounded = t * (1 / (kLog2High + kLog2Low)) + kRounder;
-    const Lanes k = rounded - kRounder;
+    const Lanes shifted = t * (1 / (kLog2High + kLog2Low)) + kRounder;
+    const Lanes k = shifted - kRounder;
     const Lanes r = (t - k * kLog2High) - k * kLog2Low;
     double coefficient = 1 / 6227020800.0;  // 1 / 13!
     Lanes series = broadcast(coefficient);
@@ -77,7 +77,7 @@ inline void decay(double* x, double rate, Size count) {
       coefficient *= power;
       series = series * r + (power > 2 ? coefficient : 1.0);
     }
-    const Bits exponent = (reinterpret_cast<Bits>(rounded) + 1023) << 52;
+    const Bits exponent = (reinterpret_cast<Bits>(shifted) + 1023) << 52;
     store(x + i, t < kUnderflow ? Lanes{} : series * reinterpret_cast<Lanes>(exponent));
   }
 }

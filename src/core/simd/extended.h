@@ -1,69 +1,36 @@
 // Loops in extended precision: each keeps the rounding errors of its products and sums.
 #pragma once
 
+#include "core/simd/error_free.h"
 #include "core/simd/lanes.h"
 
 namespace ridgecv::simd {
 namespace {
 
-#if RIDGECV_LANES > 2 || defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__aarch64__)
-
-// a * b + c, rounded once.
-inline Lanes fused(Lanes a, Lanes b, Lanes c) {
-#if RIDGECV_LANES == 8
-  return _mm512_fmadd_pd(a, b, c);
-#elif RIDGECV_LANES == 4
-  return _mm256_fmadd_pd(a, b, c);
-#else
-  return collect([&](Size lane) { return __builtin_fma(a[lane], b[lane], c[lane]); });
-#endif
-}
-
-inline Lanes product_error(Lanes a, Lanes b, Lanes product) { return fused(a, b, -product); }
-
 // (high, low) += a * b, if high is so large that it changes by less than half.
 inline void add_small_product(Lanes a, Lanes b, Lanes& high, Lanes& low) {
+#ifdef RIDGECV_HAS_FMA
   const Lanes sum = fused(a, b, high);
   low += fused(a, b, high - sum);
-  high = sum;
-}
-
 #else
-
-// Dekker's method: halves of 26 bits multiply exactly.
-inline Lanes product_error(Lanes a, Lanes b, Lanes product) {
-  const auto upper_half = [](Lanes x) {
-    const Lanes spread = x * (0x1p27 + 1);
-    return spread - (spread - x);
-  };
-  const Lanes a_upper = upper_half(a);
-  const Lanes b_upper = upper_half(b);
-  const Lanes a_lower = a - a_upper;
-  const Lanes b_lower = b - b_upper;
-  return ((a_upper * b_upper - product) + a_upper * b_lower + a_lower * b_upper) +
-         a_lower * b_lower;
-}
-
-inline void add_small_product(Lanes a, Lanes b, Lanes& high, Lanes& low) {
-  const Lanes product = a * b;
+  const auto [product, error] = two_product(a, b);
   const Lanes sum = high + product;
-  low += (product + (high - sum)) + product_error(a, b, product);
+  low += (product + (high - sum)) + error;
+#endif
   high = sum;
 }
-
-#endif
 
 // (high, low) += x + error, where `error` is small beside x.
-inline void add_extended(Lanes x, Lanes error, Lanes& high, Lanes& low) {
-  const Lanes sum = high + x;
-  const Lanes added = sum - high;
-  low += ((high - (sum - added)) + (x - added)) + error;
-  high = sum;
+template <class Number>
+inline void add_extended(Number x, Number error, Number& high, Number& low) {
+  const ErrorFree<Number> sum = two_sum(high, x);
+  low += sum.error + error;
+  high = sum.value;
 }
 
 inline void add_product_extended(Lanes a, Lanes b, Lanes& high, Lanes& low) {
-  const Lanes product = a * b;
-  add_extended(product, product_error(a, b, product), high, low);
+  const auto [product, error] = two_product(a, b);
+  add_extended(product, error, high, low);
 }
 
 inline void add_scaled_extended(const double* x, double factor, ExtendedSpan sum, Size count) {
@@ -84,10 +51,7 @@ inline void add_dot_extended(const double* x, ExtendedSpan y, ExtendedSpan sum, 
     low += load(x + i) * load(y.low + i);
   }
   for (Size lane = 0; lane < kLanes; ++lane) {
-    const double next = *sum.high + high[lane];
-    const double added = next - *sum.high;
-    *sum.low += ((*sum.high - (next - added)) + (high[lane] - added)) + low[lane];
-    *sum.high = next;
+    add_extended<double>(high[lane], low[lane], *sum.high, *sum.low);
   }
 }
 
@@ -100,8 +64,7 @@ inline void add_times_vector_extended(const Block& a, ExtendedSpan x, ExtendedSp
       Lanes low = load(sum.low + i);
       for (Size j = first; j < end; ++j) {
         const Lanes values = load(a.data + j * a.step + i);
-        const Lanes product = values * x.high[j];
-        const Lanes error = product_error(values, broadcast(x.high[j]), product);
+        const auto [product, error] = two_product(values, broadcast(x.high[j]));
         add_extended(product, error + values * x.low[j], high, low);
       }
       store(sum.high + i, high);
@@ -118,15 +81,15 @@ void multiply_strip_extended(const ExtendedTile t, Size row, Size column) {
   Lanes lows[kStrip] = {};
   RIDGECV_UNROLL
   for (Size j = 0; j < kStrip; ++j) {
-    highs[j] = starts[j] = load(t.a_lengths + row) * (4 * t.b_lengths[column + j]);
+    highs[j] = starts[j] = rounded(load(t.a_lengths + row) * (4 * t.b_lengths[column + j]));
   }
   for (Size k = 0; k < t.depth; ++k) {
     Lanes left = load(t.a + k * kPanel + row);
     Lanes left_error = {};
     if constexpr (kWeighted) {
-      const Lanes weighted = left * t.weights[k];
-      left_error = product_error(left, broadcast(t.weights[k]), weighted);
-      left = weighted;
+      const auto weighted = two_product(left, broadcast(t.weights[k]));
+      left = weighted.value;
+      left_error = weighted.error;
     }
     RIDGECV_UNROLL
     for (Size j = 0; j < kStrip; ++j) {
