@@ -11,8 +11,13 @@ namespace {
 
 inline constexpr Size kLanes = RIDGECV_LANES;
 inline constexpr Size kLanesPerPanel = kPanel / kLanes;
-// Columns handled at once: AVX-512 has 32 registers, the others 16.
-inline constexpr Size kStrip = kLanes == 8 ? 8 : 4;
+#if RIDGECV_LANES == 8 || defined(__aarch64__)
+inline constexpr Size kRegisters = 32;
+#else
+inline constexpr Size kRegisters = 16;
+#endif
+// Columns handled at once. The product's tile keeps three registers of sums for each.
+inline constexpr Size kStrip = kRegisters / 4;
 
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
 
@@ -25,6 +30,17 @@ inline Lanes load(const double* from) {
 inline void store(double* to, Lanes lanes) { __builtin_memcpy(to, &lanes, sizeof lanes); }
 
 inline Lanes broadcast(double value) { return value - Lanes{}; }
+
+// row[j] in every lane. Arm multiplies by one lane of a register, so two entries can share one.
+inline Lanes broadcast_entry(const double* row, Size j) {
+#ifdef __aarch64__
+  Lanes pair = load(row + j / 2 * 2);
+  asm("" : "+w"(pair));  // Else GCC loads each entry alone, and runs out of registers.
+  return broadcast(pair[j % 2]);
+#else
+  return broadcast(row[j]);
+#endif
+}
 
 // Lanes{value(0), value(1), ...}
 template <class Value>

@@ -31,7 +31,7 @@ void multiply_tile(const PanelProduct p, Size row, Size column) {
     RIDGECV_UNROLL
     for (Size j = 0; j < kWidth; ++j) {
       RIDGECV_UNROLL
-      for (Size v = 0; v < kHeight; ++v) sums[j][v] += left[v] * b[j];
+      for (Size v = 0; v < kHeight; ++v) sums[j][v] += left[v] * broadcast_entry(b, j);
     }
   }
   RIDGECV_UNROLL
