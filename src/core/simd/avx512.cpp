@@ -1,6 +1,6 @@
 #include "core/simd/simd.h"
 
-#ifdef RIDGECV_HAS_AVX
+#ifdef RIDGECV_HAS_AVX512
 
 #include <immintrin.h>
 

@@ -10,7 +10,9 @@ std::vector<const Routines*> detect() {
 #ifdef RIDGECV_HAS_AVX
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+#ifdef RIDGECV_HAS_AVX512
     if (__builtin_cpu_supports("avx512f")) found.push_back(&kAvx512);
+#endif
     found.push_back(&kAvx2);
   }
 #endif

@@ -11,6 +11,10 @@
 
 #ifdef __x86_64__
 #define RIDGECV_HAS_AVX 1
+// Rtools 40's GCC 8 writes unwind tables for AVX-512 that do not assemble (GCC bug 65782).
+#if !defined(_WIN32) || defined(__clang__) || __GNUC__ >= 10
+#define RIDGECV_HAS_AVX512 1
+#endif
 #endif
 
 namespace ridgecv::simd {
@@ -134,10 +138,8 @@ struct Routines {
 };
 
 extern const Routines kPortable;
-#ifdef RIDGECV_HAS_AVX
-extern const Routines kAvx2;
-extern const Routines kAvx512;
-#endif
+extern const Routines kAvx2;    // Only with RIDGECV_HAS_AVX.
+extern const Routines kAvx512;  // Only with RIDGECV_HAS_AVX512.
 
 // The sets that this processor can run, fastest first, ending in a null pointer.
 const Routines* const* supported();

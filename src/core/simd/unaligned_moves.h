@@ -7,6 +7,15 @@
 // A check defines RIDGECV_UNALIGNED_MOVES, to try the macros on another system.
 #if (defined(_WIN32) && !defined(__clang__)) || defined(RIDGECV_UNALIGNED_MOVES)
 
+// Link-time optimisation would part the code from the macros. It shows by bringing two copies of
+// them together.
+asm(R"(
+.ifdef .Lridgecv_unaligned_moves
+.error "On Windows, ridgecv cannot be built with link-time optimisation. Remove -flto or --use-LTO."
+.endif
+.set .Lridgecv_unaligned_moves, 1
+)");
+
 #define RIDGECV_REPLACE(aligned, unaligned) \
   asm(".macro " #aligned " operands:vararg\n" #unaligned " \\operands\n.endm")
 
