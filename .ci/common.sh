@@ -88,7 +88,7 @@ declared_packages() {
 }
 
 own_cpp_files() {
-  find src .ci/driver \( -name '*.cpp' -o -name '*.h' \) ! -name RcppExports.cpp | sort
+  find src .ci/driver \( -name '*.cpp' -o -name '*.h' \) ! -name RcppExports.cpp ! -path 'src/units/*' | sort
 }
 
 package_defines() {

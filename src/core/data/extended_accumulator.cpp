@@ -3,8 +3,8 @@
 namespace ridgecv {
 namespace {
 
-constexpr Index kPanelsPerPiece = 8;
-constexpr Index kDepthBlock = 256;
+constexpr Index kTilesPerPiece = 8;
+constexpr Index kTileDepth = 256;
 
 // A column's squares about its mean are 0 if they are under this share of those about its shift.
 constexpr double kRounding = 1e-27;
@@ -30,7 +30,7 @@ ExtendedAccumulator::ExtendedAccumulator(const Data& data, const Indices& column
 
 // The sparse columns are the first piece, which may have nothing to do.
 Index ExtendedAccumulator::pieces() const {
-  return 1 + ceil_div(products_.high.rows() / kPanel, kPanelsPerPiece);
+  return 1 + ceil_div(products_.high.rows() / kPanel, kTilesPerPiece);
 }
 
 void ExtendedAccumulator::add(const PackedRun& run, Index piece) {
@@ -38,15 +38,15 @@ void ExtendedAccumulator::add(const PackedRun& run, Index piece) {
     if (data_->sparse->count() > 0) add_sparse(run);
     return;
   }
-  const Index step = ceil_div(run.rows.size, ceil_div(run.rows.size, kDepthBlock));
+  const Index step = ceil_div(run.rows.size, ceil_div(run.rows.size, kTileDepth));
   for (Index done = 0; done < run.rows.size; done += step) {
     add_products({run.panels, run.first + done, run.rows.slice(done, step)}, piece - 1);
   }
 }
 
 void ExtendedAccumulator::add_products(const PackedRun& run, Index piece) {
-  const Index end = run.panels->count() - piece * kPanelsPerPiece;  // The largest comes first.
-  const Index begin = std::max<Index>(0, end - kPanelsPerPiece);
+  const Index end = run.panels->count() - piece * kTilesPerPiece;  // The largest comes first.
+  const Index begin = std::max<Index>(0, end - kTilesPerPiece);
   const Index full_panels = products_.high.cols() / kPanel;
   const auto rows_of = [&](Index p) { return run.panels->panel(p) + run.first * kPanel; };
   Eigen::Matrix<double, kPanel, Eigen::Dynamic> lengths(kPanel, end);

@@ -8,7 +8,7 @@
 namespace ridgecv {
 namespace {
 
-constexpr Index kBlock = 48;
+constexpr Index kCholeskyBlock = 48;
 constexpr double kDependentShare = 1e-11;
 
 }  // namespace
@@ -17,7 +17,7 @@ Matrix invert_lower(const Eigen::Ref<const Matrix>& lower) {
   const Index n = lower.rows();
   Matrix inverse = Matrix::Identity(n, n);
   for (Index j = n - 1; j >= 0; --j) {
-    if (j % kBlock == kBlock - 1) checkpoint();
+    if (j % kCholeskyBlock == kCholeskyBlock - 1) checkpoint();
     const Index rest = n - j - 1;
     add_product(inverse.col(j).tail(rest), -1, inverse.bottomRightCorner(rest, rest),
                 lower.col(j).tail(rest));
@@ -30,10 +30,10 @@ Cholesky::Cholesky(Symmetric a) : factor_(std::move(a)) {
   const Index n = factor_.size();
   const Vector diagonal = factor_.diagonal();
   Progress progress(0.4);
-  for (Index first = 0; first < n; first += kBlock) {
-    progress.advance(product_of(3, kBlock, n - first, n - first) /
-                     product_of(n, n, n + 3 * kBlock));
-    const Index width = std::min(kBlock, n - first);
+  for (Index first = 0; first < n; first += kCholeskyBlock) {
+    progress.advance(product_of(3, kCholeskyBlock, n - first, n - first) /
+                     product_of(n, n, n + 3 * kCholeskyBlock));
+    const Index width = std::min(kCholeskyBlock, n - first);
     factor_block(first, width, diagonal);
     block_inverses_.push_back(invert_lower(factor_.lower().block(first, first, width, width)));
     const Index end = first + width;
@@ -62,9 +62,9 @@ void Cholesky::factor_block(Index first, Index width, const Vector& diagonal) {
 
 void Cholesky::solve_lower(Matrix& x, Index first) const {
   const Index n = factor_.size();
-  for (Index top = first; top < n; top += kBlock) {
+  for (Index top = first; top < n; top += kCholeskyBlock) {
     checkpoint();
-    const Matrix& inverse = block_inverses_[top / kBlock];
+    const Matrix& inverse = block_inverses_[top / kCholeskyBlock];
     const Index end = top + inverse.rows();
     auto solved = x.middleRows(top - first, inverse.rows());
     solved = product(inverse, solved);
@@ -77,7 +77,7 @@ void Cholesky::solve_upper(Matrix& x) const {
   const Index n = factor_.size();
   for (Index block = size_of(block_inverses_) - 1; block >= 0; --block) {
     const Matrix& inverse = block_inverses_[block];
-    const Index top = block * kBlock;
+    const Index top = block * kCholeskyBlock;
     const Index end = top + inverse.rows();
     auto solved = x.middleRows(top, inverse.rows());
     add_product(solved, -1, transposed(factor_.lower().block(end, top, n - end, end - top)),
@@ -102,10 +102,10 @@ Vector Cholesky::inverse_diagonal() const {
   const Index n = factor_.size();
   Vector diagonal(n);
   Progress progress(0.9);
-  parallel_chunks(n, (n > 1500 ? 4 : 2) * kBlock, product_of(n, n, n) / 3,
+  parallel_chunks(n, (n > 1500 ? 4 : 2) * kCholeskyBlock, product_of(n, n, n) / 3,
                   [&](Index first, Index width) {
                     progress.advance(product_of(3, width, n - first, n - first) /
-                                     product_of(n, n, n + 6 * kBlock));
+                                     product_of(n, n, n + 6 * kCholeskyBlock));
                     Matrix columns = Matrix::Identity(n - first, width);
                     solve_lower(columns, first);
                     diagonal.segment(first, width) = column_dots(columns, columns);

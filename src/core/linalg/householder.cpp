@@ -8,7 +8,7 @@
 namespace ridgecv {
 namespace {
 
-constexpr Index kBlock = 32;
+constexpr Index kReflectorBlock = 32;
 
 // Reduces one block of columns at a time. Within a block, the matrix is A - V W' - W V' but A is
 // only read; the update is then one matrix product.
@@ -19,16 +19,16 @@ class Reducer {
         n_(a_.size()),
         t_{Vector::Zero(n_), Vector::Zero(n_)},
         factors_(n_),
-        pairs_(padded(n_), 2 * std::min(kBlock, n_)) {}
+        pairs_(padded(n_), 2 * std::min(kReflectorBlock, n_)) {}
 
   HouseholderForm run() && {
     Progress progress(0.8);
     const auto work_from = [&](Index first) {
       return std::pow(to_double(n_ - first) / to_double(n_), 3);
     };
-    for (Index first = 0; first < n_; first += kBlock) {
-      const Index width = std::min(kBlock, n_ - first);
-      if (n_ > kBlock) progress.advance(work_from(first) - work_from(first + width));
+    for (Index first = 0; first < n_; first += kReflectorBlock) {
+      const Index width = std::min(kReflectorBlock, n_ - first);
+      if (n_ > kReflectorBlock) progress.advance(work_from(first) - work_from(first + width));
       pairs_.bottomRows(pairs_.rows() - first).setZero();
       for (Index k = 0; k < width; ++k) reduce_column(first + k, k);
       finish_block(first, width);
@@ -44,7 +44,7 @@ class Reducer {
     const simd::Block earlier{&pairs_(top, 0), pairs_.rows(), rows, 2 * k};
     double* v = pairs_.col(2 * k).data();
     double* w = pairs_.col(2 * k + 1).data();
-    double amounts[2 * kBlock];
+    double amounts[2 * kReflectorBlock];
 
     std::copy_n(&a_.lower()(j, j), n_ - j, v + j);
     for (Index c = 0; c < 2 * k; ++c) amounts[c] = pairs_(j, c ^ 1);
@@ -98,13 +98,13 @@ Reflection make_reflection(double* x, Index count) {
 Reflections::Reflections(Matrix vectors, Vector factors)
     : vectors_(std::move(vectors)),
       factors_(std::move(factors)),
-      couplings_(ceil_div(factors_.size(), kBlock)) {
-  parallel_for(size_of(couplings_), product_of(kBlock, vectors_.size()), [&](Index block) {
+      couplings_(ceil_div(factors_.size(), kReflectorBlock)) {
+  parallel_for(size_of(couplings_), product_of(kReflectorBlock, vectors_.size()), [&](Index block) {
     const View v = block_vectors(block);
     const Matrix overlaps = product(v.transposed(), v);
     Matrix& coupling = couplings_[block] = Matrix::Zero(v.columns, v.columns);
     for (Index k = 0; k < v.columns; ++k) {
-      coupling(k, k) = factors_[block * kBlock + k];
+      coupling(k, k) = factors_[block * kReflectorBlock + k];
       for (Index j = 0; j < k; ++j) {
         coupling.col(k).head(j + 1) -=
             coupling(k, k) * overlaps(j, k) * coupling.col(j).head(j + 1);
@@ -114,9 +114,9 @@ Reflections::Reflections(Matrix vectors, Vector factors)
 }
 
 View Reflections::block_vectors(Index block) const {
-  const Index first = block * kBlock;
+  const Index first = block * kReflectorBlock;
   const Index rows = factors_.size() - first;
-  return vectors_.block(first, first, rows, std::min(kBlock, rows));
+  return vectors_.block(first, first, rows, std::min(kReflectorBlock, rows));
 }
 
 void Reflections::apply_block(Index block, bool transpose, Matrix& x) const {

@@ -12,7 +12,8 @@ namespace ridgecv {
 namespace {
 
 constexpr int kMostSweeps = 60;
-constexpr Index kBlock = 16;  // Two blocks of columns stay in cache while all their pairs turn.
+constexpr Index kJacobiBlock =
+    16;  // Two blocks of columns stay in cache while all their pairs turn.
 
 class Sweeper {
  public:
@@ -27,12 +28,12 @@ class Sweeper {
     squares_ = column_dots(columns_.topRows(rows_), columns_.topRows(rows_));
     orthogonal_ = true;
     const Progress progress(0.2);
-    const Index blocks = ceil_div(columns_.cols(), kBlock);
+    const Index blocks = ceil_div(columns_.cols(), kJacobiBlock);
     for (Index sum = 0; sum < 2 * blocks - 1; ++sum) {
       checkpoint();
       const Index first = std::max<Index>(0, sum - blocks + 1);
       const Index count = sum / 2 - first + 1;
-      parallel_for(count, product_of(16, count, kBlock, kBlock, columns_.rows()),
+      parallel_for(count, product_of(16, count, kJacobiBlock, kJacobiBlock, columns_.rows()),
                    [&](Index k) { turn_blocks(first + k, sum - first - k); });
     }
     return orthogonal_;
@@ -42,10 +43,11 @@ class Sweeper {
   // Neighbouring turns share no column here either, so the processor can overlap them.
   void turn_blocks(Index left, Index right) {
     bool orthogonal = true;
-    for (Index sum = 0; sum < 2 * kBlock - 1; ++sum) {
-      for (Index k = std::max<Index>(0, sum - kBlock + 1); k <= std::min(sum, kBlock - 1); ++k) {
-        const Index i = left * kBlock + k;
-        const Index j = right * kBlock + sum - k;
+    for (Index sum = 0; sum < 2 * kJacobiBlock - 1; ++sum) {
+      for (Index k = std::max<Index>(0, sum - kJacobiBlock + 1);
+           k <= std::min(sum, kJacobiBlock - 1); ++k) {
+        const Index i = left * kJacobiBlock + k;
+        const Index j = right * kJacobiBlock + sum - k;
         if (i < j && j < columns_.cols()) orthogonal = turn(i, j) && orthogonal;
       }
     }

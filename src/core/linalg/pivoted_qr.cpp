@@ -12,9 +12,9 @@ namespace {
 // A remainder that shrinks this much in one step has just lost its last real part, or nearly so.
 constexpr double kSuspiciousDrop = 1e-3;
 
-class Factorization {
+class PivotedQr {
  public:
-  Factorization(const Matrix& a, const Pivoting& pivoting)
+  PivotedQr(const Matrix& a, const Pivoting& pivoting)
       : pivoting_(pivoting),
         candidates_(pivoting.noise.size()),
         most_rank_(std::min({a.rows(), candidates_, pivoting.most_rank})),
@@ -137,7 +137,7 @@ class Factorization {
 }  // namespace
 
 RevealedRank reveal_rank(const Matrix& a, const Pivoting& pivoting) {
-  return Factorization(a, pivoting).run();
+  return PivotedQr(a, pivoting).run();
 }
 
 double rank_tolerance(Index rows, Index columns) {
