@@ -1,7 +1,7 @@
 # The chart of a diagnosis: the eigenvalues of X'X, falling.
 
 spectrum_chart <- function(diagnosis) {
-  check_format(diagnosis)
+  diagnosis <- upgrade(diagnosis)
   values <- diagnosis$eigenvalues
   rank <- diagnosis$rank
   # The thousands of zeros of wide data would crowd out the rest.

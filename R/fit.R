@@ -21,7 +21,7 @@ training_inputs <- function(fit) c(fit$inputs, list(design = fit$problem$design)
 
 # Every method starts here, so that a new penalty is solved for and never interpolated.
 fit_at <- function(object, lambda) {
-  check_format(object)
+  object <- upgrade(object)
   if (inherits(object, "ridgecv_cv")) return(chosen_fit(object, lambda))
   if (is.null(lambda)) return(object)
   request <- pair_with_responses(read_request(lambda, NULL), lambda, object$inputs$responses)

@@ -64,6 +64,7 @@ formula_blueprint <- function(object) {
 update.ridgecv_fit <- function(object,
                                formula., # nolint: object_name_linter. As in update().
                                ..., evaluate = TRUE) {
+  object <- upgrade(object)
   call <- object$call
   if (is.null(call)) {
     fail(c("This model has no call to update.", i = "Use the one from before {.fn ridge_slim}."))

@@ -1,7 +1,7 @@
 # Summaries in place of data: inputs with no rows, and a problem that carries the sums.
 
 given_moments_inputs <- function(moments, y, verb, schemes, intercept, contrasts, na_action) {
-  check_format(moments)
+  moments <- upgrade(moments)
   if (!is.null(y)) fail("{.arg x} is a summary, which has its own formula or response.")
   is_given <- function(name) !eval(call("missing", as.name(name)), verb)
   fixed <- c(Filter(is_given, c("weights", "subset")), if (!is.null(na_action)) "na.action")

@@ -2,7 +2,7 @@
 
 merge_moments <- function(parts, threads = NULL) {
   parts <- unname(Filter(Negate(is.null), parts))
-  for (part in parts) check_moments(part)
+  parts <- lapply(parts, check_moments)
   dropped <- sum(vapply(parts, `[[`, 0, "dropped"))
   # As in memory, a weight is 0 if its ratio to the largest is beyond R's numbers.
   least_weight <- 1e-300 * max(0, unlist(lapply(parts, `[[`, "weight_unit")))
@@ -20,7 +20,7 @@ check_moments <- function(x) {
   if (!inherits(x, "ridgecv_moments")) {
     fail("{.fn c} merges results of {.fn ridge_moments}, and got {describe(x)}.")
   }
-  check_format(x)
+  upgrade(x)
 }
 
 # c() looks for a method by its first argument alone, so c(NULL, summary) is a bare list.

@@ -117,7 +117,7 @@ c.ridgecv_moments <- function(...) merge_moments(list(...))
 #' @rdname ridge_moments
 #' @export
 print.ridgecv_moments <- function(x, ...) {
-  check_format(x)
+  x <- upgrade(x)
   formula <- x$outline$formula
   columns <- if (x$rows > 0) count_of(length(x$units) - length(x$responses), "column")
   writeLines(c(

@@ -87,7 +87,7 @@ plot.ridgecv_cv <- plot.ridgecv_fit
 
 # A chart's options are the arguments of the function that builds it.
 model_chart <- function(object, type, options) {
-  check_format(object)
+  object <- upgrade(object)
   builders <- list(
     error = error_chart, heatmap = heatmap_chart, path = path_chart, curve = curve_chart,
     fitted = fitted_chart, surface = surface_chart

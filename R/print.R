@@ -1,6 +1,6 @@
 #' @export
 print.ridgecv_fit <- function(x, digits = 4, ...) {
-  check_format(x)
+  x <- upgrade(x)
   writeLines(c(model_title(x), data_line(x)))
   if (length(x$lambda) == 1) {
     values <- c(format(x$lambda, digits = digits), round(x$df, 2))
@@ -20,7 +20,7 @@ print.ridgecv_fit <- function(x, digits = 4, ...) {
 
 #' @export
 print.ridgecv_cv <- function(x, digits = 4, ...) {
-  check_format(x)
+  x <- upgrade(x)
   writeLines(c(cv_heading(x), ""))
   print_choices(choice_table(x), edge_notes(x), digits)
   invisible(x)
@@ -28,7 +28,7 @@ print.ridgecv_cv <- function(x, digits = 4, ...) {
 
 #' @export
 print.ridgecv_assessment <- function(x, digits = 4, ...) {
-  check_format(x)
+  x <- upgrade(x)
   writeLines(c(
     paste("Nested cross-validation of ridge regression:", loss_label(x$loss)),
     paste("Outer splits:", x$scheme), ""

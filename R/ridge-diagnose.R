@@ -134,7 +134,7 @@ nonzero_eigenvalues <- function(spectrum) {
 #' @param digits A whole number of significant digits.
 #' @export
 print.ridgecv_diagnosis <- function(x, digits = 4, ...) {
-  check_format(x)
+  x <- upgrade(x)
   ends <- short_number(range(x$eigenvalues), digits)
   writeLines(c(
     paste0(

@@ -21,7 +21,7 @@ ridge_slim <- function(object) {
   if (!inherits(object, c("ridgecv_fit", "ridgecv_cv"))) {
     fail("{.arg object} must come from {.fn ridge_fit} or {.fn ridge_cv}, not {describe(object)}.")
   }
-  check_format(object)
+  object <- upgrade(object)
   object$call <- NULL # do.call() puts the data themselves in it.
   if (inherits(object, "ridgecv_cv")) {
     object$held_out <- NULL

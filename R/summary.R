@@ -16,6 +16,7 @@
 #' @export
 summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
+  object <- upgrade(object)
   fit <- fit_at(object, lambda)
   if (!is.null(response)) fit <- select_response(fit, response)
   is_cv <- inherits(object, "ridgecv_cv")

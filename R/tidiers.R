@@ -84,7 +84,7 @@ tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda
 tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL) {
   if (!is.null(lambda)) return(tidy.ridgecv_fit(x, conf.int, conf.level, ..., lambda = lambda))
   check_tidy_dots(...)
-  check_format(x)
+  x <- upgrade(x)
   if (check_flag(conf.int, "conf.int")) {
     fail(c(
       "{.code conf.int = TRUE} is for coefficients, and without {.arg lambda} this is the curve.",
@@ -124,7 +124,7 @@ glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
 glance.ridgecv_cv <- function(x, ..., lambda = NULL) {
   if (!is.null(lambda)) return(glance.ridgecv_fit(x, ..., lambda = lambda))
   check_no_dots(...)
-  check_format(x)
+  x <- upgrade(x)
   best <- x$curve[rows_at(x, x$lambda_min), ]
   as_tidy_table(c(list(response = best$response), best[names(x$best)], list(
     lambda.min = x$lambda_min, lambda.1se = x$lambda_1se, error = best$error, std.error = best$se,

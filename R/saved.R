@@ -1,0 +1,36 @@
+# Raised whenever the fields of a released object change; see test-saved.R.
+format_version <- 2L
+
+# The object in the current format. Every method that takes a saved object starts here.
+upgrade <- function(object) {
+  version <- .subset2(object, "format_version")
+  if (version == format_version) return(object)
+  if (version > format_version) {
+    fail(c(
+      "This object has format {version}, but this ridgecv reads up to format {format_version}.",
+      i = "Update ridgecv."
+    ))
+  }
+  step <- switch(grep("^ridgecv_", class(object), value = TRUE)[1],
+    ridgecv_fit = fit_from_format_1, ridgecv_cv = cv_from_format_1,
+    ridgecv_moments = moments_from_format_1, identity
+  )
+  fields <- step(unclass(object))
+  fields$format_version <- format_version
+  structure(fields, class = class(object))
+}
+
+# Each step takes and returns a bare list.
+
+fit_from_format_1 <- function(fit) {
+  fit
+}
+
+cv_from_format_1 <- function(cv) {
+  cv$fit <- upgrade(cv$fit)
+  cv
+}
+
+moments_from_format_1 <- function(moments) {
+  moments
+}
