@@ -116,8 +116,15 @@ cv_heading <- function(cv) {
     model_title(cv$fit), data_line(cv$fit),
     paste("Tuned by", cv$scheme),
     paste0(candidates, ", scored by ", loss_label(cv$loss)),
-    if (length(best) > 0) paste("Best", paste(best, collapse = ", "))
+    if (length(best) > 0) paste("Best", paste(best, collapse = ", ")),
+    if (isTRUE(cv$best_1se$degree < cv$best$degree)) simpler_line(cv$best_1se)
   )
+}
+
+simpler_line <- function(choice) {
+  choice <- choice[lengths(choice) == 1] # Several responses have a penalty each.
+  values <- paste(names(choice), "=", vapply(choice, format, "", digits = 4), collapse = ", ")
+  paste("Simpler, and within one standard error (best_1se):", values)
 }
 
 best_value <- function(cv, name) {

@@ -53,9 +53,13 @@
 #'   * `fold_errors`: a matrix with one row per row of `curve` and one column per fold, in the order
 #'     of the sorted labels. `NULL` for `"loo"` and `"gcv"`.
 #'   * `lambda_min`, `lambda_1se`: the penalty of least error (ties go to the larger), and the
-#'     largest within one `se` of it. There is one of each per response.
+#'     largest within one `se` of it. There is one of each per response. glmnet's names
+#'     `lambda.min` and `lambda.1se` give the same.
 #'   * `best`: a list of the chosen values of the tuned parameters. Responses share them: they
 #'     minimise the mean of each response's error relative to its own best.
+#'   * `best_1se`, if `degree` is tuned: the same list for the lowest degree at which every response
+#'     comes within one `se` of its least error, with each one's largest such `lambda`. If there is
+#'     none, it holds `best` and `lambda_1se`.
 #'   * `fit`: the refit on all rows at `lambda_min`.
 #'   * `n_fits`: the hypotheses compared, which is folds times penalties.
 #'   * `held_out`, if `keep = TRUE`: a list of `row` and `fold` for each held-out row, sorted by

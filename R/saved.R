@@ -28,7 +28,7 @@ fit_from_format_1 <- function(fit) {
 
 cv_from_format_1 <- function(cv) {
   cv$fit <- upgrade(cv$fit)
-  cv
+  with_derived_choices(cv)
 }
 
 moments_from_format_1 <- function(moments) {

@@ -116,9 +116,13 @@ is sorted by response, then rising parameter, then falling \code{lambda}.
 \item \code{fold_errors}: a matrix with one row per row of \code{curve} and one column per fold, in the order
 of the sorted labels. \code{NULL} for \code{"loo"} and \code{"gcv"}.
 \item \code{lambda_min}, \code{lambda_1se}: the penalty of least error (ties go to the larger), and the
-largest within one \code{se} of it. There is one of each per response.
+largest within one \code{se} of it. There is one of each per response. glmnet's names
+\code{lambda.min} and \code{lambda.1se} give the same.
 \item \code{best}: a list of the chosen values of the tuned parameters. Responses share them: they
 minimise the mean of each response's error relative to its own best.
+\item \code{best_1se}, if \code{degree} is tuned: the same list for the lowest degree at which every response
+comes within one \code{se} of its least error, with each one's largest such \code{lambda}. If there is
+none, it holds \code{best} and \code{lambda_1se}.
 \item \code{fit}: the refit on all rows at \code{lambda_min}.
 \item \code{n_fits}: the hypotheses compared, which is folds times penalties.
 \item \code{held_out}, if \code{keep = TRUE}: a list of \code{row} and \code{fold} for each held-out row, sorted by
