@@ -90,7 +90,7 @@ frame_newdata <- function(blueprint, newdata) {
   }
   offset <- sum_offsets(blueprint, sources, "newdata", rows)
   list(
-    design = new_design(term_blocks(blueprint, values), rows), offset = offset,
+    design = new_design(term_blocks(blueprint, values), rows), offset = offset, values = values,
     row_names = if (is.null(blueprint$formula)) own_row_names(frame) else attr(frame, "row.names")
   )
 }

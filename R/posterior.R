@@ -5,24 +5,64 @@
 # `seen` spans the directions that the data inform. The second part is the prior's variance in the
 # others, and is left out if there are none or lambda is 0. `prior` is the diagonal `prior_scale`,
 # with the rows `free_response` for the free columns.
+#
+# The directions that only our coding of factors leaves open are in neither part: every solution
+# lies at right angles to them, whatever the data.
 
-posterior <- function(fit) {
+# With `sampling`, the covariance of the estimate over new draws of the noise instead.
+posterior <- function(fit, sampling = FALSE) {
   threads <- thread_count(fit$threads)
   parts <- from_core(core_spectrum(fit$problem, fit$lambda, threads))
+  parts <- c(parts, list(lambda = fit$lambda, intercept = fit$problem$intercept, threads = threads))
   is_penalised <- seq_along(parts$values) > parts$free
-  deviation <- 1 / sqrt(parts$values + fit$lambda * is_penalised)
-  unseen <- fit$lambda > 0 && parts$rank < sum(parts$prior_scale > 0) + length(parts$free_columns)
-  c(parts, list(
-    seen = parts$directions * rep(deviation, each = nrow(parts$directions)),
-    penalised = if (unseen) parts$directions[, is_penalised, drop = FALSE],
-    lambda = fit$lambda, intercept = fit$problem$intercept, threads = threads
-  ))
+  precision <- parts$values + fit$lambda * is_penalised
+  deviation <- if (sampling) sqrt(pmax(parts$values, 0)) / precision else 1 / sqrt(precision)
+  coded <- coded_directions(fit, parts)
+  directions <- without_directions(parts, coded)
+  parts$seen <- directions * rep(deviation, each = nrow(directions))
+  unseen <- sum(parts$prior_scale > 0) - (parts$rank - parts$free) - ncol(coded)
+  if (unseen > 0 && fit$lambda > 0 && !sampling) {
+    parts$penalised <- cbind(directions[, is_penalised, drop = FALSE], coded)
+  }
+  parts
+}
+
+# From slopes to the coordinates in which the prior is standard normal. Free columns have none.
+in_prior_units <- function(posterior, slopes) {
+  slopes / replace(posterior$prior_scale, posterior$prior_scale == 0, Inf)
+}
+
+# The coding's dependences as slopes, orthonormal in the prior's units.
+coded_directions <- function(fit, posterior) {
+  dependences <- coding_dependences(fit$inputs$blueprint)
+  is_broken <- colSums(dependences[fit$problem$penalty_factor == Inf, , drop = FALSE] != 0) > 0
+  if (all(is_broken)) return(dependences[, 0, drop = FALSE])
+  qr <- qr(in_prior_units(posterior, dependences[, !is_broken, drop = FALSE]))
+  basis <- qr.Q(qr)[, seq_len(qr$rank), drop = FALSE]
+  slopes <- posterior$prior_scale * basis
+  slopes[posterior$free_columns, ] <- posterior$free_response %*% basis
+  slopes
+}
+
+without_directions <- function(posterior, unwanted) {
+  if (ncol(unwanted) == 0) return(posterior$directions)
+  directions <- posterior$directions
+  threads <- posterior$threads
+  overlap <- fast_product(
+    t(in_prior_units(posterior, unwanted)), in_prior_units(posterior, directions), threads
+  )
+  directions - fast_product(unwanted, overlap, threads)
 }
 
 # (x - centre) %*% slopes, by the core.
 centred_product <- function(design, centre, slopes, threads = thread_count(NULL)) {
   solution <- list(centre = centre, slopes = slopes, level = numeric(ncol(slopes)))
   from_core(core_predict_linear(design, solution, threads))
+}
+
+# The sum of squares of each of its rows.
+row_squares <- function(design, centre, slopes, threads) {
+  from_core(core_row_squares(design, centre, slopes, threads))
 }
 
 # Stock R's %*% is slow on large matrices.
@@ -45,8 +85,7 @@ prior_root_of_slopes <- function(posterior, chosen) {
 # What is left of the rows of `prior` outside the directions that the data inform. Subtracting
 # before squaring keeps the digits of a small remainder, which 1 / lambda then inflates.
 unseen_root <- function(posterior, prior) {
-  scale <- posterior$prior_scale
-  basis <- posterior$penalised / replace(scale, scale == 0, Inf)
+  basis <- in_prior_units(posterior, posterior$penalised)
   threads <- posterior$threads
   rest <- prior - fast_product(fast_product(prior, basis, threads), t(basis), threads)
   is_rounding <- rowSums(abs(rest)) <= 1e-14 * rowSums(abs(prior))
@@ -55,7 +94,7 @@ unseen_root <- function(posterior, prior) {
 
 # The variance of each row's prediction. Training rows have no part that the data did not see.
 row_variances <- function(posterior, design, may_be_new) {
-  seen <- from_core(core_row_squares(design, posterior$centre, posterior$seen, posterior$threads))
+  seen <- row_squares(design, posterior$centre, posterior$seen, posterior$threads)
   if (!may_be_new || is.null(posterior$penalised)) return(posterior$intercept + seen)
   posterior$intercept + seen + unseen_row_variances(posterior, design)
 }
@@ -64,7 +103,7 @@ unseen_row_variances <- function(posterior, design) {
   columns <- length(posterior$centre)
   if (design$rows > columns) { # Then it is cheaper to project the slopes than the rows.
     root <- unseen_root(posterior, prior_root_of_slopes(posterior, seq_len(columns)))
-    return(from_core(core_row_squares(design, posterior$centre, root, posterior$threads)))
+    return(row_squares(design, posterior$centre, root, posterior$threads))
   }
   x <- dense_matrix(design) - rep(posterior$centre, each = design$rows)
   rowSums(unseen_root(posterior, prior_root(posterior, x))^2)
@@ -89,13 +128,16 @@ unseen_variances <- function(posterior, unit) {
   replace(left / posterior$lambda, doubtful, rowSums(root^2))
 }
 
+# The rows `chosen` of a square root of the covariance.
+slope_root <- function(posterior, chosen) {
+  seen <- posterior$seen[chosen, , drop = FALSE]
+  if (is.null(posterior$penalised)) return(seen)
+  cbind(seen, unseen_root(posterior, prior_root_of_slopes(posterior, chosen)))
+}
+
 # `unit` is sigma over the root of n.
 coefficient_covariance <- function(posterior, unit) {
-  root <- posterior$seen
-  if (!is.null(posterior$penalised)) {
-    prior <- prior_root_of_slopes(posterior, seq_len(nrow(root)))
-    root <- cbind(root, unseen_root(posterior, prior))
-  }
+  root <- slope_root(posterior, seq_along(posterior$centre))
   # The intercept is the prediction at the origin: the mean, less a combination of the slopes.
   if (posterior$intercept) {
     root <- cbind(c(1, numeric(nrow(root))), rbind(-posterior$centre %*% root, root))

@@ -14,33 +14,84 @@
 #'   square with no intercept), for comparing predictors, and the intercept at the columns' means.
 #' @param newdata A data frame, matrix or vector like the training data. `NULL` means the training
 #'   rows.
+#' @param type `"link"` or `"response"`, which are the same for a numeric response. Or `"terms"`,
+#'   for what each term adds to the prediction of a linear fit, as for [lm()].
 #' @param interval `"none"`, `"confidence"` or `"prediction"`; see [uncertainty].
 #' @param level A number between 0 and 1: the coverage of the interval.
-#' @param response A name or a position: the response that an interval is for, if there are several.
+#' @param response A name or a position: one response to predict. Intervals and `"terms"` need it
+#'   if there are several.
 #' @param ... Must be empty.
 #' @return `coef()` is on the original scale, with `(Intercept)` first. It is a named vector for one
 #'   penalty and one response; otherwise terms by penalties, terms by responses, or terms by
 #'   responses by penalties. The others have the same shapes, with rows in place of terms. With an
 #'   `interval`, `predict()` gives a matrix with the columns `fit`, `lwr` and `upr`.
+#'
+#'   `type = "terms"` gives a matrix of rows by terms, each with a weighted mean of 0 over the
+#'   training rows (if there is an intercept). A row's sum, plus the matrix's attribute `constant`
+#'   and any offset, is its prediction.
 #' @examples
 #' fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
 #' coef(fit, standardized = TRUE)
 #' predict(fit, mtcars[1:3, ], lambda = c(0.01, 1))
 #' predict(fit, mtcars[1:3, ], interval = "prediction")
+#' predict(fit, mtcars[1:3, ], type = "terms")
 #' head(residuals(fit))
 #' @export
-predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., interval = "none",
-                                level = 0.95, response = NULL) {
+predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type = "link",
+                                interval = "none", level = 0.95, response = NULL) {
   check_no_dots(...)
+  check_choice(type, "type", c("link", "response", "terms"))
   check_choice(interval, "interval", c("none", "confidence", "prediction"))
   fit <- fit_at(object, lambda)
+  if (!is.null(response)) fit <- select_response(fit, response)
+  if (interval != "none") check_has_interval(fit, newdata, type)
   new <- if (is.null(newdata)) training_rows(fit) else read_newdata(fit$inputs$blueprint, newdata)
-  values <- if (interval == "none") {
+  values <- if (type == "terms") {
+    predict_terms(one_target(fit, NULL, '{.code type = "terms"}'), new)
+  } else if (interval == "none") {
     shape_by_target(predict_design(fit, new$design, new$offset), fit, new$row_names)
   } else {
-    predict_interval(one_target(fit, response, "An interval"), new, interval, level)
+    predict_interval(exact_target(fit, NULL, "An interval"), new, interval, level)
   }
   if (is.null(newdata)) restore_excluded(values, fit) else values
+}
+
+check_has_interval <- function(fit, newdata, type) {
+  if (type == "terms") {
+    fail(c(
+      'There is no {.arg interval} for {.code type = "terms"}.',
+      i = "Leave out one of them. {.fn confint} has the intervals of the coefficients."
+    ))
+  }
+  if (!is.null(newdata) && is_kernel_fit(fit) && length(fit$problem$kernel) == 0) {
+    fail(c(
+      "An interval needs the kernel of each new row with itself, which a precomputed kernel lacks.",
+      i = "Give the kernel as a function, with {.fn kernel_custom}."
+    ))
+  }
+}
+
+# Rows by terms. A block of the design is either one term, or a matrix with a term in each column.
+predict_terms <- function(fit, new) {
+  check_linear(fit, '{.code type = "terms"}')
+  blueprint <- fit$inputs$blueprint
+  solution <- fit$solution
+  rows <- new$design$rows
+  widths <- blueprint$term_widths
+  widths <- c(widths, rep(1L, length(blueprint$names) - sum(widths)))
+  check_memory(24 * rows * length(widths), "The table of terms", "Give a few rows at a time.")
+  term <- rep(seq_along(widths), widths)
+  block <- rep(seq_along(new$design$blocks), vapply(new$design$blocks, block_width, 0L))
+  parts <- Map(function(x, own) {
+    x <- new_design(list(x), rows)
+    centre <- solution$centre[own]
+    slopes <- solution$slopes[own, , drop = FALSE]
+    if (all(term[own] == term[own[1]])) return(centred_product(x, centre, slopes))
+    t((t(dense_matrix(x)) - centre) * as.vector(slopes))
+  }, new$design$blocks, split(seq_along(block), block))
+  names <- list(new$row_names, blueprint$term_of[cumsum(widths)])
+  values <- matrix(as.double(unlist(parts)), rows, length(widths), dimnames = names)
+  structure(replace(values, is.na(values), NA), constant = solution$level)
 }
 
 #' @rdname predict.ridgecv_fit
@@ -98,6 +149,7 @@ check_linear <- function(fit, what) {
       i = "Use {.arg degree} for a curved fit that has them."
     ))
   }
+  invisible(fit)
 }
 
 term_names <- function(fit) {
@@ -167,7 +219,9 @@ shape_by_target <- function(values, fit, row_names) {
 # Puts back, as NA, the rows that na.exclude() took out.
 restore_excluded <- function(values, fit) {
   omitted <- fit$inputs$na_action
-  if (length(dim(values)) < 3) return(stats::naresid(omitted, values))
+  if (length(dim(values)) < 3) {
+    return(structure(stats::naresid(omitted, values), constant = attr(values, "constant")))
+  }
   rows <- stats::naresid(omitted, stats::setNames(seq_len(nrow(values)), rownames(values)))
   values <- values[rows, , , drop = FALSE]
   rownames(values) <- names(rows)

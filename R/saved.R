@@ -23,7 +23,7 @@ upgrade <- function(object) {
 # Each step takes and returns a bare list.
 
 fit_from_format_1 <- function(fit) {
-  fit
+  validate_solution(fit)
 }
 
 cv_from_format_1 <- function(cv) {

@@ -19,7 +19,7 @@ solve_fit <- function(fit, request) {
   fit$df_estimated <- solution$iterated
   fit$by_response <- by_response
   fit$problem$summaries <- solution$summaries
-  fit$solution <- solution[c("slopes", "intercept", "level", "centre", "scale", "expansion")]
+  fit$solution <- new_solution(solution)
   class(fit) <- "ridgecv_fit"
   fit
 }

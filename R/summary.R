@@ -9,8 +9,8 @@
 #'   penalty and one response, `coefficients` is a matrix of the estimates, their standard errors
 #'   (see [uncertainty]) and the slopes per SD. For a [ridge_cv()] result, `choices` holds the
 #'   chosen penalties and their errors. `print()` shows at most the 20 largest slopes per SD, and
-#'   `coef()` of the summary gives them all. Where `df` is an estimate, as on large sparse data,
-#'   there are no standard errors: [confint()] solves for them if the size allows.
+#'   `coef()` of the summary gives them all. Sparse data that are too large for an exact `df`
+#'   (see [ridgecv-limits]) get no `sigma` and no standard errors.
 #' @examples
 #' summary(ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1))
 #' @export
@@ -20,6 +20,7 @@ summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   fit <- fit_at(object, lambda)
   if (!is.null(response)) fit <- select_response(fit, response)
   is_cv <- inherits(object, "ridgecv_cv")
+  fit <- exact_if_possible(fit)
   fits <- fit_statistics(fit)
   structure(list(
     heading = if (is_cv) cv_heading(object) else c(model_title(fit), data_line(fit)),
@@ -59,15 +60,20 @@ print.ridgecv_summary <- function(x, digits = 4, ...) {
   invisible(x)
 }
 
+# A fit that is too large for an exact df keeps its estimate, and goes without what needs `n - df`.
+exact_if_possible <- function(fit) {
+  check_residual_sums(fit)
+  tryCatch(exact_fit(fit, "An exact df"), ridgecv_too_large = function(error) fit)
+}
+
 # One row per target.
 fit_statistics <- function(fit) {
   unexplained <- residual_norms(fit)
   responses <- fit$inputs$responses
-  per_target <- function(x) unname(if (fit$by_response) x else rep(x, each = length(responses)))
   total <- response_norms(fit)
   table <- data.frame(
-    lambda = per_target(fit$lambda), df = per_target(fit$df),
-    sigma = unexplained / sqrt(per_target(residual_df(fit))),
+    lambda = per_target(fit, fit$lambda), df = per_target(fit, fit$df),
+    sigma = unexplained / sqrt(per_target(fit, residual_df(fit))),
     r_squared = 1 - (unexplained / replace(total, total == 0, NA))^2
   )
   if (length(responses) > 1) cbind(response = responses, table) else table

@@ -67,7 +67,7 @@ split_columns <- function(x, names) {
 
 predicted_columns <- function(fit, newdata, interval, level) {
   if (interval == "none") return(list(.fitted = as.vector(predict(fit, newdata))))
-  stack_targets(fit, function(one) {
+  stack_targets(exact_fit(fit, "An interval"), function(one) {
     limits <- predict(one, newdata, interval = interval, level = level)
     split_columns(limits, c(".fitted", ".lower", ".upper"))
   })

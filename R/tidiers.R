@@ -32,8 +32,8 @@
 #'   * `tidy(cv)` is the error curve, as for `cv.glmnet()`, with `conf.low` and `conf.high` one
 #'     standard error either side. For the coefficients, use `tidy(cv, lambda = "min")`.
 #'   * `glance()` ends with `nobs`. For a fit it also has `deviance` (the residual sum of squares)
-#'     and `df.residual`. `logLik`, `AIC` and `BIC` are `NA` for a kernel fit, and for large sparse
-#'     data, where `df` (and so `sigma`) is an estimate.
+#'     and `df.residual`. What needs an exact `df` is `NA` for sparse data that are too large for
+#'     one; see [ridgecv-limits].
 #'   * `augment()` adds `.lower` and `.upper` for an `interval`. With `newdata`, there is a `.resid`
 #'     if the model has a formula and `newdata` holds its response.
 #'   * Several responses add `response`, and tuned parameters add a column each. In `augment()`,
@@ -104,8 +104,7 @@ tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda 
 #' @rawNamespace S3method(generics::glance, ridgecv_fit)
 glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
   check_no_dots(...)
-  fit <- fit_at(x, lambda)
-  check_residual_sums(fit)
+  fit <- exact_if_possible(fit_at(x, lambda))
   statistics <- fit_statistics(fit)
   as_tidy_table(c(
     target_table(fit),
@@ -164,9 +163,7 @@ check_tidy_dots <- function(..., exponentiate = FALSE) {
 }
 
 likelihood_columns <- function(fit) {
-  if (is_kernel_fit(fit) || fit$df_estimated) {
-    return(list(logLik = NA_real_, AIC = NA_real_, BIC = NA_real_))
-  }
+  if (fit$df_estimated) return(list(logLik = NA_real_, AIC = NA_real_, BIC = NA_real_))
   value <- logLik(fit)
   list(logLik = as.numeric(value), AIC = stats::AIC(value), BIC = stats::BIC(value))
 }

@@ -1,6 +1,6 @@
 #' Uncertainty of a ridge fit
 #'
-#' Standard errors, intervals, leverages and the likelihood, for a linear fit at one penalty. At
+#' Standard errors, intervals, leverages and the likelihood of a fit at one penalty. At
 #' `lambda = 0` they all equal those of [lm()] (for a factor's coefficients, given the same
 #' `contrasts`).
 #'
@@ -15,9 +15,8 @@
 #' that is much larger. It takes the penalty as given, and ignores that it may have been chosen from
 #' the same data. For these reasons there are no p-values.
 #'
-#' The prior alone limits the part of a coefficient that the data cannot see, such as the common
-#' level of all of a factor's columns. Their standard errors are therefore wide, while differences
-#' between levels, and predictions, are not affected.
+#' `vcov(type = "sampling")` answers another question: how much the estimate would vary if the noise
+#' were drawn again. It is smaller, because it leaves out the bias.
 #'
 #' At `lambda = 0` with dependent columns, they describe the smallest solution. The data alone put
 #' no limit on the coefficient of a column that others can replace, so do not read those singly.
@@ -27,12 +26,26 @@
 #' positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
 #' of that weight. `logLik()` has `trace + 1` degrees of freedom, so [AIC()] and [BIC()] work.
 #'
+#' @section Factors:
+#' A factor has a column for every level, so a level's coefficient is its distance from the average
+#' level, much as with [contr.sum()]. Its interval is for that distance.
+#'
+#' A level that training did not see is taken to be like those that it did. The interval of its row
+#' includes their spread, with as many degrees of freedom as there are levels, less one. With few
+#' levels it is therefore very wide, and with one it is `NaN`.
+#'
+#' @section Kernels:
+#' A kernel fit's intervals are those of the Gaussian process whose covariance is the kernel times
+#' `sigma^2 / (n * lambda)`, so with [kernel_rbf()] they widen away from the data. It has no slopes,
+#' and so no `vcov()` or `confint()`.
+#'
 #' @inheritParams predict.ridgecv_fit
-#' @param object,model A linear fit from [ridge_fit()] or [ridge_cv()].
+#' @param object,model A result of [ridge_fit()] or [ridge_cv()].
 #' @param lambda A number, or `NULL` for the fit's own penalty. For a [ridge_cv()] result, also
 #'   `"min"` or `"1se"`.
 #' @param response A name or a position: the response to use, if there are several.
 #' @param parm A vector of names or positions of coefficients. The default is all.
+#' @param type `"posterior"` or `"sampling"`.
 #' @param complete A logical, for the packages that pass it. No coefficient is ever `NA`, so it has
 #'   no effect.
 #' @return `vcov()` and `confint()` return matrices, `hatvalues()` one leverage per row of positive
@@ -49,13 +62,16 @@ NULL
 
 #' @rdname uncertainty
 #' @export
-vcov.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ..., complete = TRUE) {
+vcov.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ..., type = "posterior",
+                             complete = TRUE) {
   check_no_dots(...)
-  fit <- one_target(fit_at(object, lambda), response, "{.fn vcov}")
+  sampling <- check_choice(type, "type", c("posterior", "sampling")) == "sampling"
+  fit <- exact_target(check_linear(fit_at(object, lambda), "{.fn vcov}"), response, "{.fn vcov}")
   names <- term_names(fit)
   remedy <- "Use {.fn confint} or {.fn summary}, which need only its diagonal."
   check_memory(32 * length(names)^2, "This covariance matrix", remedy)
-  covariance <- coefficient_covariance(posterior(fit), residual_sd(fit) / sqrt(nobs(fit)))
+  unit <- residual_sd(fit) / sqrt(nobs(fit))
+  covariance <- coefficient_covariance(posterior(fit, sampling), unit)
   dimnames(covariance) <- list(names, names)
   covariance
 }
@@ -65,7 +81,8 @@ vcov.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ..., comple
 confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL,
                                 response = NULL, ...) {
   check_no_dots(...)
-  fit <- one_target(fit_at(object, lambda), response, "{.fn confint}")
+  fit <- check_linear(fit_at(object, lambda), "{.fn confint}")
+  fit <- exact_target(fit, response, "{.fn confint}")
   limits <- coef(fit) + outer(standard_errors(fit), c(-1, 1) * t_quantile(fit, level))
   percent <- format(100 * (1 + c(-1, 1) * level) / 2, trim = TRUE, scientific = FALSE, digits = 3)
   dimnames(limits) <- list(term_names(fit), paste(percent, "%"))
@@ -79,10 +96,10 @@ confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL
 #' @export
 hatvalues.ridgecv_fit <- function(model, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- one_target(fit_at(model, lambda), response, "{.fn hatvalues}")
+  fit <- exact_target(fit_at(model, lambda), response, "{.fn hatvalues}")
   rows <- training_rows(fit)
   shares <- (fit$problem$weights %||% rep(1, rows$design$rows)) / nobs(fit)
-  leverage <- shares * row_variances(posterior(fit), rows$design, FALSE)
+  leverage <- shares * prediction_variances(fit, rows$design, FALSE)
   leverage <- restore_excluded(stats::setNames(leverage, rows$row_names), fit)
   # As in lm(), an excluded row has leverage 0, and a row of weight 0 is left out.
   shares <- restore_excluded(shares, fit)
@@ -93,7 +110,7 @@ hatvalues.ridgecv_fit <- function(model, lambda = NULL, response = NULL, ...) {
 #' @export
 logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- one_target(fit_at(object, lambda), response, "{.fn logLik}")
+  fit <- exact_target(fit_at(object, lambda), response, "{.fn logLik}")
   n <- nobs(fit)
   weights <- fit$problem$weights %||% 1
   log_variance <- 2 * log(residual_norms(fit)) - log(n)
@@ -106,14 +123,14 @@ logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
 #' @export
 sigma.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  residual_sd(one_target(fit_at(object, lambda), response, "{.fn sigma}"))
+  residual_sd(exact_target(fit_at(object, lambda), response, "{.fn sigma}"))
 }
 
 #' @rdname uncertainty
 #' @export
 df.residual.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- one_target(fit_at(object, lambda), response, "{.fn df.residual}")
+  fit <- exact_target(fit_at(object, lambda), response, "{.fn df.residual}")
   nobs(fit) - hat_trace(fit)
 }
 
@@ -141,55 +158,18 @@ logLik.ridgecv_cv <- logLik.ridgecv_fit
 #' @export
 sigma.ridgecv_cv <- sigma.ridgecv_fit
 
-response_position <- function(responses, response) {
-  position <- if (is.character(response)) match(response, responses) else response
-  if (!is_number(position) || !position %in% seq_along(responses)) {
-    fail("{.arg response} must be one of {.val {responses}} or its position,
-          not {describe(response)}.")
-  }
-  position
-}
-
-# A linear fit at one penalty, cut down to one response, and with an exact df.
-one_target <- function(fit, response, what) {
-  check_linear(fit, what)
-  if (length(fit$lambda) > 1 && !fit$by_response) {
-    fail(c(
-      paste(what, "needs one penalty, and there are {length(fit$lambda)}."),
-      i = "Give one {.arg lambda}."
-    ))
-  }
-  responses <- fit$inputs$responses
-  if (length(responses) > 1 && is.null(response)) {
-    fail(c(
-      paste(what, "needs one response, and there are {length(responses)}."),
-      i = "Choose a {.arg response}."
-    ))
-  }
+# One target, with the exact df that `n - df` needs.
+exact_target <- function(fit, response, what) {
   check_residual_sums(fit)
-  exact_fit(select_response(fit, response %||% 1), cli::format_inline(what))
-}
-
-select_response <- function(fit, response) {
-  r <- response_position(fit$inputs$responses, response)
-  count <- length(fit$inputs$responses)
-  if (count == 1) return(fit)
-  own <- seq(r, length(fit$solution$level), by = count)
-  fit$solution$slopes <- fit$solution$slopes[, own, drop = FALSE]
-  fit$solution[c("intercept", "level")] <- lapply(fit$solution[c("intercept", "level")], `[`, own)
-  if (fit$by_response) fit[c("lambda", "df")] <- list(fit$lambda[[r]], fit$df[[r]])
-  fit$by_response <- FALSE
-  fit$inputs$responses <- fit$inputs$responses[r]
-  fit$inputs$y <- fit$inputs$y[, r]
-  fit$problem$y <- fit$problem$y[, r]
-  fit$problem$summaries <- if (is_slim(fit)) summaries_of_response(fit$problem, r) else list()
-  fit
+  exact_fit(one_target(fit, response, what), cli::format_inline(what))
 }
 
 hat_trace <- function(fit) fit$df + fit$problem$intercept
 
+# The difference would magnify the error of an estimated df.
 residual_df <- function(fit) {
   spare <- nobs(fit) - hat_trace(fit)
+  if (fit$df_estimated) return(spare + NA)
   replace(spare, spare < 1e-9, NaN)
 }
 
@@ -217,11 +197,34 @@ standard_errors <- function(fit, sigma = residual_sd(fit)) {
   sigma / sqrt(nobs(fit)) * coefficient_sds(posterior(fit))
 }
 
+# In units of sigma^2 / n.
+prediction_variances <- function(fit, design, may_be_new, linear = posterior(fit)) {
+  if (is_kernel_fit(fit)) return(kernel_variances(fit, design, may_be_new))
+  row_variances(linear, design, may_be_new)
+}
+
+# Each row's `estimate`, with the `sd` and `df` of its t distribution.
+predictive_distribution <- function(fit, new, with_noise) {
+  linear <- if (!is_kernel_fit(fit)) posterior(fit)
+  sigma <- residual_sd(fit)
+  variances <- prediction_variances(fit, new$design, TRUE, linear) / nobs(fit) + with_noise
+  own <- list(sd = sigma * sqrt(variances), df = residual_df(fit))
+  total <- Reduce(add_spreads, unseen_level_spreads(fit, new, linear, sigma), own)
+  c(list(estimate = predict_design(fit, new$design, new$offset)[, 1]), total)
+}
+
+# The sum of two independent errors, with Satterthwaite's (1946) degrees of freedom.
+add_spreads <- function(a, b) {
+  sd <- Mod(complex(real = a$sd, imaginary = b$sd)) # Squares could overflow.
+  df <- 1 / ((a$sd / sd)^4 / a$df + (b$sd / sd)^4 / b$df)
+  list(sd = sd, df = ifelse(b$sd == 0, a$df, df))
+}
+
 predict_interval <- function(fit, new, interval, level) {
-  estimate <- predict_design(fit, new$design, new$offset)[, 1]
-  spread <- row_variances(posterior(fit), new$design, TRUE) / nobs(fit) + (interval == "prediction")
-  half <- t_quantile(fit, level) * residual_sd(fit) * sqrt(spread)
-  limits <- cbind(fit = estimate, lwr = estimate - half, upr = estimate + half)
+  probability <- (1 + check_share(level, "level")) / 2
+  row <- predictive_distribution(fit, new, interval == "prediction")
+  half <- stats::qt(probability, row$df) * row$sd
+  limits <- cbind(fit = row$estimate, lwr = row$estimate - half, upr = row$estimate + half)
   rownames(limits) <- new$row_names
   limits
 }

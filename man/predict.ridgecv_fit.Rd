@@ -16,6 +16,7 @@
   newdata = NULL,
   lambda = NULL,
   ...,
+  type = "link",
   interval = "none",
   level = 0.95,
   response = NULL
@@ -32,6 +33,7 @@
   newdata = NULL,
   lambda = NULL,
   ...,
+  type = "link",
   interval = "none",
   level = 0.95,
   response = NULL
@@ -54,11 +56,15 @@ result, also \code{"min"} (the default) or \code{"1se"}.}
 
 \item{...}{Must be empty.}
 
+\item{type}{\code{"link"} or \code{"response"}, which are the same for a numeric response. Or \code{"terms"},
+for what each term adds to the prediction of a linear fit, as for \code{\link[=lm]{lm()}}.}
+
 \item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}; see \link{uncertainty}.}
 
 \item{level}{A number between 0 and 1: the coverage of the interval.}
 
-\item{response}{A name or a position: the response that an interval is for, if there are several.}
+\item{response}{A name or a position: one response to predict. Intervals and \code{"terms"} need it
+if there are several.}
 
 \item{standardized}{A logical. \code{TRUE} gives the slopes per SD of each column (per root mean
 square with no intercept), for comparing predictors, and the intercept at the columns' means.}
@@ -68,6 +74,10 @@ square with no intercept), for comparing predictors, and the intercept at the co
 penalty and one response; otherwise terms by penalties, terms by responses, or terms by
 responses by penalties. The others have the same shapes, with rows in place of terms. With an
 \code{interval}, \code{predict()} gives a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
+
+\code{type = "terms"} gives a matrix of rows by terms, each with a weighted mean of 0 over the
+training rows (if there is an intercept). A row's sum, plus the matrix's attribute \code{constant}
+and any offset, is its prediction.
 }
 \description{
 All of these take any \code{lambda}, and solve for it exactly: nothing is interpolated. For a
@@ -83,5 +93,6 @@ fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
 coef(fit, standardized = TRUE)
 predict(fit, mtcars[1:3, ], lambda = c(0.01, 1))
 predict(fit, mtcars[1:3, ], interval = "prediction")
+predict(fit, mtcars[1:3, ], type = "terms")
 head(residuals(fit))
 }

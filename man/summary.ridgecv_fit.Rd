@@ -25,8 +25,8 @@ residual SD \code{sigma} and \code{r_squared} of each penalty and response. For 
 penalty and one response, \code{coefficients} is a matrix of the estimates, their standard errors
 (see \link{uncertainty}) and the slopes per SD. For a \code{\link[=ridge_cv]{ridge_cv()}} result, \code{choices} holds the
 chosen penalties and their errors. \code{print()} shows at most the 20 largest slopes per SD, and
-\code{coef()} of the summary gives them all. Where \code{df} is an estimate, as on large sparse data,
-there are no standard errors: \code{\link[=confint]{confint()}} solves for them if the size allows.
+\code{coef()} of the summary gives them all. Sparse data that are too large for an exact \code{df}
+(see \link{ridgecv-limits}) get no \code{sigma} and no standard errors.
 }
 \description{
 Shows how well a model fits its training rows, and its coefficients with their standard errors.

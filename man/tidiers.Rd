@@ -76,8 +76,8 @@ coefficients are its dual weights, one for each training row or landmark.
 \item \code{tidy(cv)} is the error curve, as for \code{cv.glmnet()}, with \code{conf.low} and \code{conf.high} one
 standard error either side. For the coefficients, use \code{tidy(cv, lambda = "min")}.
 \item \code{glance()} ends with \code{nobs}. For a fit it also has \code{deviance} (the residual sum of squares)
-and \code{df.residual}. \code{logLik}, \code{AIC} and \code{BIC} are \code{NA} for a kernel fit, and for large sparse
-data, where \code{df} (and so \code{sigma}) is an estimate.
+and \code{df.residual}. What needs an exact \code{df} is \code{NA} for sparse data that are too large for
+one; see \link{ridgecv-limits}.
 \item \code{augment()} adds \code{.lower} and \code{.upper} for an \code{interval}. With \code{newdata}, there is a \code{.resid}
 if the model has a formula and \code{newdata} holds its response.
 \item Several responses add \code{response}, and tuned parameters add a column each. In \code{augment()},

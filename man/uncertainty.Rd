@@ -16,7 +16,14 @@
 \alias{sigma.ridgecv_cv}
 \title{Uncertainty of a ridge fit}
 \usage{
-\method{vcov}{ridgecv_fit}(object, lambda = NULL, response = NULL, ..., complete = TRUE)
+\method{vcov}{ridgecv_fit}(
+  object,
+  lambda = NULL,
+  response = NULL,
+  ...,
+  type = "posterior",
+  complete = TRUE
+)
 
 \method{confint}{ridgecv_fit}(object, parm = NULL, level = 0.95, lambda = NULL, response = NULL, ...)
 
@@ -30,7 +37,14 @@
 
 \method{df.residual}{ridgecv_cv}(object, lambda = NULL, response = NULL, ...)
 
-\method{vcov}{ridgecv_cv}(object, lambda = NULL, response = NULL, ..., complete = TRUE)
+\method{vcov}{ridgecv_cv}(
+  object,
+  lambda = NULL,
+  response = NULL,
+  ...,
+  type = "posterior",
+  complete = TRUE
+)
 
 \method{confint}{ridgecv_cv}(object, parm = NULL, level = 0.95, lambda = NULL, response = NULL, ...)
 
@@ -41,7 +55,7 @@
 \method{sigma}{ridgecv_cv}(object, lambda = NULL, response = NULL, ...)
 }
 \arguments{
-\item{object, model}{A linear fit from \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}.}
+\item{object, model}{A result of \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}.}
 
 \item{lambda}{A number, or \code{NULL} for the fit's own penalty. For a \code{\link[=ridge_cv]{ridge_cv()}} result, also
 \code{"min"} or \code{"1se"}.}
@@ -49,6 +63,8 @@
 \item{response}{A name or a position: the response to use, if there are several.}
 
 \item{...}{Must be empty.}
+
+\item{type}{\code{"posterior"} or \code{"sampling"}.}
 
 \item{complete}{A logical, for the packages that pass it. No coefficient is ever \code{NA}, so it has
 no effect.}
@@ -62,7 +78,7 @@ no effect.}
 weight, \code{sigma()} and \code{df.residual()} a number, and \code{logLik()} an object of class \code{logLik}.
 }
 \description{
-Standard errors, intervals, leverages and the likelihood, for a linear fit at one penalty. At
+Standard errors, intervals, leverages and the likelihood of a fit at one penalty. At
 \code{lambda = 0} they all equal those of \code{\link[=lm]{lm()}} (for a factor's coefficients, given the same
 \code{contrasts}).
 }
@@ -78,9 +94,8 @@ about 95\% on average over coefficients of the size that the penalty expects, an
 that is much larger. It takes the penalty as given, and ignores that it may have been chosen from
 the same data. For these reasons there are no p-values.
 
-The prior alone limits the part of a coefficient that the data cannot see, such as the common
-level of all of a factor's columns. Their standard errors are therefore wide, while differences
-between levels, and predictions, are not affected.
+\code{vcov(type = "sampling")} answers another question: how much the estimate would vary if the noise
+were drawn again. It is smaller, because it leaves out the bias.
 
 At \code{lambda = 0} with dependent columns, they describe the smallest solution. The data alone put
 no limit on the coefficient of a column that others can replace, so do not read those singly.
@@ -89,6 +104,23 @@ no limit on the coefficient of a column that others can replace, so do not read 
 intervals use the t distribution on \code{n - trace} degrees of freedom. \code{n} counts the rows of
 positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
 of that weight. \code{logLik()} has \code{trace + 1} degrees of freedom, so \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work.
+}
+
+\section{Factors}{
+
+A factor has a column for every level, so a level's coefficient is its distance from the average
+level, much as with \code{\link[=contr.sum]{contr.sum()}}. Its interval is for that distance.
+
+A level that training did not see is taken to be like those that it did. The interval of its row
+includes their spread, with as many degrees of freedom as there are levels, less one. With few
+levels it is therefore very wide, and with one it is \code{NaN}.
+}
+
+\section{Kernels}{
+
+A kernel fit's intervals are those of the Gaussian process whose covariance is the kernel times
+\code{sigma^2 / (n * lambda)}, so with \code{\link[=kernel_rbf]{kernel_rbf()}} they widen away from the data. It has no slopes,
+and so no \code{vcov()} or \code{confint()}.
 }
 
 \examples{

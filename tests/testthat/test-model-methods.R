@@ -104,3 +104,24 @@ test_that("update() works where the package is not attached", {
   refit <- eval(as.call(list(update, fit, lambda = 0)), new.env(parent = baseenv()))
   expect_equal(coef(refit), coef(lm(mpg ~ wt, mtcars)))
 })
+
+test_that("each term's contribution is lm()'s, and they add up to the prediction", {
+  d <- transform(mtcars, cyl = factor(cyl), wt = replace(wt, 3, NA))
+  for (formula in list(mpg ~ cyl + poly(hp, 2) + wt:qsec, mpg ~ wt + hp - 1)) {
+    fit <- ridge_fit(formula, d, 0, na.action = na.exclude)
+    model <- lm(formula, d, na.action = na.exclude)
+    expect_equal(predict(fit, d, type = "terms"), predict(model, d, type = "terms"))
+    expect_equal(predict(fit, type = "terms")[-3, ], predict(model, type = "terms")[-3, ])
+    expect_equal(attr(predict(fit, type = "terms"), "constant"), fit$solution$level)
+  }
+  x <- as.matrix(mtcars[c("wt", "hp")])
+  for (fit in list(ridge_fit(x, d$mpg, 0.1, degree = 2), ridge_cv(x, d$mpg, weights = d$carb))) {
+    terms <- predict(fit, x, type = "terms")
+    expect_identical(colnames(terms), names(coef(fit))[-1])
+    expect_equal(rowSums(terms) + attr(terms, "constant"), predict(fit, x, type = "response"))
+  }
+  expect_identical(dim(predict(ridge_fit(mpg ~ 1, d, 1), type = "terms")), c(32L, 0L))
+  expect_refused(predict(fit, lambda = 1:2, type = "terms"), "needs one penalty")
+  expect_refused(predict(fit, type = "terms", interval = "confidence"), "no `interval`")
+  expect_refused(predict(ridge_fit(x, d$mpg, 1, kernel = kernel_rbf()), type = "terms"), "kernel")
+})

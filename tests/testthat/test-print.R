@@ -40,9 +40,10 @@ test_that("landmarks and an estimated df are named, and a slim fit still prints"
   set.seed(1)
   fit <- ridge_fit(mpg ~ wt, cars, 0.1, kernel = kernel_rbf(), landmarks = 8)
   expect_output(print(ridge_slim(fit)), "rbf(gamma = 1), on 8 landmarks", fixed = TRUE)
-  fit <- ridge_fit(data.frame(g = gl(2100, 2)), rnorm(4200), 1)
+  fit <- ridge_fit(data.frame(g = gl(10100, 2)), rnorm(20200), 1)
   expect_output(print(fit), "df is an estimate")
   expect_output(print(summary(fit)), "Estimate +Per SD")
+  expect_identical(summary(fit)$fits$sigma, NA_real_)
 })
 
 test_that("many long names give a short table within the width", {

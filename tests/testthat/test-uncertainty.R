@@ -68,7 +68,7 @@ test_that("above 0 the covariance is mgcv's, with factors and free columns", {
       penalty <- list(x = list(diag(factors * oracle_spread(x, w, TRUE)^2), sp = 32 * 0.3))
       model <- mgcv::gam(cars$mpg ~ x, weights = w, paraPen = penalty)
       expect_close(coef(fit), coef(model))
-      expect_close(vcov(fit), vcov(model))
+      expect_close(vcov(fit)[2:3, 2:3], vcov(model)[2:3, 2:3]) # mgcv has the factor's dependence.
       expect_close(hatvalues(fit), model$hat)
       expect_close(c(AIC(fit), sigma(fit)^2), c(AIC(model), model$sig2))
       limits <- predict(fit, interval = "confidence")
@@ -98,6 +98,8 @@ test_that("the covariance follows its formula, on wide and dependent columns too
         variance <- sum(w * residuals(fit)^2) / (n - sum(leverage))
         expect_close(hatvalues(fit), leverage)
         expect_close(vcov(fit), variance * inverse)
+        sandwich <- inverse %*% crossprod(x, w * x) %*% inverse
+        expect_close(vcov(fit, type = "sampling"), variance * sandwich)
         expect_digits(coef(summary(fit))[, 2], sqrt(variance * diag(inverse)), 8)
         spread <- variance * (1 + rowSums(cbind(ones, new) %*% inverse * cbind(ones, new)))
         limits <- predict(fit, new, interval = "prediction")
@@ -171,7 +173,9 @@ test_that("a fit that iterated is solved directly, and a slim one says that it n
   fit <- ridge_fit(y ~ g - 1, d, 1, standardize = FALSE)
   expect_true(fit$df_estimated)
   # Each level's mean of 2 rows shrinks by 2 / (2 + n lambda).
-  expect_digits(df.residual(fit), 4002 - 2001 * 2 / 4004, 10)
+  spare <- 4002 - 2001 * 2 / 4004
+  expect_digits(df.residual(fit), spare, 10)
+  expect_digits(glance.ridgecv_fit(fit)$sigma, sqrt(deviance(fit) / spare), 10)
   slim <- ridge_slim(ridge_fit(mpg ~ wt, cars, 0.1))
   for (method in c(vcov, confint, hatvalues, sigma, logLik, summary)) {
     expect_refused(method(slim), "training rows")
