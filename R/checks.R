@@ -78,3 +78,13 @@ check_one_per_row <- function(x, name, rows) {
   }
   x
 }
+
+# A function, which may be given by its name.
+as_function <- function(f, argument) {
+  is_name <- rlang::is_string(f) && nzchar(f)
+  found <- if (is_name) get0(f, asNamespace("stats"), mode = "function") else f
+  if (!is.function(found)) {
+    fail("{.arg {argument}} must be a function or the name of one, not {describe(f)}.")
+  }
+  found
+}

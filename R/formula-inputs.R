@@ -11,8 +11,8 @@ formula_inputs <- function(formula, data, quosures, intercept, contrasts, na_act
 look_up_rows <- function(quosures, data) {
   list(
     weights = look_up(quosures$weights, data, "weights"),
-    folds = Map(look_up, quosures$folds, list(data), names(quosures$folds)),
-    subset = look_up(quosures$subset, data, "subset")
+    folds = Map(look_up, quosures$folds, list(data), names(quosures$folds), list(read_labels)),
+    subset = look_up(quosures$subset, data, "subset", read_labels)
   )
 }
 
@@ -23,6 +23,7 @@ blueprint_inputs <- function(blueprint, data, given, contrasts, na_action, is_ch
   y <- formula_value(blueprint$response, data, formula)
   given_rows <- NROW(y)
   check_some_rows(given_rows, "data")
+  blueprint$response_unit <- response_unit(y)
   y <- read_response(y, label)
   values <- training_values(blueprint, data, given_rows)
   extras <- list(y = y)
@@ -53,19 +54,9 @@ blueprint_inputs <- function(blueprint, data, given, contrasts, na_action, is_ch
   ))
 }
 
-# cbind() names only the columns that are plain names.
-formula_response_names <- function(y, left) {
-  if (operator_of(left) != "cbind" || length(left) != NCOL(y) + 1) {
-    return(response_names(y, variable_label(left)))
-  }
-  written <- vapply(left, variable_label, "", USE.NAMES = FALSE)[-1]
-  given <- colnames(y) %||% written
-  ifelse(nzchar(given), given, written)
-}
-
-look_up <- function(quosure, data, argument) {
+look_up <- function(quosure, data, argument, read = read_column) {
   if (!rlang::quo_is_symbolic(quosure)) return(rlang::quo_get_expr(quosure))
-  evaluate_in(rlang::quo_squash(quosure), data, rlang::quo_get_env(quosure), argument)
+  evaluate_in(rlang::quo_squash(quosure), data, rlang::quo_get_env(quosure), argument, read = read)
 }
 
 formula_value <- function(expression, data, formula) {
@@ -98,7 +89,7 @@ columns_in_roles <- function(quosures, values, data) {
   roles <- unlist(lapply(seq_along(values), role), recursive = FALSE)
   if (length(roles) == 0) return(character())
   is_same <- function(column, value) {
-    identical(column, value) ||
+    identical(read_column(column), read_column(value)) ||
       (is.factor(value) && identical(as.character(column), as.character(value)))
   }
   roles <- roles[names(roles) %in% names(data)]
@@ -110,7 +101,7 @@ training_values <- function(blueprint, data, rows) {
   for (name in blueprint$removed) formula_value(name, data, blueprint$formula)
   values <- vector("list", length(blueprint$labels))
   computed <- is.na(blueprint$sources)
-  values[!computed] <- .subset(data, blueprint$sources[!computed])
+  values[!computed] <- read_columns(.subset(data, blueprint$sources[!computed]))
   recipes <- blueprint$expressions[computed]
   values[computed] <- lapply(recipes, function(recipe) {
     if (lacks_points(recipe, data)) return(rep(NA, rows))

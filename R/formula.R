@@ -89,15 +89,35 @@ changed_formula <- function(old, change) {
 }
 
 # `label` is what the user wrote, where `expression` has since gained what it learnt in training.
-evaluate_in <- function(expression, data, env, argument, label = variable_label(expression)) {
-  withCallingHandlers(eval(expression, data, env), error = function(error) {
+# Each variable passes through `read` first.
+evaluate_in <- function(expression, data, env, argument, label = variable_label(expression),
+                        read = if (makes_labels(expression)) read_labels else read_column) {
+  report <- function(error) {
     if (inherits(error, "ridgecv_error")) return()
     fail(c(
       "Could not find or compute {.code {label}} {if (endsWith(argument, 'data')) 'from' else 'for'}
        {.arg {argument}}.",
       x = "{conditionMessage(error)}"
     ))
+  }
+  withCallingHandlers(error = report, if (is.call(expression)) {
+    eval(expression, data_mask(all.vars(expression), data, env, read))
+  } else {
+    read(eval(expression, data, env))
   })
+}
+
+makes_labels <- function(expression) {
+  operator_of(expression) %in% c("factor", "as.factor", "ordered", "as.character", "interaction")
+}
+
+# The variables are read when they are asked for, since a name in a call need not be one.
+data_mask <- function(names, data, env, read) {
+  columns <- environment(eval(quote(function() NULL), data, env))
+  mask <- new.env(parent = columns)
+  bind <- function(name) delayedAssign(name, read(eval(as.name(name), columns)), assign.env = mask)
+  for (name in names[!startsWith(names, "..")]) bind(name)
+  mask
 }
 
 sum_offsets <- function(blueprint, data, argument, rows) {
@@ -105,6 +125,6 @@ sum_offsets <- function(blueprint, data, argument, rows) {
   Reduce(`+`, lapply(blueprint$offsets, function(offset) {
     if (length(offset) != 2) fail_term(offset, "Give {.fn offset} one value for each row.")
     value <- evaluate_in(offset[[2]], data, environment(blueprint$formula), argument)
-    as_column(value, variable_label(offset), rows)
+    read_offset(value, blueprint$response_unit, variable_label(offset), rows)
   }))
 }

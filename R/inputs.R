@@ -67,6 +67,7 @@ direct_inputs <- function(x, y, weights, intercept, contrasts, is_chunk = FALSE)
   frame <- if (!is.matrix(x)) direct_frame(x)
   rows <- if (is.null(frame)) NROW(x) else frame_rows(frame)
   check_some_rows(rows, "x")
+  unit <- response_unit(y)
   y <- read_response(check_one_per_row(y, "y", rows), "y")
   if (!is.null(frame)) y <- own_rows(list(y), NULL, x)[[1]]
   given_weights <- if (!is.null(weights)) as_column(weights, "weights", rows)
@@ -77,6 +78,8 @@ direct_inputs <- function(x, y, weights, intercept, contrasts, is_chunk = FALSE)
   } else {
     learn_frame(frame, rows, present_rows(weights), intercept, contrasts, is_chunk)
   }
+  inputs$blueprint$response_unit <- unit
+  if (!is.null(inputs$outline)) inputs$outline$response_unit <- unit
   if (is_chunk) inputs$given_weights <- given_weights
   c(inputs, list(
     y = y, responses = response_names(y, "y"), weights = weights, given_rows = rows,
@@ -102,12 +105,13 @@ frame_names <- function(frame) filled_names(names(frame), length(frame), "x")
 
 learn_frame <- function(frame, rows, present, intercept, contrasts, is_chunk) {
   labels <- frame_names(frame)
-  values <- own_rows(unname(.subset(frame, seq_along(labels))), NULL, frame)
+  values <- own_rows(read_columns(unname(.subset(frame, seq_along(labels)))), NULL, frame)
   check_variable_rows(values, labels, rows)
   blueprint <- list(
     labels = labels, keys = make.unique(labels), members = as.list(seq_along(labels)),
     contrasted = rep(list(TRUE), length(labels)), intercept = intercept
   )
+  blueprint$units <- learn_units(stats::setNames(values, blueprint$keys))
   learn_terms(blueprint, values, rows, present, contrasts, NULL, is_chunk)
 }
 
@@ -119,6 +123,7 @@ check_variable_rows <- function(values, labels, rows) {
 }
 
 learn_matrix <- function(x, intercept) {
+  units <- learn_units(list(x = x))
   if (!is_plain_number(x) || length(dim(x)) > 2) x <- as_numbers(x, "x")
   given <- dimnames(x)[2][[1]]
   names <- filled_names(given, NCOL(x), "x")
@@ -126,7 +131,7 @@ learn_matrix <- function(x, intercept) {
   list(
     blueprint = list(
       names = names, term_of = names, redundant = no, is_level = no, intercept = intercept,
-      given_names = given, matrix_width = length(names)
+      given_names = given, matrix_width = length(names), units = units
     ),
     design = new_design(list(x), NROW(x))
   )
@@ -167,24 +172,6 @@ check_some_rows <- function(rows, argument) {
 fail_no_rows <- function(message, dropped = 0, envir = parent.frame()) {
   fail(message, envir, "ridgecv_no_rows", dropped = dropped)
 }
-
-read_response <- function(y, label) {
-  if (is_plain_number(y) && is.null(dim(y))) return(y)
-  if (is.data.frame(y)) {
-    for (k in which(vapply(y, is_text, NA))) read_response(y[[k]], names(y)[k])
-  }
-  if (is_text(y)) {
-    fail(c(
-      "The response {.field {label}} is {if (is.factor(y)) 'a factor' else 'text'}, but ridge
-       regression needs numbers.",
-      i = "Convert numbers that were read as text, or code two classes as 0 and 1."
-    ))
-  }
-  if (NCOL(y) == 0) fail("The response {.field {label}} has no columns.")
-  as_numbers(if (inherits(y, "Matrix")) as.matrix(y) else y, label)
-}
-
-response_names <- function(y, label) filled_names(if (is.matrix(y)) colnames(y), NCOL(y), label)
 
 # Those of the rows in `kept`, rescaled to a mean of 1 over the rows that count. Equal weights are
 # no weights.

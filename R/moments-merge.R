@@ -155,6 +155,7 @@ merge_settings <- function(moments) {
     responses = moments$responses,
     columns = if (is_matrix) outline$names else term_labels(outline),
     `types of column` = paste0(outline$labels, " (", outline$kinds, ")"),
+    units = unlist(lapply(c(outline$units, list(outline$response_unit)), as.character)),
     `matrix columns` = as.character(c(outline$widths, unlist(outline$column_names))),
     offsets = if (length(outline$offsets) == 0) "none" else spelt(outline$offsets),
     `computed terms` = spelt(Filter(is.call, c(outline$response, outline$expressions))),

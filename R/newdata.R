@@ -11,6 +11,8 @@ read_newdata <- function(blueprint, newdata) {
 
 matrix_newdata <- function(blueprint, newdata) {
   width <- blueprint$matrix_width
+  unit <- blueprint$units$x
+  if (!is.list(newdata)) newdata <- in_training_units(list(x = newdata), blueprint$units)$x
   newdata <- vector_as_row(newdata, blueprint)
   if (is.list(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
   newdata <- match_by_name(blueprint, newdata)
@@ -21,7 +23,7 @@ matrix_newdata <- function(blueprint, newdata) {
     ))
   }
   blocks <- if (is.data.frame(newdata)) {
-    Map(encode_by_value, newdata, names(newdata))
+    Map(encode_by_value, newdata, names(newdata), list(unit))
   } else if (is.character(newdata) && is.matrix(newdata)) {
     fail_not_numbers(newdata, "newdata")
   } else {
@@ -37,7 +39,8 @@ vector_as_row <- function(newdata, blueprint) {
 }
 
 # A matrix has no kinds of column, so dates count by value.
-encode_by_value <- function(x, label) {
+encode_by_value <- function(x, label, unit) {
+  if (!is.null(unit)) x <- in_training_unit(x, unit, label)
   if (is_plain_column(x)) return(x)
   encode_new(x, label, if (is_text(x)) "numbers" else kind_of(x), NULL, 1)
 }
@@ -76,9 +79,10 @@ frame_newdata <- function(blueprint, newdata) {
   rows <- frame_rows(frame)
   positions <- find_columns(needs, make.unique(frame_names(frame)))
   values <- vector("list", length(blueprint$labels))
-  values[plain] <- .subset(frame, positions[seq_along(plain)])
+  columns <- stats::setNames(.subset(frame, positions), needs)
+  values[plain] <- read_columns(in_training_units(columns[seq_along(plain)], blueprint$units))
   # Any other column could hide a constant of the formula, such as the k of poly(x, k).
-  sources <- .subset(frame, blueprint$needs)
+  sources <- in_training_units(columns[blueprint$needs], blueprint$units)
   for (v in setdiff(used, plain)) values[[v]] <- compute_new(blueprint, v, sources, rows)
   ready <- vapply(values, is_plain_column, NA) & blueprint$kinds == "numbers" &
     lengths(values) == rows & blueprint$widths == 1

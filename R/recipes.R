@@ -6,6 +6,7 @@
 remember_recipes <- function(blueprint, values, data, rows) {
   computed <- which(is.na(blueprint$sources))
   blueprint$keys <- make.unique(frame_names(data))[blueprint$sources]
+  blueprint$units <- learn_units(stats::setNames(values, blueprint$keys)[!is.na(blueprint$keys)])
   blueprint[c("sources", "removed")] <- NULL
   if (length(computed) + length(blueprint$offsets) == 0) return(blueprint)
 
@@ -20,6 +21,9 @@ remember_recipes <- function(blueprint, values, data, rows) {
   needed <- mentioned %in% names(data)
   needed[!needed] <- vapply(mentioned[!needed], is_per_row, NA)
   blueprint$needs <- mentioned[needed]
+  sources <- sapply(blueprint$needs, function(name) evaluate(as.name(name)), simplify = FALSE)
+  units <- learn_units(sources, in_terms = TRUE)
+  blueprint$units[names(units)] <- units
   blueprint
 }
 
@@ -44,6 +48,7 @@ freeze <- function(expression, evaluate, value = NULL) {
   name <- rlang::call_name(expression) %||% ""
   if (name %in% column_summaries) return(evaluate(expression))
   if (name %in% learning_terms) value <- value %||% evaluate(expression)
+  if (name %in% c("-", "difftime")) expression <- with_time_unit(expression, evaluate)
   for (k in which(vapply(expression, is.call, NA)[-1]) + 1) {
     expression[[k]] <- freeze(expression[[k]], evaluate)
   }
@@ -56,5 +61,19 @@ frozen_scale <- function(expression, value) {
   expression <- match.call(scale, expression)
   expression$center <- attr(value, "scaled:center") %||% FALSE
   expression$scale <- attr(value, "scaled:scale") %||% FALSE
+  expression
+}
+
+# R picks the unit of a difference of date-times by the least of them.
+with_time_unit <- function(expression, evaluate) {
+  is_minus <- operator_of(expression) == "-"
+  if (is_minus && length(expression) != 3) return(expression)
+  attempt <- function(part) tryCatch(evaluate(part), ridgecv_error = function(error) NULL)
+  if (is_minus && !inherits(attempt(expression[[2]]), "POSIXt")) return(expression)
+  value <- attempt(expression)
+  if (!inherits(value, "difftime")) return(expression)
+  if (is_minus) expression[[1]] <- quote(difftime)
+  expression <- match.call(difftime, expression)
+  expression$units <- units(value)
   expression
 }

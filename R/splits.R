@@ -59,7 +59,8 @@ labels_of <- function(labels, rows, argument) {
   if (!is.null(dim(labels)) && (NCOL(labels) != 1 || is.data.frame(labels))) {
     fail("{.arg {argument}} must be a vector with one value per row, not {describe(labels)}.")
   }
-  check_one_per_row(labels, argument, rows$given_count)
+  labels <- read_labels(check_one_per_row(labels, argument, rows$given_count))
+  if (inherits(labels, "integer64")) labels <- as.character(labels)
   if (!is.null(rows$given)) labels <- labels[rows$given]
   if (anyNA(labels)) {
     row <- (rows$given %||% seq_along(labels))[which(is.na(labels))[1]]

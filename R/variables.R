@@ -1,87 +1,6 @@
 # A variable is one column of a data frame or one expression of a formula. It becomes numbers, or
 # level codes: integers with a "levels" attribute, where 0 is a level not seen in training.
 
-is_text <- function(x) is.character(x) || is.factor(x)
-
-is_plain_number <- function(x) {
-  !is.object(x) && (is.numeric(x) || is.logical(x)) && is.null(attr(x, "levels"))
-}
-
-is_plain_column <- function(x) is_plain_number(x) && is.null(dim(x))
-
-take_rows <- function(x, rows) {
-  if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
-}
-
-# A plain vector or matrix, or a sparse matrix.
-as_numbers <- function(x, label) {
-  if (inherits(x, "Matrix")) return(from_matrix_package(x))
-  if (is.object(x)) x <- by_value(x)
-  if (is.factor(x) || !typeof(x) %in% c("double", "integer", "logical") || length(dim(x)) > 2) {
-    fail_not_numbers(x, label)
-  }
-  if (length(dim(x)) == 1) x <- c(x) # What tapply() and table() return.
-  if (is.object(x) || is_codes(x)) {
-    attributes(x) <- attributes(x)[intersect(c("dim", "dimnames"), names(attributes(x)))]
-  }
-  x
-}
-
-# Converts the classes whose storage is not their value.
-by_value <- function(x) {
-  if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
-  if (is.data.frame(x)) return(do.call(cbind, Map(as_numbers, x, names(x))))
-  if (inherits(x, "integer64")) {
-    rlang::check_installed("bit64", "to read integer64 columns.")
-    return(structure(bit64::as.double.integer64(x), dim = dim(x)))
-  }
-  # A duration's number depends on units that R picks from the values.
-  if (inherits(x, "difftime")) return(as.double(x, units = "days"))
-  if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
-}
-
-fail_not_numbers <- function(x, label) {
-  if (!is.character(x) || !is.matrix(x) || length(x) == 0) {
-    fail(c(
-      "{.field {label}} must hold numbers, but it is {describe(x)}.",
-      i = "Convert it with {.fn as.numeric}, or leave it out."
-    ))
-  }
-  first <- c(which(!is.na(x) & !reads_as_number(x)), 1)[1]
-  cell <- arrayInd(first, dim(x))
-  cell <- list(value = x[first], row = cell[1], column = colnames(x)[cell[2]] %||% cell[2])
-  fail(c(
-    "{.field {label}} is a matrix of text, such as {.val {cell$value}} in row {cell$row} of column
-     {.field {cell$column}}.",
-    i = "Convert it to numbers. In a data frame of training data, text becomes a factor."
-  ))
-}
-
-reads_as_number <- function(text) !is.na(suppressWarnings(as.numeric(text)))
-
-# One plain number for each row.
-as_column <- function(x, label, rows) {
-  if (NCOL(x) != 1) fail("{.arg {label}} must be one column, not {NCOL(x)}.")
-  as.double(as_numbers(check_one_per_row(x, label, rows), label))
-}
-
-# A function, which may be given by its name.
-as_function <- function(f, argument) {
-  is_name <- rlang::is_string(f) && nzchar(f)
-  found <- if (is_name) get0(f, asNamespace("stats"), mode = "function") else f
-  if (!is.function(found)) {
-    fail("{.arg {argument}} must be a function or the name of one, not {describe(f)}.")
-  }
-  found
-}
-
-# Dates and times are both numbers, but on different scales.
-kind_of <- function(x) {
-  if (is_text(x)) return("text")
-  if (inherits(x, "Date")) return("dates")
-  if (inherits(x, "POSIXt")) "date-times" else "numbers"
-}
-
 # The levels that the rows of positive weight use.
 used_levels <- function(x, present) {
   if (!is.null(present)) x <- x[present]
@@ -162,10 +81,9 @@ likely_cause <- function(levels, is_factor) {
 
 # Checks a variable of `newdata` against what training saw, and encodes it.
 encode_new <- function(x, label, kind, levels, width) {
-  all_missing <- is.logical(x) && all(is.na(x))
   # Level names such as "4" come back as numbers from a file.
   names_levels <- kind == "text" && !is_text(x) && all(is.na(x) | as.character(x) %in% levels)
-  if (kind_of(x) != kind && !all_missing && !names_levels) {
+  if (kind_of(x) != kind && !is_untyped_missing(x) && !names_levels) {
     fail(c(
       paste0(
         "{.field {label}} has {kind_of(x)} in {.arg newdata}, ",
