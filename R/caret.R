@@ -70,7 +70,7 @@ caret_fit <- function(x, y, lambda, weights, settings) {
 }
 
 caret_grid <- function(x, y, count, search, settings) {
-  if (anyNA(x)) { # caret imputes after it has made the grid.
+  if (has_missing(x)) { # caret imputes after it has made the grid.
     complete <- which(stats::complete.cases(x))
     x <- take_rows(x, complete)
     y <- y[complete]

@@ -60,7 +60,7 @@ check_lambda <- function(lambda) {
       i = "For the penalty that {.fn ridge_cv} chose, use its {.code lambda_min} or {.code fit}."
     ))
   }
-  check_not_negative(lambda, "lambda", hint = if (anyNA(lambda)) {
+  check_not_negative(lambda, "lambda", hint = if (has_missing(lambda)) {
     "Give a number such as 0.1, or let {.fn ridge_cv} choose one."
   } else if (any(lambda < 0)) {
     "A negative penalty would reward large coefficients. Use 0 for least squares."

@@ -7,6 +7,7 @@ read_column <- function(x) {
   if (!is.object(x)) return(x)
   if (is.data.frame(x)) return(read_columns(x))
   if (inherits(x, "integer64")) return(integer64_as_double(x))
+  if (inherits(x, "vctrs_unspecified")) return(rep(NA, length(x))) # Arrow's null type.
   if (inherits(x, "haven_labelled")) return(without_missing_codes(x))
   if (inherits(x, lubridate_spans)) .difftime(as.numeric(x), "secs") else x
 }

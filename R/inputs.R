@@ -180,7 +180,7 @@ read_weights <- function(weights, kept = NULL, dropped = 0) {
   given <- weights
   if (!is.null(kept)) weights <- weights[kept]
   limits <- c(min(weights), max(weights))
-  if (anyNA(limits) || limits[1] < 0 || limits[2] == Inf) {
+  if (has_missing(weights) || limits[1] < 0 || limits[2] == Inf) {
     if (!is.null(kept)) given[-kept] <- 0 # So that the message counts the caller's rows.
     check_not_negative(given, "weights", "Give a row the weight 0 to leave it out.")
   }

@@ -29,6 +29,8 @@ with_kernel <- function(problem, kernel, inputs) {
   kernel <- with_default_gamma(kernel, points, problem$weights[present])
   problem$kernel <- kernel_terms(kernel, inputs$blueprint$names)
   if (has_custom_kernel(problem)) {
+    lent <- c("design", "y", "weights")
+    problem[lent] <- out_of_reach(problem[lent], problem)
     used <- points[match(problem$landmarks %||% present, present), , drop = FALSE]
     check_mercer(from_core(core_kernel_matrix(problem$kernel, used, used, thread_count(NULL))))
   }
@@ -101,6 +103,12 @@ has_custom_kernel <- function(problem) {
 }
 
 calls_back <- function(basics) any(vapply(basics, function(basic) !is.null(basic[["f"]]), NA))
+
+# A custom kernel runs R code while the core reads `columns`. If it touched a lazy one, such as
+# arrow's, that would move in memory. So the core gets copies, which no other code can reach.
+out_of_reach <- function(columns, problem) {
+  if (has_custom_kernel(problem)) rlang::duplicate(columns) else columns
+}
 
 # The core calls this, on the main thread.
 evaluate_custom_kernel <- function(basic, x, z) {

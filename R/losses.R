@@ -59,7 +59,7 @@ check_losses <- function(losses, rows) {
       i = "Return each row's loss, not their mean: {.code function(y, p) abs(y - p)}."
     ))
   }
-  if (anyNA(losses)) {
+  if (has_missing(losses)) {
     fail(c(
       "{.arg loss} returned {format(losses[is.na(losses)][1])}.",
       i = "It must be defined for any prediction, a negative one too."

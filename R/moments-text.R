@@ -40,7 +40,7 @@ with_sort_keys <- function(outline, chunk) {
   for (key in names(outline$texts)) {
     recipe <- outline$expressions[[as.integer(key)]]
     if (length(recipe) != 2 || !operator_of(recipe) %in% c("factor", "as.factor", "ordered")) next
-    x <- eval(recipe[[2]], chunk, baseenv())
+    x <- evaluate_in(recipe[[2]], chunk, baseenv(), "data")
     if (is.factor(x)) {
       outline$texts[[key]]$declared <- levels(x)
     } else {

@@ -81,7 +81,8 @@ check_engine_penalty <- function(penalty, mixture, engine_arguments) {
 sparse_predictors <- function(formula, data) {
   if (!identical(formula[[length(formula)]], quote(.)) || !has_sparse_columns(data)) return(NULL)
   x <- data[!names(data) %in% all.vars(formula[[2]])]
-  is_complete <- !any(vapply(data, anyNA, NA))
+  lacks_values <- function(x) if (sparsevctrs::is_sparse_vector(x)) anyNA(x) else has_missing(x)
+  is_complete <- !any(vapply(data, lacks_values, NA))
   is_numeric <- all(vapply(x, function(column) is.numeric(column) && is.null(dim(column)), NA))
   if (is_complete && is_numeric) sparsevctrs::coerce_to_sparse_matrix(x)
 }

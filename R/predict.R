@@ -173,6 +173,7 @@ predict_design <- function(fit, design, offset = NULL) {
   kernel <- fit$problem$kernel
   threads <- thread_count(fit$threads)
   values <- from_core(if (length(kernel) > 0) {
+    design <- out_of_reach(design, fit$problem)
     core_predict_kernel(design, c(solution, list(support = support_design(fit))), kernel, threads)
   } else if (is.null(kernel)) {
     core_predict_linear(design, solution, threads)

@@ -21,8 +21,12 @@ subset_rows <- function(subset, row_names) {
   unname(rows)
 }
 
-# anyNA() would build a logical vector for a factor.
-has_missing <- function(x) anyNA(if (is.factor(x)) unclass(x) else x)
+# anyNA() takes the word of arrow's lazy vectors, which overlook NaN, as their min() and max() do.
+# And it would build a logical vector for a factor.
+has_missing <- function(x) {
+  if (is.double(x) || is.data.frame(x)) return(any(is.na(x)))
+  anyNA(if (is.factor(x)) unclass(x) else x)
+}
 
 missing_by_row <- function(x) {
   if (is.null(dim(x))) is.na(x) else as.vector(is.na(x) %*% rep(1, ncol(x))) > 0 # Stays sparse.

@@ -1,56 +1,47 @@
 # dbplyr's tables, as chunks. dbplyr writes the query, with the driver's quotes around each name.
 
-database_reader <- function(data, columns, rows) {
+database_reader <- function(data, columns, rows, envir) {
   connection <- dbplyr::remote_con(data)
+  if (inherits(connection, "Pool")) connection <- borrowed_connection(connection, envir)
+  check_versions(c("DBI", "dbplyr", "dplyr", attr(class(connection), "package")))
   data <- dplyr::ungroup(data)
   query <- dbplyr::sql_render(dplyr::select(data, dplyr::all_of(columns)))
-  reader <- if (inherits(connection, "duckdb_connection")) {
-    duckdb_reader(data, query, columns, rows)
-  } else {
-    result_reader(DBI::dbSendQuery(connection, query), rows)
+  if (inherits(connection, "duckdb_connection")) {
+    return(duckdb_reader(connection, query, data, columns, rows, envir))
   }
-  check_types <- type_checker()
-  map_reader(reader, function(chunk) {
-    check_types(list2DF(stats::setNames(lapply(chunk, plain_column), columns)))
+  if (inherits(connection, "SQLiteConnection")) {
+    return(sqlite_reader(connection, query, columns, rows, envir))
+  }
+  is_postgres <- inherits(connection, "PqConnection") && !inherits(connection, "RedshiftConnection")
+  if (is_postgres) protect_transaction(connection, envir)
+  result_reader(connection, query, rows, envir)
+}
+
+# A result, like a temporary table, belongs to one connection.
+borrowed_connection <- function(pool, envir) {
+  check_versions("pool")
+  connection <- pool::poolCheckout(pool)
+  when_done(pool::poolReturn(connection), envir)
+  connection
+}
+
+# Clearing a result early cancels its query, and PostgreSQL then aborts the caller's transaction.
+# Outside a transaction, the savepoint is refused and not needed.
+protect_transaction <- function(connection, envir) {
+  run <- function(command) DBI::dbExecute(connection, paste(command, "SAVEPOINT ridgecv_scan"))
+  if (inherits(try(run(""), silent = TRUE), "try-error")) return(invisible())
+  when_done(lapply(c("ROLLBACK TO", "RELEASE"), run), envir)
+}
+
+result_reader <- function(connection, query, rows, envir) {
+  result <- DBI::dbSendQuery(connection, query)
+  when_done(DBI::dbClearResult(result), envir)
+  list(read = function() {
+    if (DBI::dbHasCompleted(result)) return(NULL)
+    chunk <- DBI::dbFetch(result, rows)
+    if (nrow(chunk) > 0) return(chunk)
+    if (!DBI::dbHasCompleted(result)) stop("The database sent no more rows, but did not finish.")
   })
 }
 
-result_reader <- function(result, rows) {
-  force(result)
-  read <- function() {
-    if (DBI::dbHasCompleted(result)) return(NULL)
-    chunk <- withCallingHandlers(DBI::dbFetch(result, rows), warning = refuse_coercion)
-    if (nrow(chunk) > 0) return(chunk)
-    if (!DBI::dbHasCompleted(result)) stop("The database sent no more rows, but did not finish.")
-  }
-  list(read = read, close = function() DBI::dbClearResult(result))
-}
-
-mixed_types_remedy <- "Clean the column, or cast it with {.fn dplyr::mutate}."
-
-# SQLite lets any cell hold any type, and its driver reads text among numbers as 0.
-refuse_coercion <- function(warning) {
-  reason <- conditionMessage(warning)
-  if (!grepl("mixed type", reason, fixed = TRUE)) return()
-  fail(c("A column of {.arg data} mixes types.", x = "{reason}", i = mixed_types_remedy))
-}
-
-# The driver says nothing if the type changes just where a chunk ends.
-type_checker <- function() {
-  seen <- character()
-  function(chunk) {
-    for (name in names(chunk)) {
-      column <- chunk[[name]]
-      type <- if (is.numeric(column)) "numeric" else class(column)[1]
-      if (identical(type, unname(seen[name])) || all(is.na(column))) next
-      if (name %in% names(seen)) {
-        fail(c(
-          "Column {.field {name}} of {.arg data} mixes types: {seen[[name]]} and {type}.",
-          i = mixed_types_remedy
-        ))
-      }
-      seen[name] <<- type
-    }
-    chunk
-  }
-}
+select_from <- function(values, query) paste0("SELECT ", toString(values), " FROM (", query, ")")

@@ -1,6 +1,7 @@
 # sparklyr's tables. Each executor totals its partitions, and only the totals reach the driver.
 
 scan_spark <- function(data, columns, step, merge) {
+  check_versions(c("arrow", "jsonlite", "sparklyr"))
   connection <- sparklyr::spark_connection(data)
   views <- paste0(basename(tempfile("ridgecv_")), c("_rows", "_totals"))
   on.exit(try(drop_views(connection, views), silent = TRUE))
@@ -52,9 +53,6 @@ plain_spark_frame <- function(data, columns) {
 # One row for each partition that has rows, kept on the cluster. Without arrow, sparklyr would send
 # R the cells one by one, and lose the missing values.
 run_on_executors <- function(rows, job, name) {
-  if (!requireNamespace("arrow", quietly = TRUE)) {
-    fail("A Spark table needs the arrow package, on the driver and on the executors.")
-  }
   config <- sparklyr::spark_connection(rows)$config
   context <- list(
     job = serialize(job, NULL), libraries = driver_libraries(),
@@ -116,12 +114,11 @@ total_partition <- function(partition, job, part) {
 }
 
 total_chunks <- function(partition, job, part) {
-  columns <- stats::setNames(lapply(partition, plain_column), job$columns)
   count <- nrow(partition)
   total <- NULL
   for (first in seq(1, count, by = job$rows)) {
     rows <- first:min(count, first + job$rows - 1)
-    total <- job$step(total, list2DF(lapply(columns, function(column) column[rows])), part)
+    total <- job$step(total, plain_frame(take_rows(partition, rows), job$columns), part)
   }
   total
 }

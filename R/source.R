@@ -1,8 +1,7 @@
 # Tables that stay in another engine. This file hides which, and source-*.R hold the engines.
 #
-# A reader is a list of two functions: `read()` gives the next piece, or NULL after the last, and
-# `close()` releases what is open. It may also have `count()`, for a cheap number of rows, and
-# `collect()`, to free the garbage of earlier pieces.
+# A reader is a list with `read()`, which gives the next data frame or NULL after the last, and
+# perhaps `count()`, for a cheap number of rows. It leaves what it opens to when_done().
 
 arrow_classes <- c("Dataset", "arrow_dplyr_query", "ArrowTabular")
 source_classes <- c(arrow_classes, "tbl_sql", "tbl_spark")
@@ -19,8 +18,6 @@ source_columns <- function(data) {
 scan_limits <- list2env(parent = emptyenv(), list(
   rows = 2.5e5, # in a chunk
   cells = 5e6, # in a chunk
-  uncut = 4, # chunks' worth of rows that stay one chunk if arrow has read them together
-  file_bytes = 16e6, # of files that are read in one go
   total_bytes = 64e6 # of Spark's totals on the driver at once
 ))
 
@@ -34,22 +31,46 @@ scan_chunks <- function(data, columns, step, merge) {
   absent <- setdiff(columns, source_columns(data))
   if (length(absent) > 0) fail("{.arg data} has no column{?s} {.val {absent}}.")
   if (is_distributed(data)) return(scan_spark(data, columns, step, merge))
-  open_reader <- if (inherits(data, arrow_classes)) arrow_reader else database_reader
-  reader <- reading(open_reader(data, columns, chunk_rows(columns)))
-  # A reader that has failed may fail to close too, and the first error is the one to show.
-  on.exit(suppressWarnings(try(reader$close(), silent = TRUE)))
+  rows <- chunk_rows(columns)
+  scan <- environment()
+  reader <- reading(if (inherits(data, arrow_classes)) {
+    arrow_reader(data, columns, rows)
+  } else {
+    database_reader(data, columns, rows, scan)
+  })
   advance <- scan_progress(reader)
   total <- NULL
   while (!is.null(chunk <- reading(reader$read()))) {
-    total <- step(total, chunk, 0L)
+    total <- step(total, plain_frame(chunk, columns), 0L)
     advance(nrow(chunk))
     # Garbage is quick to collect here. Inside `read()`, R would age the frames that hold the next
     # chunk, and only a full collection would free that.
     cells <- prod(dim(chunk))
     chunk <- NULL
-    if (!is.null(reader$collect)) reader$collect() else if (cells > 1e5) gc(full = FALSE)
+    if (cells > 1e5) gc(full = FALSE)
   }
   total
+}
+
+# Engines rename columns, and give their frames other classes. read_column() reads the values later.
+plain_frame <- function(chunk, columns) {
+  values <- stats::setNames(lapply(chunk, identity), columns)
+  structure(values, class = "data.frame", row.names = c(NA, -nrow(chunk)))
+}
+
+# Runs `code` as the frame `envir` ends, the latest first. What has failed may fail to close too,
+# and the first error is the one to show.
+when_done <- function(code, envir) {
+  close <- function() suppressWarnings(try(code, silent = TRUE))
+  do.call(on.exit, list(as.call(list(close)), add = TRUE, after = FALSE), envir = envir)
+}
+
+# Holds `packages` to the least versions in our DESCRIPTION.
+check_versions <- function(packages) {
+  listed <- gsub("\\s+", " ", utils::packageDescription("ridgecv", fields = "Suggests"))
+  suggested <- strsplit(listed, ", ", fixed = TRUE)[[1]]
+  needed <- suggested[sub(" .*", "", suggested) %in% packages]
+  rlang::check_installed(needed, "to read a table a chunk at a time.", call = NULL)
 }
 
 # Turns an engine's error into ours.
@@ -72,45 +93,4 @@ scan_progress <- function(reader, envir = parent.frame()) {
     "Reading rows", total = count, current = FALSE, auto_terminate = FALSE, .envir = envir
   )
   function(rows) cli::cli_progress_update(rows, id = bar)
-}
-
-# Reads each of `items` in turn, with the reader that `open_reader(item)` gives.
-chain_readers <- function(items, open_reader) {
-  opened <- 0
-  current <- NULL
-  close <- function() {
-    if (!is.null(current)) current$close()
-    current <<- NULL
-  }
-  read <- function() {
-    repeat {
-      piece <- if (!is.null(current)) current$read()
-      if (!is.null(piece)) return(piece)
-      close()
-      if (opened == length(items)) return(NULL)
-      opened <<- opened + 1
-      current <<- open_reader(items[[opened]])
-    }
-  }
-  list(read = read, close = close)
-}
-
-# One piece for each of `items`, made when it is asked for.
-lazy_reader <- function(items, make_piece, close = function() NULL) {
-  made <- 0
-  read <- function() {
-    if (made == length(items)) return(NULL)
-    made <<- made + 1
-    make_piece(items[[made]])
-  }
-  list(read = read, close = close)
-}
-
-map_reader <- function(reader, change) {
-  read <- reader$read
-  reader$read <- function() {
-    piece <- read()
-    if (!is.null(piece)) change(piece)
-  }
-  reader
 }

@@ -62,7 +62,7 @@ labels_of <- function(labels, rows, argument) {
   labels <- read_labels(check_one_per_row(labels, argument, rows$given_count))
   if (inherits(labels, "integer64")) labels <- as.character(labels)
   if (!is.null(rows$given)) labels <- labels[rows$given]
-  if (anyNA(labels)) {
+  if (any(is.na(labels))) { # See has_missing().
     row <- (rows$given %||% seq_along(labels))[which(is.na(labels))[1]]
     fail(c(
       paste0("{.arg {argument}} is NA in row ", row_label(row), "."),
@@ -85,7 +85,7 @@ as_cells <- function(labels) {
 
 # Integers from 1 to `most`, found without a copy.
 are_positions <- function(x, most) {
-  is.integer(x) && !is.object(x) && !anyNA(x) && min(x) >= 1 && max(x) <= most
+  is.integer(x) && !is.object(x) && !anyNA(x) && isTRUE(min(x) >= 1) && max(x) <= most
 }
 
 # `cells` comes from as_cells().

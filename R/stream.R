@@ -151,7 +151,10 @@ join_totals <- function(totals) list(moments = merge_moments(lapply(totals, `[[`
 
 # `dealt` counts the rows of this part that earlier chunks dealt into folds.
 summarise_chunk <- function(plan, chunk, part, dealt) {
-  given <- lapply(plan$rows, evaluate_in, chunk, baseenv(), "data")
+  given <- Map(function(recipe, role) {
+    read <- if (role == "weights") read_column else read_labels
+    evaluate_in(recipe, chunk, baseenv(), "data", read = read)
+  }, plan$rows, names(plan$rows))
   if (!is.null(given$subset) && !is.logical(given$subset)) {
     fail("{.arg subset} must be a condition on the columns, since the rows have no numbers here.")
   }

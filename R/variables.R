@@ -14,7 +14,7 @@ as_codes <- function(x, levels) {
   } else {
     match_levels(as.character(x), levels)
   }
-  if (!is.factor(x) && !anyNA(levels) && anyNA(x)) codes[is.na(x)] <- NA
+  if (!is.factor(x) && !anyNA(levels) && has_missing(x)) codes[is.na(x)] <- NA
   attr(codes, "levels") <- levels
   codes
 }

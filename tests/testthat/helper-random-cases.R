@@ -164,12 +164,12 @@ must_match <- function(actual, expected, tolerance = 1e-7) {
 
 # `property` is a function of a case that stops if it does not hold. RIDGECV_PROPERTY_SCALE
 # multiplies the number of cases, and RIDGECV_PROPERTY_SEED runs that one alone.
-expect_property <- function(cases, property) {
+expect_property <- function(cases, property, draw = draw_case) {
   seeds <- seq_len(cases * as.numeric(Sys.getenv("RIDGECV_PROPERTY_SCALE", "1")))
   if (nzchar(Sys.getenv("RIDGECV_PROPERTY_SEED"))) seeds <- Sys.getenv("RIDGECV_PROPERTY_SEED")
   failures <- unlist(lapply(as.integer(seeds), function(seed) {
     withr::local_seed(seed)
-    outcome <- tryCatch(property(draw_case()), error = identity, warning = identity)
+    outcome <- tryCatch(property(draw()), error = identity, warning = identity)
     if (inherits(outcome, "condition")) {
       paste0("RIDGECV_PROPERTY_SEED=", seed, ": ", conditionMessage(outcome))
     }

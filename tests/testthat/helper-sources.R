@@ -2,7 +2,7 @@ local_scan_limits <- function(..., envir = parent.frame()) {
   limits <- asNamespace("ridgecv")$scan_limits
   old <- as.list(limits)
   withr::defer(list2env(old, limits), envir)
-  list2env(list(uncut = 1, ...), limits)
+  list2env(list(...), limits)
 }
 
 local_chunk_rows <- function(rows, envir = parent.frame()) {
@@ -12,7 +12,8 @@ local_chunk_rows <- function(rows, envir = parent.frame()) {
 chunks_of <- function(data, columns = source_columns(data)) {
   keep <- function(total, chunk, part) c(total, list(chunk))
   environment(keep) <- baseenv()
-  scan_chunks(data, columns, keep, function(totals) do.call(c, totals))
+  chunks <- scan_chunks(data, columns, keep, function(totals) do.call(c, totals))
+  if (!is.null(chunks)) lapply(chunks, read_columns)
 }
 
 rows_of <- function(data, ...) do.call(rbind, chunks_of(data, ...))
@@ -32,25 +33,36 @@ local_dataset <- function(pieces, format = "parquet", ..., envir = parent.frame(
   arrow::open_dataset(folder, format = format, ...)
 }
 
-local_connection <- function(engine, envir = parent.frame()) {
+local_connection <- function(engine, ..., envir = parent.frame()) {
   skip_if_not_installed("dbplyr")
   skip_if_not_installed(engine)
-  connection <- DBI::dbConnect(switch(engine, duckdb = duckdb::duckdb(), RSQLite::SQLite()))
+  connection <- switch(engine,
+    duckdb = DBI::dbConnect(duckdb::duckdb(config = list(threads = "2")), ...),
+    RSQLite = DBI::dbConnect(RSQLite::SQLite(), ...),
+    RPostgres = connect_to_postgres(...)
+  )
   withr::defer(if (DBI::dbIsValid(connection)) DBI::dbDisconnect(connection), envir)
   connection
 }
 
 local_table <- function(data, engine, envir = parent.frame()) {
-  connection <- local_connection(engine, envir)
+  connection <- local_connection(engine, envir = envir)
   DBI::dbWriteTable(connection, "the rows", data)
   dplyr::tbl(connection, "the rows")
 }
 
-source_engines <- c("parquet", "csv", "duckdb", "RSQLite")
+# The table `t`, after these statements.
+sql_table <- function(connection, ...) {
+  for (statement in c(...)) DBI::dbExecute(connection, statement)
+  dplyr::tbl(connection, "t")
+}
+
+database_engines <- c("duckdb", "RSQLite", "RPostgres")
+source_engines <- c("parquet", "csv", database_engines)
 
 # `data` in one of `source_engines`. A dataset has three files of rows, and an empty one.
 local_source <- function(data, engine, envir = parent.frame()) {
-  if (engine %in% c("duckdb", "RSQLite")) return(local_table(data, engine, envir))
+  if (engine %in% database_engines) return(local_table(data, engine, envir))
   file <- factor(c(1, 3, 4)[ceiling(3 * seq_len(nrow(data)) / nrow(data))], 1:4)
   local_dataset(split(data, file), engine, envir = envir)
 }

@@ -66,6 +66,40 @@ test_that("terms that may look at other rows do not merge", {
   expect_equal(predict(alone, data[1:2, ]), fitted(ridge_fit(y ~ poly(a, 2), data, 0.1))[1:2])
 })
 
+test_that("text and times convert as in memory, or do not merge", {
+  skip_if_not_installed("hms")
+  set.seed(3)
+  data <- data.frame(y = rnorm(40), a = rnorm(40), g = c("u", "v"), day = as.Date("2020-01-10"))
+  data$time <- as.POSIXct("2020-01-01", tz = "UTC") + c(86400 * 0:19 %% 2, 43200 * 0:19 %% 4)
+  data$clock <- hms::hms(rep(c(1, 2, 1, 1.5), each = 10))
+  data$iso <- format(as.Date("2020-01-01") + 1:40)
+  data$stamp <- paste(data$iso, "10:30:00")
+  data$mixed <- c(data$iso[1:20], chartr("-", "/", data$iso[21:40]))
+  data$partly <- c(data$iso[1:20], data$stamp[21:40])
+  merged <- function(formula) do.call(c, moments_by_chunk(formula, data, 20))
+  same <- list(
+    y ~ as.Date(iso), y ~ as.Date(partly), y ~ I(iso > day), y ~ strftime(stamp, "%m"),
+    y ~ as.Date(mixed, "%Y/%m/%d"), y ~ factor(format(time, "%F %T")), y ~ paste(g, day),
+    y ~ as.numeric(difftime(stamp, time, units = "days")), y ~ sub("u", "w", g),
+    y ~ ifelse(no = 0, a > 0, a)
+  )
+  refused <- list(
+    y ~ as.Date(mixed), y ~ I(mixed > day), y ~ strftime(partly, "%H"), y ~ factor(clock),
+    y ~ as.numeric(difftime(partly, time, units = "days")), y ~ format(time, ""),
+    y ~ format(a > 0, format = "%d"), y ~ I(a + ifelse(TRUE, a, 0)), y ~ grepl(g, paste(g)),
+    y ~ as.Date(iso, tryFormats = "%Y-%m-%d"), y ~ paste(g, substr("abc", 1, 2 + (a > 0)))
+  )
+  labels <- list(y ~ factor(time), y ~ paste(g, time), y ~ substr(time, 12, 13))
+  if (getRversion() < "4.3.0") refused <- c(refused, labels) else same <- c(same, labels)
+  for (formula in same) {
+    expected <- coef(ridge_fit(formula, data, 0.1))
+    expect_equal(coef(ridge_fit(merged(formula), lambda = 0.1)), expected, tolerance = 1e-9)
+  }
+  for (formula in refused) {
+    expect_error(suppressWarnings(merged(formula)), "other rows", class = "ridgecv_error")
+  }
+})
+
 test_that("the same words with other constants do not merge", {
   makers <- list(
     function(k) ridge_moments(I(y - k) ~ a, five),
