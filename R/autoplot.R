@@ -40,7 +40,7 @@ autoplot.ridgecv_diagnosis <- function(object, ...) {
 
 ggplot_chart <- function(chart) {
   # A ggplot does not know its size yet, so the tags get the room that a small figure would need.
-  room <- if (is.null(chart$tags)) 0 else min(0.4, 0.06 + 0.02 * max(nchar(chart$tags$text)))
+  room <- if (is.null(chart$tags)) 0 else min(0.5, 0.06 + 0.02 * max(nchar(chart$tags$text)))
   window <- list(xlim = with_room(chart$x, c(room, 0)), ylim = chart$y$limits)
   ggplot2::ggplot(chart$data) +
     lapply(unname(chart$layers), ggplot_layer, chart) +

@@ -52,7 +52,7 @@ choose_model <- function(candidates, request, validation, threads) {
     n_fits = validation$scheme$count * (length(.subset2(joined$curve, 1)) / responses),
     scheme = validation$scheme$label, loss = validation$loss$name, format_version = format_version
   ))
-  cv <- with_derived_choices(cv)
+  cv <- with_derived_choices(c(cv, list(splits = validation$scheme)))
   class(cv) <- "ridgecv_cv"
   cv
 }

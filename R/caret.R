@@ -78,7 +78,7 @@ caret_grid <- function(x, y, count, search, settings) {
   path <- solve_fit(caret_fit(x, y, 1, NULL, settings), read_request(NULL, NULL))
   # Penalties that leave under one degree of freedom would crowd a short grid.
   least_df <- min(path$df) + min(1, diff(range(path$df)) / 4)
-  ends <- log(range(path$lambda[path$df >= least_df]))
+  ends <- log(range(path$lambda[path$df >= least_df & path$lambda > 0]))
   position <- if (search == "random") {
     stats::runif(count)
   } else if (count == 1) {

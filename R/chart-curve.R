@@ -27,17 +27,12 @@ curve_chart <- function(object, response = NULL, lambda = NULL) {
   )
 }
 
-# A long sequence of penalties is shaded in order, and only some are in the legend.
 curve_layers <- function(grid, curves, lambda) {
-  count <- length(lambda)
   labels <- penalty_label(lambda)
-  rising <- order(lambda)
-  colours <- distinct_colours(count)
-  if (count > 6) colours[rising] <- grDevices::hcl.colors(count + 1, "viridis")[seq_len(count)]
-  listed <- rising[round(seq(1, count, length.out = min(count, 6)))]
-  listed <- listed[!duplicated(labels[listed])]
-  lapply(seq_len(count), function(k) {
-    label <- if (k %in% listed) labels[k]
+  colours <- ordered_colours(lambda)
+  listed <- is_listed(lambda, 6) & !duplicated(labels)
+  lapply(seq_along(lambda), function(k) {
+    label <- if (listed[k]) labels[k]
     chart_layer("line", grid, curves[, k], colours[k], label = label, main = TRUE, lwd = 2)
   })
 }
@@ -47,23 +42,45 @@ fitted_chart <- function(object, response = NULL, lambda = NULL) {
   check_one_penalty(fit, "fitted")
   training <- training_rows(fit)
   rows <- shown_rows(fit)
-  data <- data.frame(
-    fitted = predict_design(fit, design_rows(training$design, rows), training$offset[rows])[, 1],
-    observed = fit$inputs$y[rows]
-  )
+  fitted <- predict_design(fit, design_rows(training$design, rows), training$offset[rows])[, 1]
+  observed_chart(data.frame(fitted = fitted, observed = fit$inputs$y[rows]), fit, "Fitted")
+}
+
+# A single fit and GCV hold out no row, so they show leave-one-out.
+residuals_chart <- function(object, response = NULL, lambda = NULL) {
+  fit <- shown_fit(object, response, lambda)
+  check_one_penalty(fit, "residuals")
+  splits <- object[["splits"]]
+  if (is.null(splits) || splits$kind == "gcv") {
+    training_rows(fit)
+    splits <- read_folds("loo", training_inputs(fit), "folds")
+  }
+  held_out <- held_out_matrix(fit, splits)[, 1]
+  rows <- thinned(which(!is.na(held_out)))
+  data <- data.frame(held_out = held_out[rows], observed = fit$inputs$y[rows])
+  chart <- observed_chart(data, fit, "Held-out prediction")
+  chart$data$residual <- data$observed - data$held_out
+  replace(chart, "note", paste("From", splits$label))
+}
+
+# `data` has the predictions and then the response. A perfect fit would lie on the diagonal.
+observed_chart <- function(data, fit, title) {
   limits <- range(data)
   new_chart(
-    data, chart_axis(paste("Fitted at", penalty_label(fit$lambda)), limits),
+    data, chart_axis(paste(title, "at", penalty_label(fit$lambda)), limits),
     chart_axis(fit$inputs$responses, limits),
     list(
       chart_layer("line", limits, limits, ink$accent, lty = "dashed"),
-      rows_layer(data$fitted, data$observed, main = TRUE)
+      rows_layer(data[[1]], data[[2]], main = TRUE)
     )
   )
 }
 
-shown_rows <- function(fit, most = 10000) {
-  rows <- present_rows(fit$problem$weights) %||% seq_len(training_rows(fit)$design$rows)
+shown_rows <- function(fit) {
+  thinned(present_rows(fit$problem$weights) %||% seq_len(training_rows(fit)$design$rows))
+}
+
+thinned <- function(rows, most = 10000) {
   rows[round(seq(1, length(rows), length.out = min(length(rows), most)))]
 }
 

@@ -2,9 +2,14 @@
 
 error_chart <- function(object, response = NULL, train = FALSE, folds = FALSE) {
   has_extras <- check_flag(train, "train") | check_flag(folds, "folds")
-  if (length(object$lambda_min) > 1 && is.null(response) && !has_extras) {
-    return(responses_chart(object))
+  if (!has_extras) {
+    if (length(object$lambda_min) > 1 && is.null(response)) return(responses_chart(object))
+    if (!is.null(object$best[["degree"]])) return(degrees_chart(object, response))
   }
+  one_curve_chart(object, response, train, folds)
+}
+
+one_curve_chart <- function(object, response, train, folds) {
   r <- response_position(object$fit$inputs$responses, response %||% 1)
   rows <- chosen_rows(object, r)
   curve <- object$curve[rows, ]
@@ -74,15 +79,16 @@ error_layers <- function(at, curve, axis) {
   edge <- rep(axis$limits[2], length(beyond))
   c(
     list(spread),
-    error_line(at, curve$error, label = "Cross-validation", main = TRUE, dots = curve$lambda == 0),
+    error_line(at, curve$error, label = "Cross-validation", main = TRUE),
     list(chart_layer("point", beyond, edge, pch = 2, cex = 0.5, label = "Off the scale"))
   )
 }
 
-# A short grid shows its points, since nothing is known between them.
-error_line <- function(at, error, label, ..., dots = FALSE) {
-  dots <- dots | length(at) <= 25
+# Penalties that lie far apart show as dots, since nothing is known between them.
+error_line <- function(at, error, label, ...) {
   is_alone <- length(at) == 1
+  is_wide <- abs(diff(log(at))) > diff(log(range(at))) / 25
+  dots <- c(is_wide, is_alone) | c(FALSE, is_wide)
   list(
     if (!is_alone) chart_layer("line", at, error, lwd = 2, label = label, ...),
     chart_layer("point", at[dots], error[dots], cex = 0.8, label = if (is_alone) label, ...)
@@ -117,4 +123,33 @@ responses_chart <- function(cv) {
     error_axis(paste(error_title(cv), "over its least"), outline), c(lines, list(minima)),
     top = error_top(cv, at, cv$curve$df[first])
   )
+}
+
+# One curve for each degree, at the best values of any other parameters.
+degrees_chart <- function(cv, response) {
+  r <- response_position(cv$fit$inputs$responses, response %||% 1)
+  any_degree <- replace(cv, "best", list(cv$best[names(cv$best) != "degree"]))
+  curve <- cv$curve[chosen_rows(any_degree, r), ]
+  at <- penalty_positions(curve$lambda)
+  is_best <- curve$degree == cv$best$degree
+  y <- error_axis(for_response(error_title(cv), cv, response), curve[is_best, ], curve$error)
+  degrees <- unique(curve$degree)
+  lines <- Map(function(degree, colour, in_legend) {
+    own <- curve$degree == degree
+    chart_layer(
+      if (sum(own) > 1) "line" else "point", at[own], curve$error[own], colour,
+      label = if (in_legend) paste("degree =", degree), main = TRUE,
+      lwd = if (degree == cv$best$degree) 3.5 else 1.5
+    )
+  }, degrees, ordered_colours(degrees), is_listed(degrees, 12) | degrees == cv$best$degree)
+  band <- error_layers(at[is_best], curve[is_best, ], y)[1]
+  choice <- function(label, degree, lambda, pch) {
+    k <- which(curve$degree == degree & curve$lambda == lambda[[r]])
+    chart_layer("point", at[k], curve$error[k], "black", label = label, pch = pch, cex = 1.2)
+  }
+  choices <- list(
+    choice("best", cv$best$degree, cv$lambda_min, 19),
+    choice("best_1se", cv$best_1se$degree, cv$best_1se$lambda, 17)
+  )
+  new_chart(curve, penalty_axis(curve$lambda), y, c(band, lines, choices), is_full = TRUE)
 }

@@ -35,7 +35,7 @@ row_names_of <- function(settings, starts) {
   if (max(nchar(text)) <= 4) return(list(ticks = list(at = seq_along(text), text = text)))
   rows <- seq(1, length(text), by = ceiling(length(text) / 16))
   list(
-    ticks = list(at = numeric(), text = character()),
+    ticks = no_ticks,
     tags = data.frame(x = as.vector(starts)[rows], y = rows, text = text[rows], colour = ink$dark)
   )
 }
@@ -53,14 +53,16 @@ error_classes <- function(error, at_largest) {
   cut(error, c(-Inf, breaks, Inf), c(paste("up to", text), paste("over", text[length(text)])))
 }
 
-# Each tile reaches half way to its neighbours in its own row.
+# Each tile reaches half way to its neighbours in its own row. A stretch that the search left out,
+# being wider than the usual step and than a decade, stays blank.
 tile_layers <- function(at, row, classes) {
-  edges <- lapply(split(log(at), row), function(x) {
-    gaps <- if (length(x) == 1) -1 else diff(x)
-    exp(c(x[1] - gaps[1] / 2, x + c(gaps, gaps[length(gaps)])[seq_along(x)] / 2))
+  steps <- lapply(split(log10(at), row), function(x) {
+    gaps <- if (length(x) == 1) 0.5 else -diff(x)
+    gaps <- pmin(gaps, max(1, stats::median(gaps)))
+    c(gaps[1], gaps, gaps[length(gaps)])[seq_len(length(x) + 1)]
   })
-  left <- unlist(lapply(edges, utils::tail, -1))
-  right <- unlist(lapply(edges, utils::head, -1))
+  left <- at / 10^(unlist(lapply(steps, utils::tail, -1)) / 2)
+  right <- at * 10^(unlist(lapply(steps, utils::head, -1)) / 2)
   colours <- grDevices::hcl.colors(nlevels(classes), "viridis", rev = TRUE)
   Map(function(k, label, colour) {
     x <- rbind(left[k], right[k], right[k], left[k])

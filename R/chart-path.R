@@ -23,7 +23,7 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
   slopes <- t(path$solution$slopes * slope_units(fit, standardized))[falling, , drop = FALSE]
   lambda <- path$lambda[falling]
   at <- penalty_positions(lambda)
-  largest <- order(apply(abs(slopes), 2, max), decreasing = TRUE)
+  largest <- largest_columns(fit)
   named <- tagged_columns(labels, names, largest)
   colours <- distinct_colours(length(named))
   layers <- c(
@@ -53,7 +53,7 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
 whole_path <- function(fit, marks) {
   path <- solve_fit(fit, list(kind = "default", values = numeric()))
   if (all(marks >= min(path$lambda) & marks <= max(path$lambda))) return(path)
-  ends <- log(range(path$lambda, marks[marks > 0]))
+  ends <- log(range(setdiff(c(path$lambda, marks), 0)))
   grid <- c(exp(seq(ends[2], ends[1], length.out = 100)), if (any(marks == 0)) 0)
   solve_fit(path, list(kind = "lambda", values = grid))
 }
@@ -65,6 +65,11 @@ shows_standardized <- function(fit, standardized) {
 # What each slope is multiplied by for display.
 slope_units <- function(fit, standardized) {
   if (standardized) fit$solution$scale else rep(1, length(fit$solution$scale))
+}
+
+# The columns by how far they move the prediction at the fit's penalties, the furthest first.
+largest_columns <- function(fit) {
+  order(rowSums(abs(fit$solution$slopes)) * fit$solution$scale, decreasing = TRUE)
 }
 
 tagged_columns <- function(labels, names, largest) {
@@ -85,6 +90,7 @@ column_positions <- function(wanted, names, argument) {
 
 # Thousands of lines would be slow and say no more than the band that they fill.
 background_paths <- function(at, slopes, columns, main, most = 200) {
+  columns <- columns[order(apply(abs(slopes[, columns, drop = FALSE]), 2, max), decreasing = TRUE)]
   rest <- columns[-seq_len(most)]
   drawn <- slopes[, utils::head(columns, most), drop = FALSE]
   list(

@@ -39,9 +39,8 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
 surface_columns <- function(fit, terms) {
   names <- fit$inputs$blueprint$names
   can_vary <- fit$solution$scale > 0 & fit$problem$penalty_factor < Inf
-  sizes <- abs(fit$solution$slopes[, 1]) * fit$solution$scale
   pair <- if (is.null(terms)) {
-    sort(utils::head(intersect(order(sizes, decreasing = TRUE), which(can_vary)), 2))
+    sort(utils::head(intersect(largest_columns(fit), which(can_vary)), 2))
   } else {
     column_positions(terms, names, "terms")
   }

@@ -23,6 +23,8 @@ chart_axis <- function(title, values, log = FALSE, ticks = NULL, zero_at = NULL)
   list(title = title, limits = limits, log = log, ticks = ticks, zero_at = zero_at)
 }
 
+no_ticks <- list(at = numeric(), text = character())
+
 # `kind` is "line", "point", "area" or "mark" (vertical lines). `group` numbers the separate lines
 # or areas from 1, and `colour` is recycled over them. A `label` puts the layer in the legend. The
 # user's `col`, `lwd` and so on apply to the `main` layers.
@@ -59,6 +61,18 @@ ink <- list(
 distinct_colours <- function(count) {
   safe <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
   rep_len(c(safe, "#999933", "grey20"), count)
+}
+
+# One for each value. A long sequence is shaded in order.
+ordered_colours <- function(values) {
+  count <- length(values)
+  if (count <= 6) return(distinct_colours(count))
+  grDevices::hcl.colors(count + 1, "viridis")[rank(values, ties.method = "first")]
+}
+
+# Which values of a long sequence go in the legend.
+is_listed <- function(values, most) {
+  rank(values, ties.method = "first") %in% round(seq(1, length(values), length.out = most))
 }
 
 # Where each penalty goes on a log axis, which has no place for 0 but a little left of the rest.
@@ -124,7 +138,7 @@ tags_at_edge <- function(chart) {
   tags <- chart$tags
   edge <- chart$x$limits[1]
   tags$x <- pmax(tags$x, edge)
-  for (layer in Filter(function(layer) layer$main, chart$layers)) {
+  for (layer in Filter(function(layer) layer$main && layer$kind == "line", chart$layers)) {
     tags$y <- vapply(split(seq_along(layer$x), layer$group), function(own) {
       layer$y[own][which.min(abs(log(layer$x[own] / max(edge, min(layer$x)))))]
     }, 0, USE.NAMES = FALSE)

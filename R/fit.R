@@ -25,7 +25,9 @@ fit_at <- function(object, lambda) {
   if (inherits(object, "ridgecv_cv")) return(chosen_fit(object, lambda))
   if (is.null(lambda)) return(object)
   request <- pair_with_responses(read_request(lambda, NULL), lambda, object$inputs$responses)
-  fit <- solve_fit(object, request)
+  is_own <- identical(request$values, unname(object$lambda)) &&
+    object$by_response == (request$kind == "by_response")
+  fit <- if (is_own) object else solve_fit(object, request)
   warn_if_singular(fit)
   fit
 }
@@ -44,8 +46,11 @@ chosen_fit <- function(cv, lambda) {
   solve_fit(cv$fit, list(kind = "by_response", values = cv$lambda_1se))
 }
 
-# Penalties named after the responses, as `lambda_min` is, are one for each.
+# Penalties named after the responses, as `lambda_min` is, are one for each, in any order.
 pair_with_responses <- function(request, lambda, responses) {
-  if (length(responses) > 1 && identical(names(lambda), responses)) request$kind <- "by_response"
-  request
+  if (length(responses) == 1 || length(lambda) != length(responses)) return(request)
+  given <- names(lambda)
+  own <- if (identical(given, responses)) seq_along(given) else match(responses, given)
+  if (anyNA(own) || anyDuplicated(own)) return(request)
+  list(kind = "by_response", values = request$values[own])
 }

@@ -4,6 +4,7 @@
 #   degree, values       the highest power, and what decides which columns get powers
 #   folds, folds_asked   the sorted labels (or NULL), and how many were dealt (0 for given labels)
 #   cells, units         the core's sums for each fold, and the power of two that scales each column
+#   spread               with an offset, the mean and variance of the responses themselves
 #   has_weights, weighted, weight_unit, log_weights
 # A summary of no rows has only the first line, and the `reason`.
 
@@ -45,7 +46,7 @@ summarise_rows <- function(inputs, folds, degree, threads) {
       dropped = as.double(length(inputs$na_action)), folds = folds$names,
       folds_asked = if (is.null(folds)) NA else folds$asked %||% 0L,
       responses = inputs$responses, degree = degree, outline = outline,
-      values = first_values(inputs)
+      values = first_values(inputs), spread = if (!is.null(inputs$offset)) response_spread(inputs)
     ),
     summary, describe_weights(inputs, rows)
   ))

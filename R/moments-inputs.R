@@ -54,13 +54,16 @@ moments_inputs <- function(moments, folds, verb, intercept, contrasts) {
     y = matrix(0, 0, length(moments$responses)), responses = moments$responses,
     varied = which(!blueprint$is_level)[vapply(moments$values, anyNA, NA)],
     moments = moments, folds = list(folds = folds), threads = verb$threads,
-    dropped = moments$dropped, summarised = weight_facts(moments)
+    dropped = moments$dropped, summarised = c(weight_facts(moments), moments$spread)
   ))
 }
 
+# In the summary's `weight_unit`.
+total_weight <- function(moments) sum(vapply(moments$cells, `[[`, 0, "weight"))
+
 # For the weights rescaled to a mean of 1.
 weight_facts <- function(moments) {
-  mean <- sum(vapply(moments$cells, `[[`, 0, "weight")) / moments$rows
+  mean <- total_weight(moments) / moments$rows
   log_mean <- log(mean) + log(moments$weight_unit)
   list(
     weighted = moments$weighted,

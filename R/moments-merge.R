@@ -48,6 +48,8 @@ add_moments <- function(parts, threads) {
   total$weight_unit <- max(weight_units)
   total$weighted <- any(unlist(field("weighted")), weight_units != total$weight_unit)
   total$log_weights <- sum(unlist(field("log_weights")))
+  shares <- vapply(parts, total_weight, 0) * (weight_units / total$weight_unit)
+  total["spread"] <- list(pooled_spread(field("spread"), shares))
 
   delayedAssign("columns", summarised_columns(total))
   maps <- lapply(parts, function(part) {

@@ -7,29 +7,43 @@
 #' | `type` | shows | options | default for |
 #' |---|---|---|---|
 #' | `"error"` | CV error by penalty | `train`, `folds` | [ridge_cv()] |
-#' | `"heatmap"` | CV error by penalty and tuned parameter | | a tuned `degree` or kernel |
+#' | `"heatmap"` | CV error by penalty and tuned parameter | | a tuned kernel |
 #' | `"path"` | coefficients by penalty | `lambda`, `labels`, `standardized` | [ridge_fit()] |
+#' | `"coef"` | the largest coefficients, with intervals | `lambda`, `labels`, `standardized` | |
 #' | `"curve"` | the fit over the data | `lambda` | a fit with one predictor |
 #' | `"fitted"` | observed against fitted values | `lambda` | other kernel fits |
+#' | `"residuals"` | observed values against held-out predictions | `lambda` | |
 #' | `"surface"` | the loss by two coefficients | `lambda`, `terms`, `standardized`, `penalized` | |
 #'
 #' The axes are in the data's own units, so `abline(v = 0.1)` marks the penalty 0.1. A log axis has
 #' no place for the penalty 0, so that is drawn a little left of the rest.
 #'
 #' @section Error and heat map:
-#' The band is one standard error either side; GCV has none. An error above three times that of the
-#' largest penalty is off the scale and marked at the top edge, and the axis is logarithmic if the
-#' rest spans more than a factor of 20. `ylim` and `log` override both. If parameters were tuned,
-#' `"error"` is at their best values. With several responses and no `response`, it shows each one's
-#' error over its own least.
+#' The band is one standard error either side; GCV has none. Dots mark the penalties that were tried
+#' where they lie far apart. An error above three times that of the largest penalty is off the scale
+#' and marked at the top edge, and the axis is logarithmic if the rest spans more than a factor of
+#' 20. `ylim` and `log` override both.
+#'
+#' A tuned `degree` gets one curve for each, with the band around the best; `train` or `folds` shows
+#' the best alone. Other tuned parameters are at their best values. With several responses and no
+#' `response`, the plot shows each one's error over its own least.
 #'
 #' In the heat map each row has its own grid of penalties, and the colours are finest near the
 #' least error.
 #'
-#' @section Paths and curves:
-#' The paths cover the whole default grid, with the fit's penalties marked. A fit with more than 10
-#' penalties shows just those. The coefficients that grow largest are named, the next 200 are grey,
-#' and a band holds the rest. `"curve"` and `"fitted"` draw at most 10,000 evenly spaced rows.
+#' @section Coefficients:
+#' The paths run from no predictor to least squares, with the fit's penalties marked. A fit with
+#' more than 10 penalties shows just those. The columns with the largest slopes per SD at the fit's
+#' penalty are named, 200 others are grey, and a band holds the rest.
+#'
+#' `"coef"` shows those largest slopes, with the 95% intervals of [confint()][uncertainty] if the
+#' fit has them.
+#'
+#' @section Predictions:
+#' `"fitted"` flatters a model, since it has seen those rows. `"residuals"` predicts each row from
+#' the fold that held it out, so its distance from the diagonal is an honest error. A result without
+#' folds, such as a single fit or GCV, uses leave-one-out. These two and `"curve"` draw at most
+#' 10,000 evenly spaced rows.
 #'
 #' @section The loss surface:
 #' The contours are those of the mean squared error as two slopes vary. The intercept follows them
@@ -47,11 +61,12 @@
 #'   `axes` and those of [par()]. `col`, `lty`, `lwd`, `pch` and `cex` style the main curves.
 #' @param response A name or a position: which response to show. The default is the first.
 #' @param lambda A numeric vector of penalties in place of the fit's own. For a [ridge_cv()] result,
-#'   also `"min"` or `"1se"`. `"fitted"` and `"surface"` need a single one.
+#'   also `"min"` or `"1se"`. Only `"path"` and `"curve"` take several.
 #' @param train,folds Logicals: `TRUE` adds the training error, or each fold's curve.
-#' @param labels A whole number of paths to name (12 by default), or a character vector of columns.
-#' @param standardized A logical: whether slopes are per SD of their column. By default they are if
-#'   the fit standardised its columns.
+#' @param labels A whole number of columns to name (by default 12 paths, or 15 coefficients), or a
+#'   character vector of columns.
+#' @param standardized A logical: whether slopes are per SD of their column. By default they are in
+#'   `"coef"`, and elsewhere if the fit standardised its columns.
 #' @param terms A vector of two column names or positions, not counting the intercept. The default
 #'   is the two with the largest slopes per SD.
 #' @param penalized A logical: `TRUE` adds the penalty to the surface.
@@ -62,6 +77,8 @@
 #' cv <- ridge_cv(mpg ~ ., mtcars)
 #' plot(cv, train = TRUE, folds = TRUE)
 #' plot(cv, type = "path")
+#' plot(cv, type = "coef")
+#' plot(cv, type = "residuals")
 #'
 #' plot(ridge_cv(dist ~ speed, cars, degree = 1:5))
 #' plot(ridge_fit(dist ~ speed, cars, lambda = c(0, 0.01, 10), degree = 8))
@@ -89,8 +106,8 @@ plot.ridgecv_cv <- plot.ridgecv_fit
 model_chart <- function(object, type, options) {
   object <- upgrade(object)
   builders <- list(
-    error = error_chart, heatmap = heatmap_chart, path = path_chart, curve = curve_chart,
-    fitted = fitted_chart, surface = surface_chart
+    error = error_chart, heatmap = heatmap_chart, path = path_chart, coef = coef_chart,
+    curve = curve_chart, fitted = fitted_chart, residuals = residuals_chart, surface = surface_chart
   )
   options <- Filter(Negate(is.null), options)
   type <- check_choice(type %||% default_type(object, options), "type", names(builders))
@@ -112,7 +129,7 @@ model_chart <- function(object, type, options) {
 default_type <- function(object, options) {
   if (inherits(object, "ridgecv_cv")) {
     wants_curves <- any(c("train", "folds") %in% names(options))
-    return(if (is.null(object$best) || wants_curves) "error" else "heatmap")
+    return(if (all(names(object$best) == "degree") || wants_curves) "error" else "heatmap")
   }
   if (!is.null(single_predictor(object))) return("curve")
   if (is_kernel_fit(object)) "fitted" else "path"

@@ -8,8 +8,9 @@
 #' of that factor's columns.
 #'
 #' @param object A result of [ridge_fit()] or [ridge_cv()].
-#' @param lambda A numeric vector of penalties, or `NULL` for the fit's own. For a [ridge_cv()]
-#'   result, also `"min"` (the default) or `"1se"`.
+#' @param lambda A numeric vector of penalties, or `NULL` for the fit's own. If they are named
+#'   after the responses, each response gets its own. For a [ridge_cv()] result, also `"min"` (the
+#'   default) or `"1se"`.
 #' @param standardized A logical. `TRUE` gives the slopes per SD of each column (per root mean
 #'   square with no intercept), for comparing predictors, and the intercept at the columns' means.
 #' @param newdata A data frame, matrix or vector like the training data. `NULL` means the training
@@ -20,6 +21,9 @@
 #' @param level A number between 0 and 1: the coverage of the interval.
 #' @param response A name or a position: one response to predict. Intervals and `"terms"` need it
 #'   if there are several.
+#' @param held_out A logical. For a [ridge_cv()] result, `TRUE` gives each row's prediction from the
+#'   fold that held it out, which shows how the model does on new rows. A row that was held out
+#'   several times gets the mean, and one that never was gets `NA`. It runs the folds again.
 #' @param ... Must be empty.
 #' @return `coef()` is on the original scale, with `(Intercept)` first. It is a named vector for one
 #'   penalty and one response; otherwise terms by penalties, terms by responses, or terms by
@@ -36,6 +40,9 @@
 #' predict(fit, mtcars[1:3, ], interval = "prediction")
 #' predict(fit, mtcars[1:3, ], type = "terms")
 #' head(residuals(fit))
+#'
+#' cv <- ridge_cv(mpg ~ wt + hp, mtcars, folds = "loo")
+#' head(cbind(mpg = mtcars$mpg, fitted = fitted(cv), held_out = fitted(cv, held_out = TRUE)))
 #' @export
 predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type = "link",
                                 interval = "none", level = 0.95, response = NULL) {
@@ -111,9 +118,14 @@ coef.ridgecv_fit <- function(object, lambda = NULL, ..., standardized = FALSE) {
 
 #' @rdname predict.ridgecv_fit
 #' @export
-fitted.ridgecv_fit <- function(object, lambda = NULL, ...) {
+fitted.ridgecv_fit <- function(object, lambda = NULL, ..., held_out = FALSE) {
   check_no_dots(...)
-  predict.ridgecv_fit(object, lambda = lambda)
+  if (!check_flag(held_out, "held_out")) return(predict.ridgecv_fit(object, lambda = lambda))
+  object <- upgrade(object)
+  check_has_splits(object)
+  fit <- fit_at(object, lambda)
+  values <- held_out_matrix(fit, object$splits)
+  restore_excluded(shape_by_target(values, fit, fit$inputs$row_names), fit)
 }
 
 #' @rdname predict.ridgecv_fit
@@ -196,9 +208,15 @@ residual_matrix <- function(fit) {
   fit$solution$level[] <- 0
   values <- as.vector(fit$problem$y) - rep(level, each = design$rows) - predict_design(fit, design)
   if (!fit$problem$intercept) return(values)
-  present <- present_rows(fit$problem$weights) %||% TRUE
-  lost <- apply(values[present, , drop = FALSE], 2, weighted_mean, fit$problem$weights[present])
-  values - rep(lost, each = design$rows)
+  centred_columns(values, fit$problem$weights)
+}
+
+# Rows of weight 0 may hold anything.
+centred_columns <- function(x, weights) {
+  present <- present_rows(weights)
+  counted <- if (is.null(present)) x else x[present, , drop = FALSE]
+  if (!is.null(weights)) counted <- counted * weights[present %||% TRUE] # Their mean is 1.
+  x - rep(colMeans(counted), each = nrow(x))
 }
 
 shape_by_target <- function(values, fit, row_names) {

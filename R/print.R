@@ -22,7 +22,7 @@ print.ridgecv_fit <- function(x, digits = 4, ...) {
 print.ridgecv_cv <- function(x, digits = 4, ...) {
   x <- upgrade(x)
   writeLines(c(cv_heading(x), ""))
-  print_choices(choice_table(x), edge_notes(x), digits)
+  print_choices(choice_table(x), choice_notes(x), digits)
   invisible(x)
 }
 
@@ -42,6 +42,7 @@ print.ridgecv_assessment <- function(x, digits = 4, ...) {
 
 print_choices <- function(choices, notes, digits) {
   choices$df <- round(choices$df, 2)
+  if (!is.null(choices$cv_r_squared)) choices$cv_r_squared <- round(choices$cv_r_squared, digits)
   print_table(choices[colSums(!is.na(choices)) > 0], digits, row.names(choices))
   if (length(notes) > 0) writeLines(c("", strwrap(notes, getOption("width"))))
 }
@@ -135,7 +136,11 @@ best_value <- function(cv, name) {
 }
 
 choice_table <- function(cv) {
-  at <- function(rows) with_rmse(cv$curve[rows, c("lambda", "df", "error", "se")], cv$loss)
+  at <- function(rows) {
+    table <- with_rmse(cv$curve[rows, c("lambda", "df", "error", "se")], cv$loss)
+    table$cv_r_squared <- held_out_r_squared(cv, rows)
+    table
+  }
   if (length(cv$lambda_min) > 1) {
     table <- cbind(at(rows_at(cv, cv$lambda_min)), lambda_1se = cv$lambda_1se)
     names(table)[1] <- "lambda_min"
@@ -155,16 +160,28 @@ with_rmse <- function(table, loss) {
   table
 }
 
-# A minimum at an end of the grid may not be the true one.
-edge_notes <- function(cv) {
-  grid <- cv$curve[chosen_rows(cv), c("lambda", "df")]
-  note <- function(end, lambda, meaning) {
-    at_end <- cv$lambda_min == lambda
-    if (nrow(grid) == 1 || !any(at_end)) return(NULL)
-    whose <- if (length(at_end) > 1) paste(" for", count_of(sum(at_end), "response"))
-    paste0("The minimum is at the ", end, " end of the grid", whose, ": ", meaning, ".")
+# Says when an extreme does best, and when a minimum at an end of the grid may not be the true one.
+choice_notes <- function(cv) {
+  tried <- cv$curve$lambda[chosen_rows(cv)]
+  factors <- cv$fit$problem$penalty_factor[own_columns(cv$fit)]
+  if (length(tried) == 1 || all(factors == 0)) return(NULL)
+  df <- cv$curve$df[rows_at(cv, cv$lambda_min)]
+  most_df <- min(spare_rows(cv$fit$problem), if (!is_kernel_fit(cv$fit)) length(factors))
+  is_unshrunk <- cv$lambda_min == 0 | df > most_df - 0.01
+  is_empty <- df < sum(factors == 0) + 0.01 & !is_unshrunk
+  note <- function(applies, finding, meaning) {
+    whose <- if (length(applies) > 1) paste(" for", count_of(sum(applies), "response"))
+    if (any(applies)) paste0(finding, whose, ": ", meaning, ".")
   }
-  upper <- if (min(grid$df) < 0.01) "the predictors do not help" else "try larger penalties"
-  lower <- if (min(grid$lambda) == 0) "no penalty does best" else "a smaller penalty may do as well"
-  c(note("upper", max(grid$lambda), upper), note("lower", min(grid$lambda), lower))
+  at_end <- function(end, lambda, meaning) {
+    applies <- cv$lambda_min == lambda & !is_empty & !is_unshrunk
+    note(applies, paste("The minimum is at the", end, "end of the grid"), meaning)
+  }
+  what <- if (any(factors == 0)) "penalised predictor" else "predictor"
+  c(
+    note(is_empty, paste0("The ", what, "s do not help"), paste("using no", what, "does best")),
+    note(is_unshrunk, "No penalty is needed", "least squares does best"),
+    at_end("upper", max(tried), "try larger penalties"),
+    at_end("lower", min(tried), "a smaller penalty may do as well")
+  )
 }

@@ -24,7 +24,8 @@ ridge_slim <- function(object) {
   object <- upgrade(object)
   object$call <- NULL # do.call() puts the data themselves in it.
   if (inherits(object, "ridgecv_cv")) {
-    object$held_out <- NULL
+    object[c("held_out", "splits")] <- NULL
+    object$response_variances <- object$response_variances %||% response_variances(object$fit)
     object$fit <- ridge_slim(object$fit)
     return(object)
   }
@@ -39,9 +40,9 @@ ridge_slim <- function(object) {
 is_slim <- function(fit) fit$problem$design$rows == 0
 
 # Summaries hold the sums of squared residuals too.
-check_residual_sums <- function(fit) {
-  if (is_slim(fit) && is.null(fit$inputs$summarised)) fail_rows_needed()
-}
+has_residual_sums <- function(fit) !is_slim(fit) || !is.null(fit$inputs$summarised)
+
+check_residual_sums <- function(fit) if (!has_residual_sums(fit)) fail_rows_needed()
 
 slim_problem <- function(problem) {
   problem$design <- design_rows(problem$design, integer())

@@ -25,7 +25,7 @@ summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   structure(list(
     heading = if (is_cv) cv_heading(object) else c(model_title(fit), data_line(fit)),
     choices = if (is_cv) choice_table(object),
-    notes = if (is_cv) edge_notes(object),
+    notes = if (is_cv) choice_notes(object),
     fits = fits,
     coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) coefficient_table(fit, fits$sigma)
   ), class = "ridgecv_summary")
@@ -85,9 +85,7 @@ response_norms <- function(fit) {
     fit$solution$slopes <- matrix(0, nrow(fit$solution$slopes), length(fit$inputs$responses))
     return(residual_norms(fit))
   }
-  weights <- fit$problem$weights
-  present <- present_rows(weights) %||% TRUE
-  y <- as.matrix(fit$problem$y)[present, , drop = FALSE]
-  if (fit$problem$intercept) y[] <- apply(y, 2, deviations, weights[present])
-  column_norms(y, weights[present])
+  y <- as.matrix(fit$problem$y)
+  if (fit$problem$intercept) y <- centred_columns(y, fit$problem$weights)
+  column_norms(y, fit$problem$weights)
 }

@@ -34,6 +34,8 @@
 #'   * `glance()` ends with `nobs`. For a fit it also has `deviance` (the residual sum of squares)
 #'     and `df.residual`. What needs an exact `df` is `NA` for sparse data that are too large for
 #'     one; see [ridgecv-limits].
+#'   * With squared error, `glance(cv)` has the held-out R squared, `cv_r_squared`: one minus the
+#'     error over the weighted variance of the response. Near 0, the predictors do not help.
 #'   * `augment()` adds `.lower` and `.upper` for an `interval`. With `newdata`, there is a `.resid`
 #'     if the model has a formula and `newdata` holds its response.
 #'   * Several responses add `response`, and tuned parameters add a column each. In `augment()`,
@@ -124,10 +126,11 @@ glance.ridgecv_cv <- function(x, ..., lambda = NULL) {
   if (!is.null(lambda)) return(glance.ridgecv_fit(x, ..., lambda = lambda))
   check_no_dots(...)
   x <- upgrade(x)
-  best <- x$curve[rows_at(x, x$lambda_min), ]
+  rows <- rows_at(x, x$lambda_min)
+  best <- x$curve[rows, ]
   as_tidy_table(c(list(response = best$response), best[names(x$best)], list(
     lambda.min = x$lambda_min, lambda.1se = x$lambda_1se, error = best$error, std.error = best$se,
-    df = best$df, nobs = rep(nobs(x), nrow(best))
+    df = best$df, cv_r_squared = held_out_r_squared(x, rows), nobs = rep(nobs(x), nrow(best))
   )))
 }
 

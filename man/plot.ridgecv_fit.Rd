@@ -46,14 +46,15 @@
 \item{response}{A name or a position: which response to show. The default is the first.}
 
 \item{lambda}{A numeric vector of penalties in place of the fit's own. For a \code{\link[=ridge_cv]{ridge_cv()}} result,
-also \code{"min"} or \code{"1se"}. \code{"fitted"} and \code{"surface"} need a single one.}
+also \code{"min"} or \code{"1se"}. Only \code{"path"} and \code{"curve"} take several.}
 
 \item{train, folds}{Logicals: \code{TRUE} adds the training error, or each fold's curve.}
 
-\item{labels}{A whole number of paths to name (12 by default), or a character vector of columns.}
+\item{labels}{A whole number of columns to name (by default 12 paths, or 15 coefficients), or a
+character vector of columns.}
 
-\item{standardized}{A logical: whether slopes are per SD of their column. By default they are if
-the fit standardised its columns.}
+\item{standardized}{A logical: whether slopes are per SD of their column. By default they are in
+\code{"coef"}, and elsewhere if the fit standardised its columns.}
 
 \item{terms}{A vector of two column names or positions, not counting the intercept. The default
 is the two with the largest slopes per SD.}
@@ -74,10 +75,12 @@ fitted curve if there is one predictor. \code{type} chooses among all the plots.
 \tabular{llll}{
    \code{type} \tab shows \tab options \tab default for \cr
    \code{"error"} \tab CV error by penalty \tab \code{train}, \code{folds} \tab \code{\link[=ridge_cv]{ridge_cv()}} \cr
-   \code{"heatmap"} \tab CV error by penalty and tuned parameter \tab  \tab a tuned \code{degree} or kernel \cr
+   \code{"heatmap"} \tab CV error by penalty and tuned parameter \tab  \tab a tuned kernel \cr
    \code{"path"} \tab coefficients by penalty \tab \code{lambda}, \code{labels}, \code{standardized} \tab \code{\link[=ridge_fit]{ridge_fit()}} \cr
+   \code{"coef"} \tab the largest coefficients, with intervals \tab \code{lambda}, \code{labels}, \code{standardized} \tab  \cr
    \code{"curve"} \tab the fit over the data \tab \code{lambda} \tab a fit with one predictor \cr
    \code{"fitted"} \tab observed against fitted values \tab \code{lambda} \tab other kernel fits \cr
+   \code{"residuals"} \tab observed values against held-out predictions \tab \code{lambda} \tab  \cr
    \code{"surface"} \tab the loss by two coefficients \tab \code{lambda}, \code{terms}, \code{standardized}, \code{penalized} \tab  \cr
 }
 
@@ -87,21 +90,35 @@ no place for the penalty 0, so that is drawn a little left of the rest.
 }
 \section{Error and heat map}{
 
-The band is one standard error either side; GCV has none. An error above three times that of the
-largest penalty is off the scale and marked at the top edge, and the axis is logarithmic if the
-rest spans more than a factor of 20. \code{ylim} and \code{log} override both. If parameters were tuned,
-\code{"error"} is at their best values. With several responses and no \code{response}, it shows each one's
-error over its own least.
+The band is one standard error either side; GCV has none. Dots mark the penalties that were tried
+where they lie far apart. An error above three times that of the largest penalty is off the scale
+and marked at the top edge, and the axis is logarithmic if the rest spans more than a factor of
+20. \code{ylim} and \code{log} override both.
+
+A tuned \code{degree} gets one curve for each, with the band around the best; \code{train} or \code{folds} shows
+the best alone. Other tuned parameters are at their best values. With several responses and no
+\code{response}, the plot shows each one's error over its own least.
 
 In the heat map each row has its own grid of penalties, and the colours are finest near the
 least error.
 }
 
-\section{Paths and curves}{
+\section{Coefficients}{
 
-The paths cover the whole default grid, with the fit's penalties marked. A fit with more than 10
-penalties shows just those. The coefficients that grow largest are named, the next 200 are grey,
-and a band holds the rest. \code{"curve"} and \code{"fitted"} draw at most 10,000 evenly spaced rows.
+The paths run from no predictor to least squares, with the fit's penalties marked. A fit with
+more than 10 penalties shows just those. The columns with the largest slopes per SD at the fit's
+penalty are named, 200 others are grey, and a band holds the rest.
+
+\code{"coef"} shows those largest slopes, with the 95\% intervals of \link[=uncertainty]{confint()} if the
+fit has them.
+}
+
+\section{Predictions}{
+
+\code{"fitted"} flatters a model, since it has seen those rows. \code{"residuals"} predicts each row from
+the fold that held it out, so its distance from the diagonal is an honest error. A result without
+folds, such as a single fit or GCV, uses leave-one-out. These two and \code{"curve"} draw at most
+10,000 evenly spaced rows.
 }
 
 \section{The loss surface}{
@@ -121,6 +138,8 @@ set.seed(1)
 cv <- ridge_cv(mpg ~ ., mtcars)
 plot(cv, train = TRUE, folds = TRUE)
 plot(cv, type = "path")
+plot(cv, type = "coef")
+plot(cv, type = "residuals")
 
 plot(ridge_cv(dist ~ speed, cars, degree = 1:5))
 plot(ridge_fit(dist ~ speed, cars, lambda = c(0, 0.01, 10), degree = 8))

@@ -24,7 +24,7 @@
 
 \method{coef}{ridgecv_fit}(object, lambda = NULL, ..., standardized = FALSE)
 
-\method{fitted}{ridgecv_fit}(object, lambda = NULL, ...)
+\method{fitted}{ridgecv_fit}(object, lambda = NULL, ..., held_out = FALSE)
 
 \method{residuals}{ridgecv_fit}(object, lambda = NULL, ...)
 
@@ -41,7 +41,7 @@
 
 \method{coef}{ridgecv_cv}(object, lambda = NULL, ..., standardized = FALSE)
 
-\method{fitted}{ridgecv_cv}(object, lambda = NULL, ...)
+\method{fitted}{ridgecv_cv}(object, lambda = NULL, ..., held_out = FALSE)
 
 \method{residuals}{ridgecv_cv}(object, lambda = NULL, ...)
 }
@@ -51,8 +51,9 @@
 \item{newdata}{A data frame, matrix or vector like the training data. \code{NULL} means the training
 rows.}
 
-\item{lambda}{A numeric vector of penalties, or \code{NULL} for the fit's own. For a \code{\link[=ridge_cv]{ridge_cv()}}
-result, also \code{"min"} (the default) or \code{"1se"}.}
+\item{lambda}{A numeric vector of penalties, or \code{NULL} for the fit's own. If they are named
+after the responses, each response gets its own. For a \code{\link[=ridge_cv]{ridge_cv()}} result, also \code{"min"} (the
+default) or \code{"1se"}.}
 
 \item{...}{Must be empty.}
 
@@ -68,6 +69,10 @@ if there are several.}
 
 \item{standardized}{A logical. \code{TRUE} gives the slopes per SD of each column (per root mean
 square with no intercept), for comparing predictors, and the intercept at the columns' means.}
+
+\item{held_out}{A logical. For a \code{\link[=ridge_cv]{ridge_cv()}} result, \code{TRUE} gives each row's prediction from the
+fold that held it out, which shows how the model does on new rows. A row that was held out
+several times gets the mean, and one that never was gets \code{NA}. It runs the folds again.}
 }
 \value{
 \code{coef()} is on the original scale, with \code{(Intercept)} first. It is a named vector for one
@@ -95,4 +100,7 @@ predict(fit, mtcars[1:3, ], lambda = c(0.01, 1))
 predict(fit, mtcars[1:3, ], interval = "prediction")
 predict(fit, mtcars[1:3, ], type = "terms")
 head(residuals(fit))
+
+cv <- ridge_cv(mpg ~ wt + hp, mtcars, folds = "loo")
+head(cbind(mpg = mtcars$mpg, fitted = fitted(cv), held_out = fitted(cv, held_out = TRUE)))
 }

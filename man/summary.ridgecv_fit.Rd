@@ -12,8 +12,9 @@
 \arguments{
 \item{object}{A result of \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}.}
 
-\item{lambda}{A numeric vector of penalties, or \code{NULL} for the fit's own. For a \code{\link[=ridge_cv]{ridge_cv()}}
-result, also \code{"min"} (the default) or \code{"1se"}.}
+\item{lambda}{A numeric vector of penalties, or \code{NULL} for the fit's own. If they are named
+after the responses, each response gets its own. For a \code{\link[=ridge_cv]{ridge_cv()}} result, also \code{"min"} (the
+default) or \code{"1se"}.}
 
 \item{response}{A name or a position: one response to summarise, if there are several.}
 

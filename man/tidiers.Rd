@@ -78,6 +78,8 @@ standard error either side. For the coefficients, use \code{tidy(cv, lambda = "m
 \item \code{glance()} ends with \code{nobs}. For a fit it also has \code{deviance} (the residual sum of squares)
 and \code{df.residual}. What needs an exact \code{df} is \code{NA} for sparse data that are too large for
 one; see \link{ridgecv-limits}.
+\item With squared error, \code{glance(cv)} has the held-out R squared, \code{cv_r_squared}: one minus the
+error over the weighted variance of the response. Near 0, the predictors do not help.
 \item \code{augment()} adds \code{.lower} and \code{.upper} for an \code{interval}. With \code{newdata}, there is a \code{.resid}
 if the model has a formula and \code{newdata} holds its response.
 \item Several responses add \code{response}, and tuned parameters add a column each. In \code{augment()},

@@ -30,11 +30,14 @@ for_each_plot <- function(check) {
   cv <- ridge_cv(mpg ~ ., mtcars, folds = labels)
   several <- ridge_cv(cbind(mpg, qsec) ~ wt + hp, mtcars, degree = 1:2, folds = labels)
   check(cv, train = TRUE, folds = TRUE)
-  for (type in c("path", "fitted", "surface")) check(cv, type)
-  for (type in c("error", "heatmap", "path", "fitted", "surface")) check(several, type)
+  types <- c("path", "coef", "fitted", "residuals", "surface")
+  for (type in types) check(cv, type)
+  for (type in c("error", "heatmap", types)) check(several, type)
+  check(several, response = 2)
   for (lambda in list(0, 1, c(0, 1))) {
     check(ridge_cv(mpg ~ ., mtcars, lambda, folds = "gcv"), train = TRUE)
-    check(ridge_cv(dist ~ speed, cars, lambda, degree = 1:2))
+    tuned <- ridge_cv(dist ~ speed, cars, lambda, degree = 1:2)
+    for (type in c("error", "heatmap")) check(tuned, type)
   }
   check(ridge_cv(mpg ~ wt + hp, mtcars, kernel = kernel_poly(1:2, scale = c(0.1, 1))))
   check(ridge_cv(mtcars[2:3], rep(3, 32)))

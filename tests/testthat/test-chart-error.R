@@ -40,7 +40,7 @@ test_that("several responses are shown together, or one in full", {
   cv <- ridge_cv(cbind(mpg, qsec) ~ wt + hp, mtcars, folds = "loo", degree = 1:2)
   error <- with(cv$curve, error[response == "qsec" & degree == cv$best$degree])
   expect_equal(layer_of(chart_of(cv, "error"), "qsec")$y, error / min(error))
-  one <- chart_of(cv, "error", response = "qsec")
+  one <- chart_of(cv, "error", response = "qsec", train = TRUE)
   expect_identical(layer_of(one, "Cross")$y, error)
   expect_identical(layer_of(one, "lambda_min")$x, cv$lambda_min[["qsec"]])
   expect_identical(one$y$title, "Mean squared error: qsec")
@@ -48,13 +48,14 @@ test_that("several responses are shown together, or one in full", {
 
 test_that("each tile of the heat map covers its own penalty, in its error's class", {
   cv <- ridge_cv(dist ~ speed, cars, degree = c(1, 3, 6), folds = "loo")
-  chart <- chart_of(cv)
+  chart <- chart_of(cv, "heatmap")
   row <- match(cv$curve$degree, c(1, 3, 6))
+  at <- penalty_positions(cv$curve$lambda)
   covered <- integer()
   for (layer in Filter(function(layer) layer$kind == "area", chart$layers)) {
     x <- matrix(layer$x, 4)
     inside <- vapply(seq_len(ncol(x)), function(k) {
-      which(row == layer$y[4 * k] - 0.5 & cv$curve$lambda > x[1, k] & cv$curve$lambda < x[2, k])
+      which(row == layer$y[4 * k] - 0.5 & at > x[1, k] & at < x[2, k])
     }, 0L)
     below <- cv$curve$error[inside] <= as.numeric(sub(".* ", "", layer$label))
     expect_true(all(below == startsWith(layer$label, "up to")))
@@ -64,4 +65,25 @@ test_that("each tile of the heat map covers its own penalty, in its error's clas
   best <- layer_of(chart, "lambda_min")
   expect_equal(c(best$x, best$y), c(cv$lambda_min, row[which.min(cv$curve$error)]))
   expect_identical(chart$y$ticks$text, c("1", "3", "6"))
+})
+
+test_that("a tuned degree gets a curve for each, and both choices are marked", {
+  cv <- ridge_cv(dist ~ speed, cars, 10^(2:-4), degree = c(1, 2, 6), folds = "loo")
+  chart <- chart_of(cv)
+  for (degree in c(1, 2, 6)) {
+    line <- layer_of(chart, paste("degree =", degree))
+    expect_identical(line$y, cv$curve$error[cv$curve$degree == degree])
+  }
+  points <- Filter(function(layer) layer$kind == "point", chart$layers)
+  expect_identical(layer_field(points, "x"), c(cv$lambda_min, cv$best_1se$lambda))
+  expect_identical(points[[1]]$y, min(cv$curve$error))
+})
+
+test_that("a stretch with no penalty has a dot at each end, and no tile", {
+  lambda <- c(10^seq(2, -2, length.out = 90), 10^seq(-7, -7.5, length.out = 10), 0)
+  cv <- ridge_cv(dist ~ speed, cars, lambda, degree = 1:2, folds = "loo")
+  dots <- Filter(function(layer) layer$kind == "point", chart_of(cv, train = TRUE)$layers)[[1]]
+  expect_identical(dots$x, penalty_positions(lambda)[c(90, 91, 100, 101)])
+  edges <- layer_field(chart_of(cv, "heatmap")$layers, "x")
+  expect_false(any(edges > 1e-6 & edges < 1e-3))
 })

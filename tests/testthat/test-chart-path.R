@@ -58,3 +58,12 @@ test_that("a slim fit has the same paths, for each of several responses", {
     }
   }
 })
+
+test_that("paths are named by their size at the chosen penalty, and not at least squares", {
+  withr::local_seed(1)
+  x <- cbind(signal = rnorm(60), a = rnorm(60))
+  x <- cbind(x, twin = x[, "a"] + rnorm(60) / 1000)
+  fit <- ridge_fit(x, x[, "signal"] + rnorm(60), 0.1)
+  expect_lt(abs(coef(fit, 0)[["signal"]]), abs(coef(fit, 0)[["twin"]]))
+  expect_identical(chart_of(fit, "path", labels = 1)$tags$text, "signal")
+})

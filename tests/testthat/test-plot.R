@@ -15,8 +15,10 @@ test_that("the default type follows the model", {
   type_of <- function(object, ...) default_type(object, list(...))
   tuned <- ridge_cv(dist ~ speed, cars, degree = 1:2, folds = "loo")
   expect_identical(type_of(ridge_cv(dist ~ speed, cars, folds = "loo")), "error")
-  expect_identical(type_of(tuned), "heatmap")
-  expect_identical(type_of(tuned, train = TRUE), "error")
+  expect_identical(type_of(tuned), "error")
+  kernels <- ridge_cv(dist ~ speed, cars, kernel = kernel_rbf(1:2), folds = "loo")
+  expect_identical(type_of(kernels), "heatmap")
+  expect_identical(type_of(kernels, train = TRUE), "error")
   expect_identical(type_of(tuned$fit), "curve")
   expect_identical(type_of(ridge_fit(mpg ~ wt + hp, mtcars, 1)), "path")
   expect_identical(type_of(ridge_fit(mpg ~ factor(cyl), mtcars, 1)), "path")
@@ -80,7 +82,7 @@ test_that("a slim fit shows its paths, and says when a plot needs the rows", {
   cv <- ridge_cv(mpg ~ wt + hp, mtcars, folds = "loo")
   expect_identical(plot(ridge_slim(cv)), cv$curve)
   expect_error(plot(ridge_slim(fit), "curve"), "training rows", class = "ridgecv_error")
-  for (type in c("fitted", "surface")) {
+  for (type in c("fitted", "residuals", "surface")) {
     expect_error(plot(ridge_slim(cv), type), "training rows", class = "ridgecv_error")
   }
 })
@@ -90,7 +92,7 @@ test_that("sparse data plot as dense data do, and an estimated df is marked", {
   local_canvas()
   x <- as.matrix(mtcars[c("wt", "am", "vs")])
   sparse <- Matrix::Matrix(x, sparse = TRUE)
-  for (type in c("path", "fitted", "surface")) {
+  for (type in c("path", "coef", "fitted", "residuals", "surface")) {
     shown <- function(x) plot(ridge_fit(x, mtcars$mpg, 1), type)
     expect_equal(shown(sparse), shown(x))
   }

@@ -61,3 +61,20 @@ test_that("a long formula is cut between its terms", {
     capture.output(fit)[1], "Ridge regression: mpg ~ disp + poly(hp, 3, raw = TRUE) + qsec + ..."
   )
 })
+
+test_that("print() says when least squares, or no predictor, does best", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(600), 200)
+  notes <- function(y, lambda, ...) choice_notes(ridge_cv(x, y, lambda, "loo", ...))
+  precise <- x %*% 1:3 + rnorm(200) / 100
+  noise <- residuals(lm(rnorm(200) ~ x))
+  for (lambda in list(c(1, 0.1, 0), c(10^(4:-9), 0), NULL)) {
+    expect_match(notes(precise, lambda), "least squares does best")
+  }
+  expect_match(notes(noise, NULL), "using no predictor does best")
+  expect_match(notes(noise, NULL, penalty_factor = c(0, 1, 1)), "no penalised predictor")
+  expect_match(notes(cbind(precise, noise), c(1e4, 1, 0)), "for 1 response: ")
+  expect_match(notes(precise, 1:2), "lower end")
+  expect_match(notes(noise, 1:2), "upper end")
+  expect_null(notes(x[, 1] + 3 * rnorm(200), NULL))
+})

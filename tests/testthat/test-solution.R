@@ -1,13 +1,15 @@
 # Every method's answer for one target of a fit, as numbers.
 target_answers <- function(fit, new, ...) {
   is_linear <- !is_kernel_fit(fit)
-  chart <- function(type) chart_of(fit, type, ...)$data
+  options <- list(...)
+  chart <- function(type, ...) model_chart(fit, type, c(options, list(...)))$data
   summary <- summary(fit, ...)
   quietly(list(
     summary = c(summary$fits[c("lambda", "df", "sigma", "r_squared")], summary$coefficients),
     sigma = sigma(fit, ...), logLik = logLik(fit, ...), hatvalues = hatvalues(fit, ...),
     interval = predict(fit, new, interval = "prediction", ...),
-    fitted_plot = chart("fitted"),
+    fitted_plot = chart("fitted"), residuals_plot = chart("residuals"),
+    coef_plot = if (is_linear) chart("coef", labels = fit$inputs$blueprint$names),
     vcov = if (is_linear) c(vcov(fit, ...), vcov(fit, ..., type = "sampling")),
     confint = if (is_linear) confint(fit, ...),
     terms = if (is_linear) predict(fit, new, type = "terms", ...)

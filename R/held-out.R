@@ -1,0 +1,78 @@
+# How a cross-validation's model does on held-out rows. Their predictions are made on demand, from
+# the splits that it used.
+
+check_has_splits <- function(object) {
+  if (!inherits(object, "ridgecv_cv")) {
+    fail(c(
+      "{.code held_out = TRUE} needs a result of {.fn ridge_cv}, and this is a single fit.",
+      i = "Give {.fn ridge_cv} this {.arg lambda}."
+    ))
+  }
+  training_rows(object$fit)
+  if (is.null(object$splits)) {
+    fail(c("This result is from ridgecv 0.1.0, which kept no splits.", i = "Run it again."))
+  }
+  if (object$splits$kind == "gcv") {
+    fail(c("GCV holds out no row.", i = "Use {.code folds = \"loo\"} or K-fold."))
+  }
+}
+
+# Rows by targets: the mean over the splits that held a row out, or NA if none did.
+held_out_matrix <- function(fit, splits) {
+  lambda <- per_target(fit, fit$lambda)
+  response <- rep_len(seq_along(fit$inputs$responses), length(lambda))
+  values <- matrix(NA_real_, training_rows(fit)$design$rows, length(lambda))
+  # The fold loop predicts every response at every penalty, so it gets a few penalties at a time.
+  for (own in split(seq_along(lambda), (match(lambda, unique(lambda)) - 1) %/% 10)) {
+    responses <- sort(unique(response[own]))
+    result <- run_splits(slice_fit(fit, responses), unique(lambda[own]), splits)
+    column <- match(lambda[own], result$lambda) +
+      length(result$lambda) * (match(response[own], responses) - 1)
+    times <- tabulate(result$held_out$row)
+    sums <- rowsum(result$held_out$prediction[, column, drop = FALSE], result$held_out$row)
+    values[which(times > 0), own] <- sums / times[times > 0]
+  }
+  values
+}
+
+run_splits <- function(fit, lambda, splits) {
+  model <- list(inputs = training_inputs(fit), problem = fit$problem)
+  model$inputs$kept <- NULL # So that rows are numbered as in the design.
+  validation <- new_validation(splits, "mae", keep = TRUE)
+  validate_model(model, read_request(lambda, NULL), validation, fit$threads)
+}
+
+# One minus each of the curve's squared errors at `rows`, over the variance of its response.
+held_out_r_squared <- function(cv, rows) {
+  if (cv$loss != "mse") return(NULL)
+  variances <- cv$response_variances %||% response_variances(cv$fit)
+  1 - cv$curve$error[rows] / replace(variances, variances == 0, NA)
+}
+
+response_variances <- function(fit) {
+  if (!is_slim(fit)) return(response_spread(fit$inputs)$variance)
+  if (!has_residual_sums(fit)) return(NA_real_)
+  # The core's sums are of the response less any offset.
+  if (length(fit$inputs$blueprint$offsets) > 0) return(fit$inputs$summarised$variance %||% NA_real_)
+  fit$problem$intercept <- TRUE
+  (response_norms(fit) / sqrt(nobs(fit)))^2
+}
+
+# The weighted mean and population variance of each response.
+response_spread <- function(inputs) {
+  y <- as.matrix(inputs$y)
+  centred <- centred_columns(y, inputs$weights)
+  rows <- present_rows(inputs$weights) %||% seq_len(nrow(y))
+  list(
+    mean = y[rows[1], ] - centred[rows[1], ],
+    variance = (column_norms(centred, inputs$weights) / sqrt(length(rows)))^2
+  )
+}
+
+# That of all the rows of several chunks. NULL unless each has its own.
+pooled_spread <- function(spreads, weights) {
+  if (any(lengths(spreads) == 0)) return(NULL)
+  average <- function(of) Reduce(`+`, Map(`*`, lapply(spreads, of), weights / sum(weights)))
+  mean <- average(function(part) part$mean)
+  list(mean = mean, variance = average(function(part) part$variance + (part$mean - mean)^2))
+}
