@@ -23,7 +23,7 @@ held_out_matrix <- function(fit, splits) {
   response <- rep_len(seq_along(fit$inputs$responses), length(lambda))
   values <- matrix(NA_real_, training_rows(fit)$design$rows, length(lambda))
   # The fold loop predicts every response at every penalty, so it gets a few penalties at a time.
-  for (own in split(seq_along(lambda), (match(lambda, unique(lambda)) - 1) %/% 10)) {
+  for (own in split(seq_along(lambda), (match(lambda, unique(lambda)) - 1) %/% 5)) {
     responses <- sort(unique(response[own]))
     result <- run_splits(slice_fit(fit, responses), unique(lambda[own]), splits)
     column <- match(lambda[own], result$lambda) +

@@ -1,16 +1,24 @@
 # Tells parsnip about the engine in parsnip.R.
 
+# The function of dials that describes each parameter. These two ranges are powers of ten.
+tuning_ranges <- list(
+  penalty = list(fun = "penalty", range = c(-5, 4)),
+  gamma = list(fun = "rbf_sigma", range = c(-4, 1)),
+  mixture = list(fun = "mixture"), degree = list(fun = "degree_int"), df = list(fun = "deg_free")
+)
+
 register_engine <- function(...) {
   # Older versions lack parts of this interface, which must not stop either package from loading.
   if (package_version(getNamespaceVersion("parsnip")) < "1.3.0") return(invisible())
   engine <- function(setter, ...) setter(model = "linear_reg", eng = "ridgecv", ...)
   engine(parsnip::set_model_engine, mode = "regression")
   engine(parsnip::set_dependency, pkg = "ridgecv", mode = "regression")
-  for (name in c("penalty", "mixture")) {
+  for (name in names(tuning_ranges)) {
+    # set_engine() refuses an `original` name, so the engine's own arguments get one that is unused.
     engine(
       parsnip::set_model_arg,
-      parsnip = name, original = name, func = list(pkg = "dials", fun = name),
-      has_submodel = name == "penalty"
+      parsnip = name, original = if (name %in% c("penalty", "mixture")) name else paste0(".", name),
+      func = c(pkg = "dials", tuning_ranges[[name]]), has_submodel = name == "penalty"
     )
   }
   # With any other interface, parsnip would drop a formula's interactions and offsets.
@@ -31,10 +39,24 @@ register_engine <- function(...) {
 register_engine_methods <- function(parsnip) {
   registerS3method("multi_predict", "_ridgecv_fit", multi_predict_engine, parsnip)
   registerS3method("tidy", "_ridgecv_fit", tidy_engine, asNamespace("generics"))
+  registerS3method("tune_args", "linear_reg", tune_args_engine, asNamespace("generics"))
   for (name in paste0("predict_", c("numeric", "confint", "predint", "raw"))) {
     method <- with_plain_columns(getExportedValue(parsnip, name))
     registerS3method(name, "_ridgecv_fit", method, parsnip)
   }
+}
+
+# tune (up to 2.1.0 at least) fails on a linear_reg() whose argument with submodels is not tuned. It
+# asks what is tuned before it plans, so the penalty has submodels just when it is among those.
+tune_args_engine <- function(object, ...) {
+  tuned <- NextMethod()
+  if (identical(object$engine, "ridgecv")) {
+    known <- parsnip::get_from_env("linear_reg_args")
+    own <- known$engine == "ridgecv" & known$parsnip == "penalty"
+    known$has_submodel[own] <- "penalty" %in% tuned$name[tuned$tunable]
+    parsnip::set_env_val("linear_reg_args", unique(known))
+  }
+  tuned
 }
 
 prediction_module <- function(type) {

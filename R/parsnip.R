@@ -5,9 +5,8 @@
 #' a tuning example.
 #'
 #' * `penalty` is the `lambda` of [ridge_fit()], unconverted. It is not on the scale of the glmnet
-#'   engine's: see [convert_lambda()]. `dials::penalty()` runs from 1e-10 to 1 by default. Wide or
-#'   noisy data often need more, and large sparse data are slow or refused at the low end, so try
-#'   `penalty(c(-3, 3))`.
+#'   engine's: see [convert_lambda()]. A grid that tune makes runs from 1e-5 to 1e4. If you make
+#'   your own, give such a range: `dials::penalty()` stops at 1, which is too low for wide data.
 #' * `tune::tune_grid()` makes one fit per resample for all penalties, through
 #'   `parsnip::multi_predict()`, which is exact at each of them.
 #' * Factors arrive as factors and columns are standardised within the fit, so a recipe needs
@@ -16,12 +15,18 @@
 #'   values or columns that are not numeric.
 #' * `predict()` has the types `"numeric"`, `"conf_int"`, `"pred_int"` and `"raw"`. The intervals
 #'   are those of [uncertainty]. `tidy()` takes any `penalty`.
-#' * To tune an engine argument such as `degree` as well, give its values in the `grid`.
+#' * Engine arguments can be tuned, with the penalty or without it, as in
+#'   `set_engine("ridgecv", degree = tune())`. `degree`, `df` and `gamma` have default ranges. For
+#'   the others, give values in the `grid`.
+#' * A workflow's own formula cannot have an interaction with a factor. Give that to the model:
+#'   `add_variables(y, c(x, g)) |> add_model(spec, formula = y ~ x * g)`.
 #'
 #' @inheritParams ridge_fit
 #' @param data A data frame that holds the variables of `formula`.
 #' @param penalty A number, 0 or above. It may be `NULL` if `df` or `max_sq_norm` is given.
 #' @param mixture `NULL` or 0, because ridgecv has no lasso penalty.
+#' @param gamma A positive number: the `gamma` of `kernel`, which is then [kernel_rbf()] by default.
+#'   Use `gamma = tune()`, since tune cannot reach inside a kernel.
 #' @param ... The engine arguments of `parsnip::set_engine()`: other arguments of [ridge_fit()],
 #'   such as `standardize`, `penalty_factor`, `degree`, `kernel` and `threads`.
 #' @return A result of [ridge_fit()].
@@ -35,10 +40,12 @@
 #' multi_predict(model, mtcars[1, ], penalty = c(0.1, 1))$.pred
 #' }
 #' @export
-ridge_parsnip <- function(formula, data, weights = NULL, penalty = NULL, mixture = NULL, ...) {
+ridge_parsnip <- function(formula, data, weights = NULL, penalty = NULL, mixture = NULL, ...,
+                          gamma = NULL) {
   check_engine_penalty(penalty, mixture, ...names())
   x <- sparse_predictors(formula, data)
   settings <- c(list(lambda = penalty), engine_settings(data, ...))
+  settings$kernel <- engine_kernel(settings[["kernel"]], gamma)
   fit <- if (is.null(x)) {
     self_contained_fit(list(data = data, weights = weights), c(formula = formula, settings))
   } else {
@@ -58,6 +65,23 @@ engine_settings <- function(data, ..., subset = NULL) {
   settings <- list(...)
   settings$subset <- rlang::eval_tidy(rlang::enquo(subset), data)
   settings
+}
+
+engine_kernel <- function(kernel, gamma) {
+  if (is.numeric(kernel)) { # This is what tune makes of `kernel_rbf(gamma = tune())`.
+    fail(c(
+      "{.arg kernel} must be a kernel, not a number.",
+      i = "To tune its {.arg gamma}, give {.code gamma = tune()} to {.fn set_engine} itself."
+    ))
+  }
+  if (is.null(gamma)) return(kernel)
+  kernel <- check_kernel(kernel %||% kernel_rbf())
+  with_gamma <- which(vapply(kernel$basics, function(basic) !is.null(basic$parameters$gamma), NA))
+  if (length(with_gamma) == 0) {
+    fail(c("The kernel has no {.arg gamma}.", i = "Use {.fn kernel_rbf} or {.fn kernel_laplace}."))
+  }
+  for (b in with_gamma) kernel$basics[[b]]$parameters$gamma <- read_gamma(gamma)
+  kernel
 }
 
 check_engine_penalty <- function(penalty, mixture, engine_arguments) {

@@ -10,7 +10,9 @@ convert_lambda(
   to = "ridgecv",
   y = NULL,
   weights = NULL,
-  intercept = TRUE
+  intercept = TRUE,
+  offset = NULL,
+  family = "gaussian"
 )
 }
 \arguments{
@@ -25,6 +27,10 @@ only its length, and also take a matrix.}
 \code{MASS::lm.ridge()} has none.}
 
 \item{intercept}{A logical: whether the model has an intercept.}
+
+\item{offset}{A numeric vector with one value per row, or \code{NULL}: the offset given to glmnet.}
+
+\item{family}{A string, a function or a family object: the \code{family} given to glmnet.}
 }
 \value{
 A numeric vector like \code{lambda}, on the scale of \code{to}.
@@ -36,21 +42,26 @@ gives the penalty that makes another package fit the same model.
 \details{
 \tabular{lll}{
    Package \tab Its penalty for ridgecv's \code{lambda} \tab Also needed for the same fit \cr
-   \code{"glmnet"} \tab \code{lambda} times the SD of \code{y} \tab \code{alpha = 0}, and a tight \code{thresh} \cr
+   \code{"glmnet"} \tab \code{lambda} times the SD of \code{y - offset} \tab \code{alpha = 0}, and a tight \code{thresh} \cr
+   \code{"glmnet"} with \code{family = gaussian()} \tab \code{lambda} \tab The same \cr
    \code{"MASS"} \tab \code{lambda * n} \tab Nothing, for \code{lm.ridge()} \cr
    \code{"sklearn"} \tab \code{lambda * sum(weights)} \tab \code{standardize = FALSE} here, for \code{Ridge()} \cr
 }
 
 
-The SD is the weighted population SD, or the root mean square with no intercept. With no
-intercept, glmnet also scales the columns differently, so use \code{standardize = FALSE} on both
-sides. It rescales its \code{penalty.factor} to a mean of 1, and ridgecv does not.
+glmnet scales the response only under its default, the string \code{family = "gaussian"}, and not if
+it is given the object \code{gaussian()} or any other family. So pass on the \code{family} and \code{offset} of
+the glmnet call. The SD is the weighted population SD, or the root mean square with no intercept.
+
+With no intercept, glmnet also scales the columns differently, so use \code{standardize = FALSE} on
+both sides. It rescales its \code{penalty.factor} to a mean of 1, and ridgecv does not.
 
 The conversion depends on the training rows, so it holds for one fit and not for every fold of a
 cross-validation. \code{vignette("other-packages", "ridgecv")} shows the calls side by side.
 }
 \examples{
 convert_lambda(0.5, "ridgecv", "glmnet", mtcars$mpg)
+convert_lambda(0.5, "ridgecv", "glmnet", mtcars$mpg, family = gaussian())
 
 # MASS's lambda = 4
 lambda <- convert_lambda(4, "MASS", "ridgecv", mtcars$mpg)

@@ -10,7 +10,8 @@ ridge_parsnip(
   weights = NULL,
   penalty = NULL,
   mixture = NULL,
-  ...
+  ...,
+  gamma = NULL
 )
 }
 \arguments{
@@ -27,6 +28,9 @@ weight 0 is an absent row.}
 
 \item{...}{The engine arguments of \code{parsnip::set_engine()}: other arguments of \code{\link[=ridge_fit]{ridge_fit()}},
 such as \code{standardize}, \code{penalty_factor}, \code{degree}, \code{kernel} and \code{threads}.}
+
+\item{gamma}{A positive number: the \code{gamma} of \code{kernel}, which is then \code{\link[=kernel_rbf]{kernel_rbf()}} by default.
+Use \code{gamma = tune()}, since tune cannot reach inside a kernel.}
 }
 \value{
 A result of \code{\link[=ridge_fit]{ridge_fit()}}.
@@ -39,9 +43,8 @@ a tuning example.
 \details{
 \itemize{
 \item \code{penalty} is the \code{lambda} of \code{\link[=ridge_fit]{ridge_fit()}}, unconverted. It is not on the scale of the glmnet
-engine's: see \code{\link[=convert_lambda]{convert_lambda()}}. \code{dials::penalty()} runs from 1e-10 to 1 by default. Wide or
-noisy data often need more, and large sparse data are slow or refused at the low end, so try
-\code{penalty(c(-3, 3))}.
+engine's: see \code{\link[=convert_lambda]{convert_lambda()}}. A grid that tune makes runs from 1e-5 to 1e4. If you make
+your own, give such a range: \code{dials::penalty()} stops at 1, which is too low for wide data.
 \item \code{tune::tune_grid()} makes one fit per resample for all penalties, through
 \code{parsnip::multi_predict()}, which is exact at each of them.
 \item Factors arrive as factors and columns are standardised within the fit, so a recipe needs
@@ -50,7 +53,11 @@ neither \code{step_dummy()} nor \code{step_normalize()}.
 values or columns that are not numeric.
 \item \code{predict()} has the types \code{"numeric"}, \code{"conf_int"}, \code{"pred_int"} and \code{"raw"}. The intervals
 are those of \link{uncertainty}. \code{tidy()} takes any \code{penalty}.
-\item To tune an engine argument such as \code{degree} as well, give its values in the \code{grid}.
+\item Engine arguments can be tuned, with the penalty or without it, as in
+\code{set_engine("ridgecv", degree = tune())}. \code{degree}, \code{df} and \code{gamma} have default ranges. For
+the others, give values in the \code{grid}.
+\item A workflow's own formula cannot have an interaction with a factor. Give that to the model:
+\code{add_variables(y, c(x, g)) |> add_model(spec, formula = y ~ x * g)}.
 }
 }
 \examples{

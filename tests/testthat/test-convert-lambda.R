@@ -23,6 +23,28 @@ test_that("glmnet gives the same coefficients at the converted penalty", {
   }
 })
 
+test_that("glmnet's offsets and family objects have their own conversions", {
+  skip_if_not_installed("glmnet")
+  offset <- 5 * sin(1:40)
+  for (family in list("gaussian", gaussian(), gaussian)) {
+    for (weights in weight_choices[1:2]) {
+      for (intercept in c(TRUE, FALSE)) {
+        options <- list(weights = weights, intercept = intercept, standardize = intercept)
+        fit <- with_options(ridge_fit, options, y ~ x + offset(offset), d, 0.4)
+        theirs <- convert_lambda(0.4, "ridgecv", "glmnet", d$y, weights, intercept, offset, family)
+        expect_close(
+          c(if (!intercept) 0, coef(fit)),
+          with_options(tight_glmnet, options, lambda = theirs, offset = offset, family = family)
+        )
+      }
+    }
+  }
+  y <- cbind(d$y, offset)
+  theirs <- convert_lambda(0.4, to = "glmnet", y = y, family = "mgaussian")
+  both <- glmnet::glmnet(d$x, y, "mgaussian", alpha = 0, lambda = theirs)
+  expect_close(coef(ridge_fit(d$x, y, 0.4)), sapply(coef(both), as.vector), 1e-3)
+})
+
 test_that("glmnet's other differences are those that the manual lists", {
   skip_if_not_installed("glmnet")
   p <- c(0, 1, 2, 5)
@@ -92,6 +114,8 @@ test_that("a conversion with no meaning is refused", {
   refused("`from` must be", 1, "scikit", y = 1:3)
   refused("`y` is missing", 1, "glmnet")
   refused("holds NA", 1, "MASS", y = c(1, NA))
+  refused("`y - offset` must be finite", 1, "glmnet", y = 1:2, offset = c(1, NA))
+  refused("`family` must be", 1, "glmnet", y = 1:2, family = "normal")
   refused("constant", 1, "glmnet", y = c(2, 2))
   refused("one response at a time", 1, "glmnet", y = cbind(1:3, 3:1))
   refused("has no `weights`", 1, "MASS", y = 1:3, weights = 1:3)

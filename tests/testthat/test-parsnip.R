@@ -179,3 +179,51 @@ test_that("an engine argument is tuned beside the penalty, with one fit for each
   cv <- ridge_cv(y ~ ., d, c(1, 0.1), folds = folds, degree = 1:2, loss = "mae")
   expect_equal(metrics$mean[order(metrics$degree, -metrics$penalty)], cv$curve$error)
 })
+
+test_that("degree, df and gamma are tuned with no penalty beside them", {
+  withr::local_seed(1)
+  d <- grouped_example()
+  folds <- rsample::vfold_cv(d, 2)
+  mae <- yardstick::metric_set(yardstick::mae)
+  errors <- function(spec, ...) {
+    result <- tune::tune_grid(spec, y ~ ., folds, grid = data.frame(...), metrics = mae)
+    metrics <- tune::collect_metrics(result)
+    metrics$mean[order(metrics[[1]])]
+  }
+  expected <- function(...) ridge_cv(y ~ ., d, 0.3, folds = folds, loss = "mae", ...)$curve$error
+  expect_equal(errors(ridge_spec(degree = tune::tune()), degree = 1:2), expected(degree = 1:2))
+  gamma <- c(0.01, 0.5)
+  expect_equal(
+    errors(ridge_spec(gamma = tune::tune()), gamma = gamma), expected(kernel = kernel_rbf(gamma))
+  )
+  expect_equal(
+    errors(ridge_spec(kernel = 2 * kernel_laplace(), gamma = tune::tune()), gamma = gamma),
+    expected(kernel = 2 * kernel_laplace(gamma))
+  )
+  by_df <- outer(1:2, 1:2, Vectorize(function(k, df) {
+    test <- rsample::assessment(folds$splits[[k]])
+    fit <- ridge_fit(y ~ ., rsample::analysis(folds$splits[[k]]), df = df)
+    mean(abs(test$y - predict(fit, test)))
+  }))
+  expect_equal(errors(ridge_spec(NULL, df = tune::tune()), df = 1:2), colMeans(by_df))
+  expect_identical(count_fits(errors(ridge_spec(tune::tune()), penalty = 1:3)), 2)
+
+  expect_refused(parsnip::fit(ridge_spec(kernel = 0.1), y ~ ., d), "`gamma = tune()`")
+  no_gamma <- ridge_spec(kernel = kernel_poly(), gamma = 1)
+  expect_refused(parsnip::fit(no_gamma, y ~ ., d), "has no `gamma`")
+})
+
+test_that("tune gets the ranges that the manual gives", {
+  spec <- ridge_spec(tune::tune(), degree = tune::tune(), gamma = tune::tune())
+  grid <- dials::grid_regular(hardhat::extract_parameter_set_dials(spec), levels = 2)
+  expected <- list(penalty = c(1e-5, 1e4), degree = c(1, 3), gamma = c(1e-4, 10))
+  expect_equal(lapply(grid, range), expected)
+})
+
+test_that("a workflow takes an interaction with a factor as the model's formula", {
+  d <- grouped_example()
+  flow <- workflows::add_variables(workflows::workflow(), y, c(a, group))
+  flow <- workflows::add_model(flow, ridge_spec(), formula = y ~ a * group)
+  expected <- unname(fitted(ridge_fit(y ~ a * group, d, 0.3)))
+  expect_equal(predict(parsnip::fit(flow, d), d)$.pred, expected)
+})
