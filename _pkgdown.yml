@@ -33,6 +33,7 @@ reference:
   - title: Validate
     contents:
       - folds
+      - ridgecv-columns
       - ridge_assess
   - title: Large data
     contents:

@@ -3,6 +3,7 @@ argument_hints <- c(
   alpha = "ridgecv fits ridge only (glmnet's {.code alpha = 0}), so leave it out. The penalty,
            scikit-learn's {.arg alpha}, is {.arg lambda}.",
   nfolds = "Use {.arg folds}, as in {.code ridge_cv(x, y, folds = 10)}.",
+  k = "Use {.arg folds}, as in {.code ridge_cv(x, y, folds = 10)}.",
   foldid = "Give the labels as {.arg folds} in {.fn ridge_cv}.",
   folds = "Cross-validation is {.fn ridge_cv}.",
   nlambda = "Give the penalties themselves as {.arg lambda}, or leave it out of {.fn ridge_cv}.",
@@ -47,5 +48,7 @@ likely_argument <- function(name, known) {
   if (twin %in% known) return(unname(twin))
   distance <- utils::adist(name, known, ignore.case = TRUE)
   nearest <- known[which.min(distance)]
-  if (min(distance) <= max(1, nchar(name) / 3) || startsWith(nearest, name)) nearest
+  # Any one letter is a single change from any other.
+  allowed <- if (nchar(name) > 2) nchar(name) / 3 else 0
+  if (min(distance) <= allowed || startsWith(nearest, name)) nearest
 }

@@ -1,3 +1,53 @@
+#' How data become the columns of a model
+#'
+#' [ridge_fit()], [ridge_cv()] and [predict()][predict.ridgecv_fit] all read data in the same way.
+#' `model.matrix(fit)` shows the result.
+#'
+#' @section Categories:
+#' A factor or a character column gets one column for every level that occurs. To code it in another
+#' way, give `contrasts`, use [C()] in the formula, or set the factor's own [contrasts()].
+#'
+#' Text is often a mistake in reading a file, so it is checked. A factor is taken as meant.
+#'
+#' * Numbers that became text because of a `"?"` or a decimal comma, and dates that were never
+#'   converted, are an error. Categories such as `"1", "2", "3+"` and postcodes are fine.
+#' * Text with a different value in most rows is an ID. It is left out, with a warning.
+#' * Values that differ only in case or spaces, such as `"Paris"` and `"paris "`, get a warning.
+#'
+#' @section Numbers:
+#' * Dates count in days, date-times in seconds, and durations in days. A response that is a
+#'   duration keeps its own unit. New data are converted to the units of training, those of the
+#'   units package too.
+#' * `integer64` is read as a double.
+#' * A logical is one column of 0 and 1. As in [lm()], it gets a column for each value where a
+#'   formula has nothing else to stand for `FALSE`, as in `y ~ 0 + flag` and `y ~ x:flag`.
+#' * A labelled column from haven counts as its numbers, with a warning if every one of them has a
+#'   label. SPSS's codes for missing values are missing.
+#'
+#' @section Missing values:
+#' With a formula, a row with a missing value is dropped, and there is a warning if most rows are.
+#' With `x` and `y` it is an error. A column that has no values at all is left out of `.` or of a
+#' data frame `x`, with a warning.
+#'
+#' @section Formulas:
+#' `weights`, `subset` and `folds` are looked up in `data` first. A column that the call names as
+#' the weights, folds or groups (`w` or `data$w`) is left out of `.`. A column of strata stays in,
+#' unless it only sorts the response into ranges, as its deciles do.
+#'
+#' `offset()`, `poly()`, `ns()` and `scale()` work as in [lm()], and `y ~ x - 1` means
+#' `intercept = FALSE`. Unlike in `lm()`, they and summaries such as `mean(x)` keep their training
+#' values inside other calls too, so a new row's prediction never depends on the other new rows.
+#'
+#' @examples
+#' fit <- ridge_fit(len ~ supp + C(factor(dose), contr.poly, 1), ToothGrowth, lambda = 0.1)
+#' head(model.matrix(fit), 3)
+#'
+#' # One stray value has turned a column into text
+#' cars <- transform(mtcars, hp = replace(hp, 5, "?"))
+#' try(ridge_fit(mpg ~ wt + hp, cars, lambda = 0.1))
+#' @name ridgecv-columns
+NULL
+
 # Reading one column. read_column() comes first, before any term is evaluated: for training, for
 # new data and for each chunk of a table. as_numbers() then strips a term's value to what the core
 # reads.

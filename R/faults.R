@@ -63,8 +63,10 @@ fail_cell <- function(argument, value, row, column = NULL) {
       "{.arg {argument}} has {format(value)} in row {row_label(row)}",
       if (!is.null(column)) " of column {.field {column}}", "."
     ),
-    i = if (is.na(value) && argument != "data") {
-      "Remove or impute missing values, or use a formula, which drops their rows."
+    i = if (is.na(value) && argument == "y") {
+      "Remove that row, or give it a weight of 0."
+    } else if (is.na(value) && argument != "data") {
+      "Remove that row, or fill in the value."
     } else {
       "Every value must be finite: remove that row, or replace the value."
     }

@@ -15,7 +15,8 @@
 #' @param groups A vector with one label per row. Rows with the same label stay in one fold.
 #' @param strata A vector with one value per row. Each fold gets an equal share of every label, or
 #'   of every part of a number's range. With `groups`, a group counts under its commonest label or
-#'   its mean.
+#'   its mean. The column stays in a formula's `.`, unless it only sorts the response into ranges,
+#'   as its deciles do.
 #' @param prop A number between 0 and 1: the share of the rows to hold out.
 #' @param initial A whole number: the rows before the first test set and its gap.
 #' @param horizon A whole number: the rows in each test set.
@@ -38,7 +39,8 @@ folds_kfold <- function(k = 10, repeats = 1, groups = NULL, strata = NULL) {
     "kfold",
     k = check_count(k, "k", 2), repeats = check_count(repeats, "repeats"),
     groups = groups, strata = strata,
-    roles = c(column_role(substitute(groups), groups), column_role(substitute(strata), strata))
+    roles = column_role(substitute(groups), groups),
+    strata_role = column_role(substitute(strata), strata)
   )
 }
 
@@ -84,7 +86,7 @@ make_splits.ridgecv_kfold <- function(folds, rows, argument) {
   groups <- if (!is.null(folds$groups)) by_appearance(labels_of(folds$groups, rows, "groups"))
   strata <- if (!is.null(folds$strata)) labels_of(folds$strata, rows, "strata")
   units <- if (is.null(groups)) rows$count else max(groups)
-  check_fold_supply(folds$k, units, if (is.null(groups)) "row" else "group", argument)
+  check_fold_supply(folds$k, units, if (is.null(groups)) "row" else "group", argument, rows$note)
   plans <- lapply(seq_len(folds$repeats), function(r) {
     cell <- deal_folds(folds$k, rows$count, groups, strata)
     list(cell = cell, cells = folds$k, held_out = folds$k)
@@ -95,11 +97,12 @@ make_splits.ridgecv_kfold <- function(folds, rows, argument) {
   new_scheme(format(folds), plans, paste(repeats, names, sep = "."), repeats)
 }
 
-check_fold_supply <- function(k, units, unit, argument) {
+check_fold_supply <- function(k, units, unit, argument, note = NULL) {
   if (k <= units) return(invisible())
   fail(c(
     "{.arg {argument}} asks for {k} folds, but there {cli::qty(units)}{?is/are} only
      {count_of(units, unit)}.",
+    i = note,
     i = "Use fewer folds, and at least 2."
   ))
 }
@@ -146,6 +149,7 @@ make_splits.ridgecv_holdout <- function(folds, rows, argument) {
     fail(c(
       "{.code prop = {folds$prop}} of {count_of(rows$count, 'row')} leaves nothing to
        {if (held == 0) 'test' else 'train'} on.",
+      i = rows$note,
       i = "Move {.arg prop} towards 0.5."
     ))
   }
@@ -168,6 +172,7 @@ make_splits.ridgecv_rolling <- function(folds, rows, argument) {
     fail(c(
       "{.fn folds_rolling} leaves nothing to test on: {.code initial + gap + horizon} is more than
        the {count_of(rows$count, 'row')}.",
+      i = rows$note,
       i = "Lower {.arg initial}."
     ))
   }

@@ -1,11 +1,8 @@
-formula_inputs <- function(formula, data, quosures, intercept, contrasts, na_action, is_chunk) {
+formula_inputs <- function(formula, data, quosures, options) {
   given <- look_up_rows(quosures, data)
-  left_out <- columns_in_roles(
-    c(quosures$weights, quosures$folds), c(list(given$weights), given$folds), data
-  )
-  blueprint <- read_formula(formula, data, left_out)
-  blueprint$intercept <- blueprint$intercept && intercept
-  blueprint_inputs(blueprint, data, given, contrasts, na_action, is_chunk)
+  blueprint <- read_formula(formula, data, columns_in_roles(quosures, given, formula, data))
+  blueprint$intercept <- blueprint$intercept && options$intercept
+  blueprint_inputs(blueprint, data, given, options)
 }
 
 look_up_rows <- function(quosures, data) {
@@ -17,41 +14,43 @@ look_up_rows <- function(quosures, data) {
 }
 
 # The inputs for a formula that has been read. `given` comes from look_up_rows().
-blueprint_inputs <- function(blueprint, data, given, contrasts, na_action, is_chunk) {
-  formula <- blueprint$formula
-  label <- variable_label(formula[[2]])
-  y <- formula_value(blueprint$response, data, formula)
-  given_rows <- NROW(y)
-  check_some_rows(given_rows, "data")
-  blueprint$response_unit <- response_unit(y)
-  y <- read_response(y, label)
-  values <- training_values(blueprint, data, given_rows)
-  extras <- list(y = y)
-  extras$weights <- if (!is.null(given$weights)) as_column(given$weights, "weights", given_rows)
-  extras$offset <- sum_offsets(blueprint, data, "data", given_rows)
-  blueprint <- remember_recipes(blueprint, values, data, given_rows)
-
-  row_names <- if (is.data.frame(data) && nrow(data) == given_rows) attr(data, "row.names")
-  row_names <- row_names %||% seq_len(given_rows)
+blueprint_inputs <- function(blueprint, data, given, options) {
+  y <- formula_value(blueprint$response, data, blueprint$formula)
+  rows <- NROW(y)
+  check_some_rows(rows, "data")
+  blueprint["response_unit"] <- list(response_unit(y))
+  extras <- row_extras(blueprint, y, data, given)
+  row_names <- if (is.data.frame(data) && nrow(data) == rows) attr(data, "row.names")
+  row_names <- row_names %||% seq_len(rows)
   subset <- subset_rows(given$subset, row_names)
-  named <- c(stats::setNames(values, blueprint$labels), extras)
-  names(named)[length(values) + 1] <- label
-  chosen <- complete_rows(named, subset, row_names, na_action)
-  weights <- read_weights(extras$weights, chosen$kept, length(chosen$na_action))
-  given_weights <- if (is_chunk) extras$weights[chosen$kept %||% TRUE]
-  check_offset(extras$offset, chosen$kept)
-  if (!is.null(chosen$kept)) row_names <- row_names[chosen$kept]
-  values <- own_rows(values, chosen$kept, data)
-  extras <- own_rows(extras[names(extras) != "weights"], chosen$kept, data)
-  inputs <- learn_terms(
-    blueprint, values, length(row_names), present_rows(weights), contrasts, chosen$kept, is_chunk
+
+  values <- training_values(blueprint, data, rows)
+  blueprint <- freeze_terms(blueprint, values, data, rows)
+  reviewed <- review_variables(blueprint, values, counted_rows(subset, extras$weights), options)
+  named <- c(stats::setNames(reviewed$values, blueprint$labels), extras)
+  names(named)[length(values) + 1] <- variable_label(blueprint$formula[[2]])
+  chosen <- complete_rows(named, subset, row_names, options)
+  kept <- chosen$kept
+  weights <- read_weights(extras$weights, kept, length(chosen$na_action))
+  check_offset(extras$offset, kept)
+  own <- own_rows(extras[names(extras) != "weights"], kept, data)
+  inputs <- new_inputs(
+    reviewed$blueprint,
+    y = own$y, responses = formula_response_names(own$y, blueprint$formula[[2]]),
+    weights = weights, given_weights = if (options$is_chunk) extras$weights[kept %||% TRUE],
+    offset = own$offset, kept = kept, given_rows = rows,
+    row_names = if (is.null(kept)) row_names else row_names[kept], na_action = chosen$na_action,
+    folds = given$folds, threads = options$threads
   )
-  inputs$given_weights <- given_weights
-  c(inputs, list(
-    y = extras$y, responses = formula_response_names(y, formula[[2]]), weights = weights,
-    offset = extras$offset, kept = chosen$kept, given_rows = given_rows, row_names = row_names,
-    na_action = chosen$na_action, folds = given$folds
-  ))
+  learn_terms(inputs, own_rows(reviewed$values, kept, data), options)
+}
+
+# What each row has beside its predictors: `y`, and any `weights` and `offset`.
+row_extras <- function(blueprint, y, data, given) {
+  extras <- list(y = read_response(y, variable_label(blueprint$formula[[2]])))
+  extras$weights <- if (!is.null(given$weights)) as_column(given$weights, "weights", NROW(y))
+  extras$offset <- sum_offsets(blueprint, data, "data", NROW(y))
+  extras
 }
 
 look_up <- function(quosure, data, argument, read = read_column) {
@@ -73,29 +72,6 @@ fail_not_found <- function(expression) {
   ))
 }
 
-# A value named after the column that it may be: `w`, `d$w`, `d[["w"]]` and `factor(w)` all give
-# "w". A fold scheme has noted its own.
-column_role <- function(expression, value) {
-  if (inherits(value, "ridgecv_folds")) return(value$roles)
-  if (operator_of(expression) %in% c("factor", "as.factor")) expression <- expression[[2]]
-  if (operator_of(expression) %in% c("$", "[[")) expression <- expression[[3]]
-  if (is.name(expression) || rlang::is_string(expression)) {
-    stats::setNames(list(value), as.character(expression))
-  }
-}
-
-columns_in_roles <- function(quosures, values, data) {
-  role <- function(k) column_role(rlang::quo_squash(quosures[[k]]), values[[k]])
-  roles <- unlist(lapply(seq_along(values), role), recursive = FALSE)
-  if (length(roles) == 0) return(character())
-  is_same <- function(column, value) {
-    identical(read_column(column), read_column(value)) ||
-      (is.factor(value) && identical(as.character(column), as.character(value)))
-  }
-  roles <- roles[names(roles) %in% names(data)]
-  unique(names(roles)[as.logical(Map(is_same, .subset(data, names(roles)), roles))])
-}
-
 training_values <- function(blueprint, data, rows) {
   # A misspelt `- x` would otherwise leave the column in.
   for (name in blueprint$removed) formula_value(name, data, blueprint$formula)
@@ -105,7 +81,9 @@ training_values <- function(blueprint, data, rows) {
   recipes <- blueprint$expressions[computed]
   values[computed] <- lapply(recipes, function(recipe) {
     if (lacks_points(recipe, data)) return(rep(NA, rows))
-    formula_value(recipe, data, blueprint$formula)
+    value <- formula_value(recipe, data, blueprint$formula)
+    warn_if_unshifted(recipe, value, blueprint$formula[[2]])
+    value
   })
   check_variable_rows(values, blueprint$labels, rows)
   values

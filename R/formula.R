@@ -21,13 +21,15 @@ read_formula <- function(formula, data, left_out = NULL) {
   position <- cumsum(used)
   located <- locate_variables(variables[used], frame_names(data))
   written <- list(variables = located$expressions, offsets = offsets, intercept = reader$intercept)
-  c(located, list(
-    members = if (all(used)) terms else lapply(terms, function(term) position[term]),
-    contrasted = contrasted_members(terms), offsets = offsets, formula = formula,
-    response = formula[[2]], intercept = reader$intercept, written = written,
+  new_blueprint(
+    reader$intercept,
+    formula = formula, response = formula[[2]], offsets = offsets, written = written,
     has_dot = reader$has_dot, left_out = if (reader$has_dot) left_out,
-    removed = Filter(is.name, variables[!used])
-  ))
+    removed = Filter(is.name, variables[!used]), labels = located$labels,
+    sources = located$sources, expressions = located$expressions, is_optional = located$from_dot,
+    members = if (all(used)) terms else lapply(terms, function(term) position[term]),
+    contrasted = contrasted_members(terms)
+  )
 }
 
 is_offset_call <- function(x) {
@@ -48,7 +50,7 @@ locate_variables <- function(variables, names) {
   is_name <- vapply(variables, is.name, NA)
   sources[is_name] <- match(labels[is_name], names)
   variables[!is.na(sources)] <- list(NULL)
-  list(labels = labels, expressions = variables, sources = sources)
+  list(labels = labels, expressions = variables, sources = sources, from_dot = from_dot)
 }
 
 variable_label <- function(expression) {

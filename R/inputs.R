@@ -1,37 +1,84 @@
-# The front door. Every form of input becomes the same list:
-#   blueprint, design  how to build the columns, and the training rows' columns
-#   y, responses       numbers, and the name of each column of them
-#   weights, offset    NULL if there are none
-#   kept, given_rows   which of the caller's rows are used (NULL for all), and how many there were
-#   row_names, na_action
+# The front door. Every form of input becomes the same record.
+new_inputs <- function(
+    blueprint, # how to build the columns
+    design = NULL, # the training rows' columns
+    y = NULL, # a vector or matrix of numbers
+    responses = NULL, # the name of each column of `y`
+    weights = NULL, # with a mean of 1; NULL if they are equal
+    offset = NULL,
+    kept = NULL, # which of the caller's rows these are; NULL for all ...
+    given_rows = NULL, # ... of this many
+    row_names = NULL,
+    na_action = NULL, # the rows dropped for missing values, as na.omit() notes them
+    dropped = NULL, # their number, where the rows are gone
+    folds = NULL, # the value of each argument that takes a scheme, by name
+    threads = NULL,
+
+    # Set for each model that is tried
+    degree = NULL,
+    far_columns = NULL, # see far_column()
+    kernel = NULL,
+
+    # A chunk that is to be summarised
+    outline = NULL, # see moments-columns.R
+    given_weights = NULL,
+
+    # Summaries in place of rows
+    moments = NULL,
+    varied = NULL, # the columns that get powers
+    summarised = NULL) { # see weight_facts()
+  as.list(environment(), sorted = TRUE)
+}
+
+# Returns the inputs, if they agree with their design.
+validate_inputs <- function(inputs, design = inputs$design) {
+  validate_blueprint(inputs$blueprint)
+  per_row <- inputs[c("y", "weights", "offset", "kept", "row_names")]
+  per_row <- per_row[lengths(per_row) > 0]
+  check_intact("rows", c(
+    vapply(per_row, NROW, 0L) == design$rows,
+    is.null(inputs$y) || NCOL(inputs$y) == length(inputs$responses)
+  ))
+  inputs
+}
+
+# How to read the data. A chunk leaves open what only all of the data can settle.
+read_options <- function(intercept = TRUE, contrasts = NULL, na_action = NULL, threads = NULL,
+                         is_chunk = FALSE) {
+  list(
+    intercept = check_flag(intercept, "intercept"), contrasts = contrasts, na_action = na_action,
+    threads = threads, is_chunk = is_chunk
+  )
+}
 
 # Sorts out the calling forms. `verb` is the frame that holds `weights`, `subset` and the arguments
-# named in `schemes`, still unevaluated, because a formula looks them up in `data`. A chunk leaves
-# open what only all of the data can settle.
+# named in `schemes`, still unevaluated, because a formula looks them up in `data`.
 read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action, is_chunk = FALSE) {
-  check_flag(intercept, "intercept")
   if (inherits(y, "formula") && !inherits(x, "formula")) {
     return(read_inputs(y, x, verb, schemes, intercept, contrasts, na_action, is_chunk))
+  }
+  options <- read_options(intercept, contrasts, na_action, verb$threads, is_chunk)
+  if (inherits(x, "ridgecv_moments")) {
+    return(given_moments_inputs(x, y, verb, schemes, intercept, contrasts, na_action))
   }
   if (inherits(x, "formula")) {
     quosures <- capture_row_arguments(verb, schemes)
     if (is_source(y)) return(streamed_inputs(x, y, quosures, verb, intercept, contrasts, na_action))
-    data <- as_frame(y, "data")
-    return(formula_inputs(x, data, quosures, intercept, contrasts, na_action, is_chunk))
+    inputs <- formula_inputs(x, as_frame(y, "data"), quosures, options)
+  } else {
+    check_direct_form(x, y, na_action %||% substitute(subset, verb))
+    inputs <- direct_inputs(as_kernel_needs(x, verb$kernel), y, verb$weights, options)
+    if (length(schemes) > 0) inputs$folds <- mget(schemes, verb)
   }
-  if (inherits(x, "ridgecv_moments")) {
-    return(given_moments_inputs(x, y, verb, schemes, intercept, contrasts, na_action))
-  }
-  check_direct_form(x, y)
-  if (!is.null(na_action) || !is.null(substitute(subset, verb))) {
-    fail(c(
-      "{.arg subset} and {.arg na.action} need a formula.",
-      i = "Select the rows of {.arg x} and {.arg y} yourself, or give the others a weight of 0."
-    ))
-  }
-  inputs <- direct_inputs(x, y, verb$weights, intercept, contrasts, is_chunk)
-  if (length(schemes) > 0) inputs$folds <- mget(schemes, verb)
+  if (is_chunk) return(inputs)
+  warn_if_response_repeated(validate_inputs(inputs))
   inputs
+}
+
+# A precomputed kernel is a matrix, though a file gives it as a data frame.
+as_kernel_needs <- function(x, kernel) {
+  if (is.null(kernel) || !is.data.frame(x) || !is_precomputed(check_kernel(kernel))) return(x)
+  `rownames<-`(as_numbers(x, "x"), own_row_names(x))
 }
 
 capture_row_arguments <- function(verb, schemes) {
@@ -41,7 +88,7 @@ capture_row_arguments <- function(verb, schemes) {
   quosures
 }
 
-check_direct_form <- function(x, y) {
+check_direct_form <- function(x, y, selection) {
   if (inherits(x, c("ridgecv_fit", "ridgecv_cv"))) {
     fail(c("{.arg x} is a result, where data are needed.", i = "Give the data that it came from."))
   }
@@ -61,30 +108,29 @@ check_direct_form <- function(x, y) {
       i = "Use a formula: {.code {y} ~ .}"
     ))
   }
+  if (!is.null(selection)) {
+    fail(c(
+      "{.arg subset} and {.arg na.action} need a formula.",
+      i = "Select the rows of {.arg x} and {.arg y} yourself, or give the others a weight of 0."
+    ))
+  }
 }
 
-direct_inputs <- function(x, y, weights, intercept, contrasts, is_chunk = FALSE) {
+direct_inputs <- function(x, y = numeric(NROW(x)), weights = NULL, options = read_options()) {
   frame <- if (!is.matrix(x)) direct_frame(x)
   rows <- if (is.null(frame)) NROW(x) else frame_rows(frame)
   check_some_rows(rows, "x")
-  unit <- response_unit(y)
+  blueprint <- new_blueprint(options$intercept, response_unit = response_unit(y))
   y <- read_response(check_one_per_row(y, "y", rows), "y")
   if (!is.null(frame)) y <- own_rows(list(y), NULL, x)[[1]]
   given_weights <- if (!is.null(weights)) as_column(weights, "weights", rows)
-  weights <- read_weights(given_weights)
-  inputs <- if (is.null(frame)) {
-    check_no_contrasts(contrasts)
-    learn_matrix(x, intercept)
-  } else {
-    learn_frame(frame, rows, present_rows(weights), intercept, contrasts, is_chunk)
-  }
-  inputs$blueprint$response_unit <- unit
-  if (!is.null(inputs$outline)) inputs$outline$response_unit <- unit
-  if (is_chunk) inputs$given_weights <- given_weights
-  c(inputs, list(
-    y = y, responses = response_names(y, "y"), weights = weights, given_rows = rows,
-    row_names = own_row_names(x)
-  ))
+  inputs <- new_inputs(
+    blueprint,
+    y = y, responses = response_names(y, "y"), weights = read_weights(given_weights),
+    given_weights = if (options$is_chunk) given_weights, given_rows = rows,
+    row_names = own_row_names(x), threads = options$threads
+  )
+  if (is.null(frame)) learn_matrix(inputs, x, options) else learn_frame(inputs, frame, options)
 }
 
 check_no_contrasts <- function(contrasts) {
@@ -103,16 +149,19 @@ frame_rows <- function(frame) {
 
 frame_names <- function(frame) filled_names(names(frame), length(frame), "x")
 
-learn_frame <- function(frame, rows, present, intercept, contrasts, is_chunk) {
+learn_frame <- function(inputs, frame, options) {
   labels <- frame_names(frame)
   values <- own_rows(read_columns(unname(.subset(frame, seq_along(labels)))), NULL, frame)
-  check_variable_rows(values, labels, rows)
-  blueprint <- list(
-    labels = labels, keys = make.unique(labels), members = as.list(seq_along(labels)),
-    contrasted = rep(list(TRUE), length(labels)), intercept = intercept
+  check_variable_rows(values, labels, inputs$given_rows)
+  keys <- make.unique(labels)
+  each <- rep(TRUE, length(labels))
+  inputs$blueprint[c("labels", "keys", "is_optional", "members", "contrasted", "units")] <- list(
+    labels, keys, each, as.list(seq_along(labels)), as.list(each),
+    learn_units(stats::setNames(values, keys))
   )
-  blueprint$units <- learn_units(stats::setNames(values, blueprint$keys))
-  learn_terms(blueprint, values, rows, present, contrasts, NULL, is_chunk)
+  reviewed <- review_variables(inputs$blueprint, values, present_rows(inputs$weights), options)
+  inputs$blueprint <- reviewed$blueprint
+  learn_terms(inputs, reviewed$values, options)
 }
 
 check_variable_rows <- function(values, labels, rows) {
@@ -122,19 +171,17 @@ check_variable_rows <- function(values, labels, rows) {
   }
 }
 
-learn_matrix <- function(x, intercept) {
-  units <- learn_units(list(x = x))
+learn_matrix <- function(inputs, x, options) {
+  check_no_contrasts(options$contrasts)
+  warn_if_labelled(x, "x")
+  blueprint <- inputs$blueprint
+  blueprint$units <- learn_units(list(x = x))
   if (!is_plain_number(x) || length(dim(x)) > 2) x <- as_numbers(x, "x")
   given <- dimnames(x)[2][[1]]
-  names <- filled_names(given, NCOL(x), "x")
-  no <- logical(length(names))
-  list(
-    blueprint = list(
-      names = names, term_of = names, redundant = no, is_level = no, intercept = intercept,
-      given_names = given, matrix_width = length(names), units = units
-    ),
-    design = new_design(list(x), NROW(x))
-  )
+  blueprint[c("given_names", "matrix_width")] <- list(given, NCOL(x))
+  inputs$blueprint <- with_extra_columns(blueprint, filled_names(given, NCOL(x), "x"))
+  inputs$design <- new_design(list(x), NROW(x))
+  inputs
 }
 
 filled_names <- function(names, count, stem) {

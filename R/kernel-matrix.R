@@ -20,7 +20,7 @@ kernel_matrix <- function(kernel, x, z = x) {
   if (length(tuned_parameters(check_kernel(kernel))) > 0) {
     fail("{.arg kernel} has several values of {.arg {names(tuned_parameters(kernel))}}: give one.")
   }
-  inputs <- direct_inputs(x, numeric(NROW(x)), NULL, TRUE, NULL)
+  inputs <- direct_inputs(x)
   points <- finite_points(inputs$design, "x", inputs$blueprint$names)
   if (is_precomputed(kernel)) return(points)
   other <- if (missing(z)) inputs else read_newdata(inputs$blueprint, z)
@@ -50,7 +50,7 @@ finite_points <- function(design, argument, names) {
   points
 }
 
-mercer_check <- function(gram) {
+mercer_check <- function(gram, threads = NULL) {
   if (nrow(gram) != ncol(gram)) {
     fail(c(
       "A precomputed kernel needs a square {.arg x}, not {nrow(gram)} by {ncol(gram)}.",
@@ -59,7 +59,7 @@ mercer_check <- function(gram) {
   }
   if (!all(is.finite(gram))) fail_overflow()
   symmetric <- is_symmetric(gram)
-  values <- from_core(core_eigenvalues((gram + t(gram)) / 2, thread_count(NULL)))
+  values <- from_core(core_eigenvalues((gram + t(gram)) / 2, thread_count(threads)))
   valid <- symmetric && values[1] >= -1e-10 * max(abs(values))
   list(valid = valid, symmetric = symmetric, min_eigenvalue = values[1])
 }

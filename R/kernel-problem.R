@@ -23,7 +23,8 @@ with_kernel <- function(problem, kernel, inputs) {
             degree.")
     }
     gram <- finite_points(problem$design, "x", inputs$blueprint$names)
-    check_mercer(if (nrow(gram) == ncol(gram)) gram[present, present, drop = FALSE] else gram)
+    if (nrow(gram) == ncol(gram)) gram <- gram[present, present, drop = FALSE]
+    check_mercer(gram, inputs$threads)
     return(problem)
   }
   kernel <- with_default_gamma(kernel, points, problem$weights[present])
@@ -32,13 +33,13 @@ with_kernel <- function(problem, kernel, inputs) {
     lent <- c("design", "y", "weights")
     problem[lent] <- out_of_reach(problem[lent], problem)
     used <- points[match(problem$landmarks %||% present, present), , drop = FALSE]
-    check_mercer(from_core(core_kernel_matrix(problem$kernel, used, used, thread_count(NULL))))
+    check_mercer(from_core(core_kernel_matrix(problem$kernel, used, used, 1L)), inputs$threads)
   }
   preferred_route(problem)
 }
 
-check_mercer <- function(gram) {
-  check <- mercer_check(gram)
+check_mercer <- function(gram, threads) {
+  check <- mercer_check(gram, threads)
   if (!check$symmetric) fail_indefinite("It is not symmetric.")
   if (!check$valid) {
     fail_indefinite(paste0("Its least eigenvalue is ", signif(check$min_eigenvalue, 3), "."))

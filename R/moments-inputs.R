@@ -48,13 +48,26 @@ moments_inputs <- function(moments, folds, verb, intercept, contrasts) {
   outline <- moments$outline
   outline$intercept <- outline$intercept && intercept
   if (is.null(outline$members)) check_no_contrasts(contrasts)
+  check_logicals_coded(outline)
+  contrasts <- all_contrasts(outline, contrasts)
   check_level_order(outline, contrasts)
-  blueprint <- code_outline(outline, contrasts, identifiers(outline, moments$rows))
-  c(rowless_inputs(slim_blueprint(blueprint)), list(
+  warn_if_mostly_dropped(moments$dropped, moments$dropped + moments$rows)
+  blueprint <- slim_blueprint(code_outline(outline, contrasts, identifiers(outline, moments$rows)))
+  new_inputs(
+    blueprint, rowless_inputs(blueprint)$design,
     y = matrix(0, 0, length(moments$responses)), responses = moments$responses,
     varied = which(!blueprint$is_level)[vapply(moments$values, anyNA, NA)],
     moments = moments, folds = list(folds = folds), threads = verb$threads,
     dropped = moments$dropped, summarised = c(weight_facts(moments), moments$spread)
+  )
+}
+
+check_logicals_coded <- function(outline) {
+  label <- outline$labels[two_column_logicals(outline)]
+  if (length(label) == 0) return(invisible())
+  fail(c(
+    "With no intercept, {.field {label}} needs a column for FALSE, which was not summarised.",
+    i = "Write {.code - 1} in the formula, or make it a factor or a number."
   ))
 }
 

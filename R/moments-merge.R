@@ -161,6 +161,7 @@ merge_settings <- function(moments) {
     `matrix columns` = as.character(c(outline$widths, unlist(outline$column_names))),
     offsets = if (length(outline$offsets) == 0) "none" else spelt(outline$offsets),
     `computed terms` = spelt(Filter(is.call, c(outline$response, outline$expressions))),
+    contrasts = spelt(unname(outline$own_contrasts)),
     intercepts = given(outline$intercept), degrees = moments$degree,
     weights = given(moments$has_weights),
     folds = if (is.null(moments$folds)) "not given" else kind_of(moments$folds)

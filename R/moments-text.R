@@ -101,13 +101,14 @@ identifiers <- function(outline, rows) {
     if (is_id[v]) {
       report_overflow(label, text$sample)
     } else {
-      is_id[v] <- is_identifier(text$is_factor, label, outline$levels[[v]], rows)
+      is_id[v] <- review_text(text$is_factor, label, outline$levels[[v]], rows)
     }
   }
   is_id
 }
 
 report_overflow <- function(label, sample) {
+  check_not_misread(label, sample$values, sum(sample$counts))
   what <- "{.field {label}} is text with over {count_of(most_id_levels, 'different value')}"
   if (!mostly_different(length(sample$values), sum(sample$counts))) {
     fail(c(
@@ -117,6 +118,6 @@ report_overflow <- function(label, sample) {
   }
   caution(c(
     paste(what, "that seldom repeat, so it is left out."),
-    i = "{likely_cause(sample$values, FALSE)}"
+    i = "{likely_cause(sample$values, FALSE, sum(sample$counts))}"
   ))
 }

@@ -16,7 +16,7 @@
 #' @export
 poly_features <- function(x, degree) {
   degree <- check_degrees(check_count(degree, "degree"), "degree")
-  inputs <- with_degree(direct_inputs(x, numeric(NROW(x)), NULL, TRUE, NULL), degree)
+  inputs <- with_degree(direct_inputs(x), degree)
   features <- dense_matrix(inputs$design)
   dimnames(features) <- list(inputs$row_names, inputs$blueprint$names)
   features
@@ -40,11 +40,7 @@ with_degree <- function(inputs, degree) {
   if (length(far) > 0) inputs$far_columns <- far
   blueprint$monomials <- list(columns = columns, powers = monomial_powers(length(columns), degree))
   names <- apply(blueprint$monomials$powers, 1, monomial_name, blueprint$names[columns])
-  for (field in c("names", "term_of")) blueprint[[field]] <- c(blueprint[[field]], names)
-  for (field in c("redundant", "is_level")) {
-    blueprint[[field]] <- c(blueprint[[field]], logical(length(names)))
-  }
-  inputs$blueprint <- blueprint
+  inputs$blueprint <- with_extra_columns(blueprint, names)
   inputs$design <- add_monomials(inputs$design, blueprint$monomials)
   inputs
 }

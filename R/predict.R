@@ -60,7 +60,9 @@ predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type
   } else {
     predict_interval(exact_target(fit, NULL, "An interval"), new, interval, level)
   }
-  if (is.null(newdata)) restore_excluded(values, fit) else values
+  if (is.null(newdata)) return(restore_excluded(values, fit))
+  warn_if_mostly_unpredicted(values, new, fit$inputs$blueprint)
+  values
 }
 
 check_has_interval <- function(fit, newdata, type) {
@@ -87,13 +89,14 @@ predict_terms <- function(fit, new) {
   widths <- blueprint$term_widths
   widths <- c(widths, rep(1L, length(blueprint$names) - sum(widths)))
   check_memory(24 * rows * length(widths), "The table of terms", "Give a few rows at a time.")
+  threads <- thread_count(fit$threads)
   term <- rep(seq_along(widths), widths)
   block <- rep(seq_along(new$design$blocks), vapply(new$design$blocks, block_width, 0L))
   parts <- Map(function(x, own) {
     x <- new_design(list(x), rows)
     centre <- solution$centre[own]
     slopes <- solution$slopes[own, , drop = FALSE]
-    if (all(term[own] == term[own[1]])) return(centred_product(x, centre, slopes))
+    if (all(term[own] == term[own[1]])) return(centred_product(x, centre, slopes, threads))
     t((t(dense_matrix(x)) - centre) * as.vector(slopes))
   }, new$design$blocks, split(seq_along(block), block))
   names <- list(new$row_names, blueprint$term_of[cumsum(widths)])

@@ -47,9 +47,13 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
   inputs <- read_inputs(x, y, environment(), c("outer", "folds"), intercept, contrasts, na.action)
   check_nesting(inputs$folds$outer, inputs$folds$folds)
   scheme <- read_folds(inputs$folds$outer, inputs, "outer")
+  note <- paste(
+    "The inner {.arg folds} split each training set that {.arg outer} leaves of the",
+    paste0(count_of(inputs$given_rows, "row"), "."), absent_rows_note(inputs)
+  )
   choose_within <- function(train) {
     own <- restrict_inputs(inputs, train)
-    validation <- new_validation(read_folds(inputs$folds$folds, own, "folds"), loss, FALSE)
+    validation <- new_validation(read_folds(inputs$folds$folds, own, "folds", note), loss, FALSE)
     candidates <- candidate_models(own, standardize, penalty_factor, degree, kernel, landmarks)
     choose_model(candidates, request, validation, threads)
   }

@@ -16,15 +16,9 @@
 #'
 #' @section Columns:
 #' A factor or a character column gets one column for every level that occurs, so the fit does not
-#' depend on a reference level. Logicals, dates and `integer64` count by value, and durations in
-#' days. A character column with a different value in most rows is left out, with a warning. A
-#' column that is constant beside an intercept gets the coefficient 0.
-#'
-#' With a formula, `weights`, `subset` and `folds` are looked up in `data` first. A column that the
-#' call names as the weights, folds, groups or strata (`w` or `data$w`) is left out of `.`.
-#' `offset()`, `poly()`, `ns()` and `scale()` work as in [lm()], and `y ~ x - 1` means
-#' `intercept = FALSE`. Unlike in `lm()`, they and summaries such as `mean(x)` keep their training
-#' values inside other calls too, and a logical stays one column in an interaction.
+#' depend on a reference level. Logicals and dates count by value. A column that is constant beside
+#' an intercept gets the coefficient 0. Formulas work as in [lm()]. [ridgecv-columns] has the
+#' details: other types, missing values, and which columns `.` leaves out.
 #'
 #' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
 #'   frame may also be followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`. Or a

@@ -9,6 +9,7 @@
 #' | plot errors, paths and curves | [plot()][plot.ridgecv_fit], [autoplot()][autoplot.ridgecv] |
 #' | validate grouped or time-ordered rows | [folds] |
 #' | estimate the error of the tuned model | [ridge_assess()] |
+#' | know how factors, dates and missing values are read | [ridgecv-columns] |
 #' | find dependent columns | [ridge_diagnose()] |
 #' | fit curves | [poly_features()], [kernels] |
 #' | fit data larger than memory | [ridge_moments()] |

@@ -21,6 +21,13 @@ subset_rows <- function(subset, row_names) {
   unname(rows)
 }
 
+# The rows of `subset` that have a positive weight. If none has, a later check says so.
+counted_rows <- function(subset, weights) {
+  if (is.null(weights) || isTRUE(all(weights > 0))) return(subset)
+  rows <- if (is.null(subset)) which(weights > 0) else subset[which(weights[subset] > 0)]
+  if (length(rows) > 0) rows else subset
+}
+
 # anyNA() takes the word of arrow's lazy vectors, which overlook NaN, as their min() and max() do.
 # And it would build a logical vector for a factor.
 has_missing <- function(x) {
@@ -33,22 +40,23 @@ missing_by_row <- function(x) {
 }
 
 # Applies `na.action` to the rows in `kept`.
-complete_rows <- function(values, kept, row_names, na_action) {
-  action <- as_function(na_action %||% getOption("na.action", "na.omit"), "na.action")
-  suspects <- values[core_may_have_missing(values, thread_count(NULL))]
+complete_rows <- function(values, kept, row_names, options) {
+  action <- as_function(options$na_action %||% getOption("na.action", "na.omit"), "na.action")
+  suspects <- values[core_may_have_missing(values, thread_count(options$threads))]
   incomplete <- suspects[vapply(suspects, has_missing, NA)]
   if (length(incomplete) == 0) return(list(kept = kept))
   rows <- kept %||% seq_along(row_names)
   missing <- Reduce(`|`, lapply(incomplete, missing_by_row))[rows]
   omitted <- omitted_by(action, rows, missing)
+  delayedAssign("counts", vapply(incomplete, function(x) sum(missing_by_row(x)[rows]), 0))
   if (all(missing)) {
-    incomplete <- vapply(incomplete, function(x) sum(missing_by_row(x)[rows]), 0)
     fail_no_rows(c(
       "Every row of {.arg data} has a missing value.",
-      i = "{.field {names(which.max(incomplete))}} has the most: impute it, or leave it out."
+      i = "{.field {names(which.max(counts))}} has the most: impute it, or leave it out."
     ), length(rows))
   }
   if (is.null(omitted)) return(list(kept = kept))
+  if (!options$is_chunk) warn_if_mostly_dropped(length(omitted), length(rows), counts)
   names(omitted) <- row_names[rows[omitted]]
   list(kept = rows[-omitted], na_action = omitted)
 }

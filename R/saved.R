@@ -23,6 +23,10 @@ upgrade <- function(object) {
 # Each step takes and returns a bare list.
 
 fit_from_format_1 <- function(fit) {
+  inputs <- do.call(new_inputs, fit$inputs, quote = TRUE)
+  inputs$blueprint <- do.call(new_blueprint, inputs$blueprint, quote = TRUE)
+  inputs$design <- NULL # The problem holds it.
+  fit$inputs <- validate_inputs(inputs, fit$problem$design)
   validate_solution(fit)
 }
 

@@ -8,19 +8,48 @@ new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits",
   list(label = label, plans = plans, names = names, repeats = repeats, kind = kind, count = count)
 }
 
-read_folds <- function(folds, inputs, argument) {
+# `note` says why there are fewer rows than the caller gave, for the errors that count them.
+read_folds <- function(folds, inputs, argument, note = absent_rows_note(inputs)) {
   if (!is.null(inputs$moments)) return(moments_scheme(folds, inputs$moments))
-  rows <- row_map(inputs)
+  rows <- c(row_map(inputs), list(note = note))
   if (rows$count < 2) {
-    fail(c("Validation needs at least 2 rows, and there is 1.", i = "Use {.fn ridge_fit}."))
+    fail(c(
+      "Validation needs at least 2 rows, and there is 1.",
+      i = note, i = "Give more rows, or use {.fn ridge_fit}."
+    ))
   }
-  if (is.list(folds)) {
-    if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
-    if (is_rset(folds)) return(rset_scheme(folds, rows, argument))
-    if (!is.object(folds)) return(listed_scheme(folds, rows, argument))
+  scheme <- if (is.list(folds) && !inherits(folds, "POSIXlt")) {
+    list_scheme(folds, rows, argument)
+  } else if (length(folds) > 1) {
+    cell_scheme(as_cells(labels_of(folds, rows, argument)), argument)
+  } else {
+    named_scheme(folds, rows, argument)
   }
-  if (length(folds) > 1) return(cell_scheme(as_cells(labels_of(folds, rows, argument)), argument))
-  named_scheme(folds, rows, argument)
+  if (scheme$count == rows$count) warn_if_centring_leaks(inputs, rows)
+  scheme
+}
+
+list_scheme <- function(folds, rows, argument) {
+  if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
+  if (is_rset(folds)) return(rset_scheme(folds, rows, argument))
+  if (is.object(folds)) fail_not_labels(folds, argument)
+  is_held_out <- length(folds) > 0 && all(vapply(folds, is.numeric, NA)) &&
+    !any(c("train", "test") %in% names(folds))
+  if (is_held_out) held_out_scheme(folds, rows, argument) else listed_scheme(folds, rows, argument)
+}
+
+absent_rows_note <- function(inputs) {
+  used <- inputs$design$rows
+  missing <- length(inputs$na_action)
+  absent <- c(
+    "dropped for missing values" = missing,
+    "outside the subset" = inputs$given_rows - used - missing,
+    "of weight 0" = sum(inputs$weights == 0)
+  )
+  absent <- absent[absent > 0]
+  if (length(absent) == 0) return(NULL)
+  reasons <- toString(paste(vapply(absent, big_number, ""), names(absent)))
+  paste0("The data have ", count_of(inputs$given_rows, "row"), ", with ", reasons, ".")
 }
 
 kfold_of <- function(k, argument) folds_kfold(check_count(k, argument, 2))
@@ -56,8 +85,9 @@ row_map <- function(inputs) {
 }
 
 labels_of <- function(labels, rows, argument) {
-  if (!is.null(dim(labels)) && (NCOL(labels) != 1 || is.data.frame(labels))) {
-    fail("{.arg {argument}} must be a vector with one value per row, not {describe(labels)}.")
+  is_table <- !is.null(dim(labels)) && NCOL(labels) != 1
+  if (is_table || (is.list(labels) && !inherits(labels, "POSIXlt"))) {
+    fail_not_labels(labels, argument)
   }
   labels <- read_labels(check_one_per_row(labels, argument, rows$given_count))
   if (inherits(labels, "integer64")) labels <- as.character(labels)
@@ -70,6 +100,10 @@ labels_of <- function(labels, rows, argument) {
     ))
   }
   labels
+}
+
+fail_not_labels <- function(x, argument) {
+  fail("{.arg {argument}} must be a vector with one value per row, not {describe(x)}.")
 }
 
 # Numbers the labels in their sorted order.
@@ -100,6 +134,33 @@ cell_scheme <- function(cells, argument) {
   }
   plan <- list(cell = cells$cell, cells = count, held_out = count)
   new_scheme(paste0(count, "-fold cross-validation"), list(plan), as.character(cells$names))
+}
+
+# A list of each fold's held-out rows, as from caret::createFolds(). Any others always train.
+held_out_scheme <- function(folds, rows, argument) {
+  where <- sprintf("%s[[%d]]", argument, seq_along(folds))
+  held <- Map(row_numbers, folds, rows$given_count, where)
+  all <- unlist(held, use.names = FALSE)
+  if (anyDuplicated(all) > 0) {
+    fail(c(
+      "{.arg {argument}} has row {all[anyDuplicated(all)]} more than once, so its rows may be
+       those to train on, and not those to hold out.",
+      i = "Give each split as {.code list(train =, test =)}."
+    ))
+  }
+  rest <- length(folds) + 1L
+  fold <- replace(rep(rest, rows$given_count), all, rep(seq_along(held), lengths(held)))
+  cells <- as_cells(fold[rows$given %||% TRUE])
+  tested <- setdiff(cells$names, rest)
+  if (length(cells$names) < 2) {
+    fail(c(
+      "{.arg {argument}} leaves no rows to {if (length(tested) > 0) 'train' else 'test'} on.",
+      i = rows$note, i = "Hold out some of the rows in each fold."
+    ))
+  }
+  plan <- list(cell = cells$cell, cells = length(cells$names), held_out = length(tested))
+  names <- filled_names(names(folds) %||% character(length(folds)), length(folds), "")[tested]
+  new_scheme(count_of(length(tested), "given fold"), list(plan), names)
 }
 
 listed_scheme <- function(splits, rows, argument, repeats = NULL) {
@@ -157,7 +218,12 @@ rset_scheme <- function(rset, rows, argument) {
   })
   repeated <- "id2" %in% names(rset)
   names(splits) <- if (repeated) paste(rset$id, rset$id2, sep = ".") else rset$id
-  listed_scheme(splits, rows, argument, if (repeated) as_cells(rset$id)$cell)
+  # The "apparent" split tests on its own training rows.
+  is_real <- !vapply(splits, function(split) identical(split$train, split$test), NA)
+  if (!any(is_real)) {
+    fail(c("{.arg {argument}} tests only on its training rows.", i = "Hold some rows out."))
+  }
+  listed_scheme(splits[is_real], rows, argument, if (repeated) as_cells(rset$id[is_real])$cell)
 }
 
 # A scheme's splits as row numbers of the design, each behind a function so that only one is held.

@@ -18,7 +18,7 @@ streamed_inputs <- function(formula, data, quosures, verb, intercept, contrasts,
     if (identical(value, "gcv")) folds <- value
     quosures$folds$folds <- rlang::new_quosure(if (folds == "own") value, emptyenv())
   }
-  moments <- scan_moments(formula, data, quosures, degree, na_action, verb$threads)
+  moments <- scan_moments(formula, data, quosures, degree, na_action, verb$threads, intercept)
   inputs <- moments_inputs(moments, folds, verb, intercept, contrasts)
   environment(inputs$blueprint$formula) <- environment(formula) # For update().
   inputs
@@ -26,10 +26,11 @@ streamed_inputs <- function(formula, data, quosures, verb, intercept, contrasts,
 
 is_from_columns <- function(quosure, columns) mentions(rlang::quo_squash(quosure), columns)
 
-scan_moments <- function(formula, data, quosures, degree, na_action, threads) {
+scan_moments <- function(formula, data, quosures, degree, na_action, threads, intercept = TRUE) {
   na_action <- as_function(na_action %||% getOption("na.action", "na.omit"), "na.action")
   if (!is.null(threads)) check_count(threads, "threads")
   plan <- plan_scan(formula, data, quosures)
+  plan$blueprint$intercept <- plan$blueprint$intercept && intercept
   plan[c("degree", "na_action")] <- list(degree, slim_function(na_action))
   # Spark already runs one task on each core.
   plan$threads <- threads %||% if (is_distributed(data)) 1L
@@ -158,7 +159,8 @@ summarise_chunk <- function(plan, chunk, part, dealt) {
   if (!is.null(given$subset) && !is.logical(given$subset)) {
     fail("{.arg subset} must be a condition on the columns, since the rows have no numbers here.")
   }
-  inputs <- blueprint_inputs(plan$blueprint, chunk, given, NULL, plan$na_action, TRUE)
+  options <- read_options(na_action = plan$na_action, threads = plan$threads, is_chunk = TRUE)
+  inputs <- blueprint_inputs(plan$blueprint, chunk, given, options)
   check_by_row(plan, chunk)
   inputs$outline <- with_sort_keys(with_recipes(inputs$outline, plan$terms), chunk)
   folds <- if (!is.null(plan$k)) {

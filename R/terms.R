@@ -1,42 +1,60 @@
 # A term is one variable or an interaction of several. Each becomes one block of the design.
-#
-# A frame blueprint describes its variables in parallel vectors (`labels`, `kinds`, `levels`,
-# `widths`, `codings`), and its terms by `members` (positions of variables), `contrasted` (which of
-# them lm() would give one column less) and `cells` (the level combinations that an interaction of
-# factors has).
 
-# Learns the columns from the training values, which are the rows `kept` of the caller's data.
-# Returns the blueprint and the design, and for a chunk also the `outline` that code_terms() takes.
-learn_terms <- function(blueprint, values, rows, present, contrasts, kept, is_chunk) {
-  blueprint$kinds <- rep("numbers", length(values))
-  blueprint$levels <- blueprint$column_names <- vector("list", length(values))
-  is_id <- logical(length(values))
-  count <- if (is.null(present)) rows else length(present)
+# Finishes the inputs' blueprint, and builds their design from the `values` of its variables.
+learn_terms <- function(inputs, values, options) {
+  present <- present_rows(inputs$weights)
+  blueprint <- describe_variables(inputs$blueprint, values)
+  for (v in two_column_logicals(blueprint)) {
+    values[[v]] <- structure(factor(values[[v]], c(FALSE, TRUE)), contrasts = "contr.treatment")
+    blueprint$kinds[v] <- "text"
+  }
   for (v in which(!vapply(values, is_plain_column, NA))) {
     x <- values[[v]]
     label <- blueprint$labels[v]
-    blueprint$kinds[v] <- kind_of(x)
     if (blueprint$kinds[v] != "text") {
+      warn_if_labelled(x, label)
       values[[v]] <- as_numbers(x, label)
       blueprint$column_names[v] <- list(colnames(values[[v]]))
       next
     }
-    check_text(x, label, present, kept, blueprint)
-    levels <- blueprint$levels[[v]] <- used_levels(x, present)
-    values[[v]] <- as_codes(x, levels)
-    if (is_chunk) {
-      blueprint$texts[[as.character(v)]] <- describe_text(x, values[[v]], present, count)
-    } else {
-      is_id[v] <- is_identifier(is.factor(x), label, levels, count)
-    }
+    check_text(x, label, present, inputs$kept, blueprint)
+    blueprint$own_contrasts <- c(blueprint$own_contrasts, attached_contrasts(x, label))
+    blueprint$levels[[v]] <- used_levels(x, present)
+    values[[v]] <- as_codes(x, blueprint$levels[[v]])
+    if (!options$is_chunk) next
+    count <- length(present %||% x)
+    blueprint$texts[[as.character(v)]] <- describe_text(x, values[[v]], present, count)
   }
   blueprint$widths <- vapply(values, NCOL, 0L)
   blueprint$cells <- used_cells(blueprint, values, present)
-  outline <- if (is_chunk) without_overflow(blueprint)
-  blueprint <- if (is_chunk) code_outline(outline) else code_terms(blueprint, contrasts, is_id)
-  inputs <- list(blueprint = blueprint, design = new_design(term_blocks(blueprint, values), rows))
-  inputs$outline <- outline
+  if (options$is_chunk) {
+    inputs$outline <- without_overflow(blueprint)
+    inputs$blueprint <- code_outline(inputs$outline)
+  } else {
+    inputs$blueprint <- code_terms(blueprint, all_contrasts(blueprint, options$contrasts))
+  }
+  inputs$design <- new_design(term_blocks(inputs$blueprint, values), NROW(inputs$y))
   inputs
+}
+
+describe_variables <- function(blueprint, values) {
+  blueprint$kinds <- rep("numbers", length(values))
+  other <- which(!vapply(values, is_plain_number, NA))
+  blueprint$kinds[other] <- vapply(values[other], kind_of, "")
+  blueprint$is_logical <- vapply(values, is.logical, NA)
+  blueprint$is_logical[blueprint$is_logical] <- vapply(values[blueprint$is_logical], NCOL, 0L) == 1
+  blueprint$levels <- blueprint$column_names <- vector("list", length(values))
+  blueprint
+}
+
+# A logical counts by value, except where a formula has no other column to stand for FALSE, as in
+# `y ~ 0 + flag` and `y ~ x:flag`. There it is a factor, as in lm().
+two_column_logicals <- function(blueprint) {
+  if (is.null(blueprint$formula) || !any(blueprint$is_logical)) return(integer())
+  logicals <- which(blueprint$is_logical & blueprint$kinds != "text")
+  blueprint$kinds[logicals] <- "text"
+  contrasted <- unlist(full_first_factor(blueprint)$contrasted)
+  intersect(logicals, unlist(blueprint$members)[!as.logical(contrasted)])
 }
 
 # For each interaction of factors, the combinations of levels that occur.
@@ -51,13 +69,9 @@ used_cells <- function(blueprint, values, present) {
 }
 
 # Settles each term's columns, and drops the terms that have a variable which `is_left_out`.
-code_terms <- function(blueprint, contrasts, is_left_out) {
+code_terms <- function(blueprint, contrasts, is_left_out = FALSE) {
   blueprint$codings <- learn_codings(blueprint, contrasts)
-  if (any(is_left_out)) {
-    stays <- !vapply(blueprint$members, function(members) any(is_left_out[members]), NA)
-    for (name in c("members", "contrasted", "cells")) blueprint[[name]] <- blueprint[[name]][stays]
-  }
-  name_columns(full_first_factor(blueprint))
+  name_columns(full_first_factor(without_terms(blueprint, is_left_out)))
 }
 
 check_text <- function(x, label, present, kept, blueprint) {
@@ -66,35 +80,6 @@ check_text <- function(x, label, present, kept, blueprint) {
   rows <- intersect(which(is.na(x)), present %||% seq_along(x))
   if (length(rows) == 0) return(invisible())
   fail_cell(if (is.null(blueprint$formula)) "x" else "data", NA, kept[rows[1]] %||% rows[1], label)
-}
-
-learn_codings <- function(blueprint, contrasts) {
-  codings <- vector("list", length(blueprint$labels))
-  if (length(contrasts) == 0) return(codings)
-  factors <- blueprint$labels[blueprint$kinds == "text"]
-  if (!is.list(contrasts) || is.null(names(contrasts)) || !all(names(contrasts) %in% factors)) {
-    fail(c(
-      "{.arg contrasts} must be a list named by factors, such as
-       {.code list(group = \"contr.treatment\")}.",
-      i = "The data have {length(factors)} factor{?s}{?./: /: }{.field {factors}}"
-    ))
-  }
-  for (name in names(contrasts)) {
-    v <- match(name, blueprint$labels)
-    levels <- blueprint$levels[[v]]
-    if (length(levels) > 1) codings[[v]] <- contrast_matrix(contrasts[[name]], name, levels)
-  }
-  codings
-}
-
-contrast_matrix <- function(contrast, name, levels) {
-  if (rlang::is_string(contrast)) contrast <- as_function(contrast, "contrasts")
-  if (is.function(contrast)) contrast <- contrast(levels)
-  if (!is.numeric(contrast) || NROW(contrast) != length(levels)) {
-    fail("The {.arg contrasts} of {.field {name}} need one row for each of its {length(levels)}
-          levels, not {NROW(contrast)}.")
-  }
-  as.matrix(contrast)
 }
 
 # With no intercept, lm() lets the first factor keep all of its levels.

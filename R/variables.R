@@ -3,9 +3,11 @@
 
 # The levels that the rows of positive weight use.
 used_levels <- function(x, present) {
-  if (!is.null(present)) x <- x[present]
-  if (is.factor(x)) levels(x)[tabulate(x, nlevels(x)) > 0] else sort(unique(as.vector(x)))
+  if (is.factor(x)) return(levels(x)[level_counts(x, present) > 0])
+  sort(unique(as.vector(if (is.null(present)) x else x[present])))
 }
+
+level_counts <- function(x, present) tabulate(if (is.null(present)) x else x[present], nlevels(x))
 
 as_codes <- function(x, levels) {
   if (is.factor(x) && identical(levels(x), levels)) return(x)
@@ -45,49 +47,14 @@ expand_codes <- function(codes, coding = NULL) {
   out
 }
 
-# Warns about a text column with a different value in most rows, and says whether to leave it out.
-# A factor stays, because someone chose to make it one.
-is_identifier <- function(is_factor, label, levels, rows) {
-  if (!mostly_different(length(levels), rows)) return(FALSE)
-  caution(c(
-    paste(
-      "{.field {label}} is text with {count_of(length(levels), 'different value')} in
-       {count_of(rows, 'row')},",
-      if (is_factor) "and each gets a column." else "so it is left out."
-    ),
-    i = "{likely_cause(levels, is_factor)}"
-  ))
-  !is_factor
-}
-
-mostly_different <- function(values, rows) values >= 8 && values > rows / 2
-
-likely_cause <- function(levels, is_factor) {
-  unreadable <- levels[!reads_as_number(levels)]
-  unmarked <- gsub("[,$% ]", "", levels, useBytes = TRUE)
-  if (length(unreadable) > 0 && mean(reads_as_number(unmarked)) > 0.5) {
-    paste0(
-      "It looks like numbers read as text, because of values such as ", describe(unreadable[1]),
-      ". Convert it, or read the file with the right `dec` and `na.strings`."
-    )
-  } else if (length(unreadable) == 0) {
-    "It looks like an ID, or numbers stored as text. Remove it, or convert it to numbers."
-  } else if (is_factor) {
-    "It looks like an ID, which says nothing about new rows. If so, remove it."
-  } else {
-    "It looks like an ID. Remove it, or make it a factor if every value should have a coefficient."
-  }
-}
-
 # Checks a variable of `newdata` against what training saw, and encodes it.
 encode_new <- function(x, label, kind, levels, width) {
-  # Level names such as "4" come back as numbers from a file.
-  names_levels <- kind == "text" && !is_text(x) && all(is.na(x) | as.character(x) %in% levels)
-  if (kind_of(x) != kind && !is_untyped_missing(x) && !names_levels) {
+  has_kind <- kind_of(x) == kind || (kind == "text" && names_levels(x, levels))
+  if (!has_kind && !is_untyped_missing(x)) {
     fail(c(
       paste0(
         "{.field {label}} has {kind_of(x)} in {.arg newdata}, ",
-        if (is_text(x)) "such as {.val {as.character(x[!is.na(x)][1])}}, ",
+        if (is_text(x)) "such as {.val {least_numeric(x)}}, ",
         "but had {kind} in training."
       ),
       i = "Convert it to the type that it had."
@@ -98,6 +65,18 @@ encode_new <- function(x, label, kind, levels, width) {
     fail("{.field {label}} has {count_of(NCOL(x), 'column')} in {.arg newdata}, but had {width}.")
   }
   if (kind == "text") codes_of_new(x, label, levels) else x
+}
+
+# The value that most likely made a column of numbers into text.
+least_numeric <- function(x) {
+  text <- as.character(x[!is.na(x)])
+  c(text[!reads_as_number(text)], text)[1]
+}
+
+# Level names such as "4" come back as numbers from a file.
+names_levels <- function(x, levels) {
+  if (is.logical(x) && any(levels %in% c("FALSE", "TRUE"))) return(TRUE)
+  all(is.na(x) | in_digits(as.character(x)) %in% in_digits(levels))
 }
 
 codes_of_new <- function(x, label, levels) {

@@ -22,7 +22,8 @@ folds_rolling(initial, horizon = 1, gap = 0, window = Inf)
 
 \item{strata}{A vector with one value per row. Each fold gets an equal share of every label, or
 of every part of a number's range. With \code{groups}, a group counts under its commonest label or
-its mean.}
+its mean. The column stays in a formula's \code{.}, unless it only sorts the response into ranges,
+as its deciles do.}
 
 \item{prop}{A number between 0 and 1: the share of the rows to hold out.}
 

@@ -114,15 +114,9 @@ iteration, and how much memory each job takes.
 \section{Columns}{
 
 A factor or a character column gets one column for every level that occurs, so the fit does not
-depend on a reference level. Logicals, dates and \code{integer64} count by value, and durations in
-days. A character column with a different value in most rows is left out, with a warning. A
-column that is constant beside an intercept gets the coefficient 0.
-
-With a formula, \code{weights}, \code{subset} and \code{folds} are looked up in \code{data} first. A column that the
-call names as the weights, folds, groups or strata (\code{w} or \code{data$w}) is left out of \code{.}.
-\code{offset()}, \code{poly()}, \code{ns()} and \code{scale()} work as in \code{\link[=lm]{lm()}}, and \code{y ~ x - 1} means
-\code{intercept = FALSE}. Unlike in \code{lm()}, they and summaries such as \code{mean(x)} keep their training
-values inside other calls too, and a logical stays one column in an interaction.
+depend on a reference level. Logicals and dates count by value. A column that is constant beside
+an intercept gets the coefficient 0. Formulas work as in \code{\link[=lm]{lm()}}. \link{ridgecv-columns} has the
+details: other types, missing values, and which columns \code{.} leaves out.
 }
 
 \examples{

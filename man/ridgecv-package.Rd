@@ -18,6 +18,7 @@ give, and its page defines the objective. \code{vignette("ridgecv", "ridgecv")} 
    plot errors, paths and curves \tab \link[=plot.ridgecv_fit]{plot()}, \link[=autoplot.ridgecv]{autoplot()} \cr
    validate grouped or time-ordered rows \tab \link{folds} \cr
    estimate the error of the tuned model \tab \code{\link[=ridge_assess]{ridge_assess()}} \cr
+   know how factors, dates and missing values are read \tab \link{ridgecv-columns} \cr
    find dependent columns \tab \code{\link[=ridge_diagnose]{ridge_diagnose()}} \cr
    fit curves \tab \code{\link[=poly_features]{poly_features()}}, \link{kernels} \cr
    fit data larger than memory \tab \code{\link[=ridge_moments]{ridge_moments()}} \cr

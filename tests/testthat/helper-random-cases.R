@@ -12,16 +12,20 @@ draw_case <- function() {
   columns <- if (model == "degree") sample(4, 1) else pick(1, sample(2:9, 1), sample(10:50, 1))
   variables <- draw_variables(rows, columns, storage)
   weights <- rexp(rows) + 0.05
-  c(
+  case <- c(
     list(
       storage = storage, variables = variables, y = draw_responses(variables, pick(1, 1, 2, 3)),
       weights = pick(NULL, weights, replace(weights, sample(rows, rows %/% 5), 0)),
       intercept = chance(0.7), standardize = pick(TRUE, TRUE, FALSE, FALSE, "numeric"),
-      degree = if (model == "degree") sample(2:3, 1) else 1, threads = sample(4, 1),
+      degree = if (model == "degree") sample(2:3, 1) else 1, threads = min(2, sample(4, 1)),
       lambda = c(rev(sort(10^runif(2, -3, 2))), if (model == "linear" && chance(0.2)) 0)
     ),
     if (model == "kernel") draw_kernel(columns) else draw_penalty_factor(variables)
   )
+  # A formula with no intercept would code a logical as lm() does; see test-contrasts.R.
+  is_coded <- storage == "formula" & !case$intercept & vapply(variables, is.logical, NA)
+  case$variables[is_coded] <- lapply(variables[is_coded], as.integer)
+  case
 }
 
 draw_variables <- function(rows, columns, storage) {

@@ -176,7 +176,7 @@ test_that("options of the wrong type, or with no meaning together, are refused",
     ridge_fit(x, five$y, 1, intercept = "yes"),
     ridge_fit(x, five$y, 1, standardize = NA),
     ridge_fit(x, x[, 0], 1),
-    ridge_fit(x, x, max_sq_norm = 1:2),
+    ridge_fit(x, -x, max_sq_norm = 1:2),
     ridge_fit(x, five$y, 1, kernel = kernel_rbf(), penalty_factor = 1:2),
     ridge_fit(y ~ ., five, 1, kernel = kernel_precomputed()),
     ridge_fit(x, five$y, 1, kernel = kernel_custom(function(x, z) tcrossprod(x, z) * NaN)),
@@ -211,5 +211,5 @@ test_that("braces in the user's names and values are not evaluated", {
   data <- data.frame("{stop('parsed')}" = c(1, Inf, 3, 4), y = 1:4, check.names = FALSE)
   for_each(ways, function(run) expect_match(message_of(run(data)), "{stop(", fixed = TRUE))
   text <- data.frame(id = c("{stop('parsed')}", 1:9), y = 1:10)
-  expect_match(message_of(ridge_fit(y ~ id, text, 1), "ridgecv_warning"), "{stop(", fixed = TRUE)
+  expect_match(message_of(ridge_fit(y ~ id, text, 1)), "{stop(", fixed = TRUE)
 })

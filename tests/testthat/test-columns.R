@@ -64,7 +64,7 @@ test_that("a unit on one side only is refused", {
   for_each(own_models, function(run) {
     expect_refused(predict(run(spans), with_column(mixed$b)), "but had durations")
     expect_refused(predict(run(with_column(mixed$b)), spans), "but had no unit")
-    expect_equal(predicted(run(spans), data.frame(x = NA)), NA_real_)
+    expect_equal(quietly(predicted(run(spans), data.frame(x = NA))), NA_real_)
   })
 })
 

@@ -172,9 +172,72 @@ test_that("bad folds are refused", {
   refuse(folds_holdout(0.99), "nothing to train")
   refuse(folds_rolling(4, 1, gap = 1), "nothing to test")
   refuse(list(), "empty list")
-  refuse(list(1:2, 3:5), "list(train =, test =)")
+  refuse(list(1:3, 3:5), "list(train =, test =)")
+  refuse(list(train = 1:3), "list(train =, test =)")
+  refuse(list(1:5), "no rows to train")
+  refuse(list(1:2, 6), "from 1 to 5")
   refuse(list(list(train = 1:3, test = integer())), "no rows to test")
   refuse(list(list(train = 1:3, test = 6)), "from 1 to 5")
   refuse(list(list(train = c(TRUE, NA, TRUE, TRUE, FALSE), test = 5)), "train")
   expect_refused(folds_rolling(), "missing")
+})
+
+test_that("a list of held-out rows is a list of folds", {
+  data <- with_cell(mixed_data(), "a", 2, NA)
+  held <- rev(split(1:48, paste0("Fold", data$k)))
+  cv <- ridge_cv(y ~ a + b, data, c(1, 0.1), held)
+  expect_equal(cv$fold_errors, ridge_cv(y ~ a + b, data, c(1, 0.1), k)$fold_errors[, 4:1],
+    ignore_attr = TRUE
+  )
+  expect_identical(colnames(cv$fold_errors), names(held))
+  # Rows that are in no fold always train, and a fold that has lost its rows is no fold.
+  some <- list(c(1, 3:10), 2, 21:30)
+  splits <- lapply(some[-2], function(test) list(train = setdiff(1:48, test), test = test))
+  expect_equal(ridge_cv(y ~ a + b, data, 1, some)$curve, ridge_cv(y ~ a + b, data, 1, splits)$curve)
+  assess <- function(outer) ridge_assess(y ~ a + b, data, outer, folds = "loo")$error
+  expect_equal(assess(some), assess(splits))
+})
+
+test_that("the apparent split is left out", {
+  skip_if_not_installed("rsample")
+  set.seed(1)
+  boots <- rsample::bootstraps(mtcars, 5, apparent = TRUE)
+  expect_equal(
+    ridge_cv(mpg ~ wt, mtcars, 1:2, boots)$fold_errors,
+    ridge_cv(mpg ~ wt, mtcars, 1:2, boots[1:5, ])$fold_errors
+  )
+  assessed <- ridge_assess(mpg ~ wt, mtcars, boots, folds = "loo")
+  expect_identical(assessed$folds$fold, boots$id[1:5])
+  expect_refused(ridge_cv(mpg ~ wt, mtcars, 1, rsample::apparent(mtcars)), "its training rows")
+})
+
+test_that("strata stay in the model, unless they only sort the response", {
+  data <- mixed_data()[c("a", "y")]
+  stays <- function(strata, y = data$y) {
+    data <- data.frame(a = data$a, y, s = strata)
+    "s" %in% all.vars(formula(ridge_cv(y ~ ., data, 1, folds_kfold(2, strata = s))))
+  }
+  y <- data$y
+  for (own in list(mixed_data()$g, mixed_data()$b, y + data$a > 2, rep(1, 48))) {
+    expect_true(stays(own))
+  }
+  for (made in list(cut(y, 5), as.character(cut(y, 9)), y > 2, ceiling(rank(y) / 5), exp(-y))) {
+    expect_false(stays(made))
+  }
+  expect_false(stays(ceiling(rank(round(y), ties.method = "first") / 16), round(y)))
+  expect_false(stays(ifelse(y > 2, "yes", "no"), y > 2))
+  expect_true(stays(y > 3, y > 2))
+})
+
+test_that("a shortage of rows says where the others went", {
+  data <- with_cell(mixed_data(), "a", 1:20, NA)
+  for (folds in list(10, folds_holdout(0.01), folds_rolling(9))) {
+    expect_refused(
+      ridge_cv(y ~ a, data, 1, folds, subset = -(1:10), weights = 1:48 > 42),
+      "48 rows, with 10 dropped for missing values, 10 outside the subset, 22 of weight 0"
+    )
+  }
+  expect_refused(ridge_assess(y ~ b, data[1:10, ]), "that `outer` leaves of the 10 rows")
+  expect_no_error(ridge_assess(y ~ b, data[1:10, ], folds = 5))
+  expect_refused(ridge_cv(y ~ b, data, k = 5), "Use `folds`")
 })

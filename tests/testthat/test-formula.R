@@ -138,14 +138,14 @@ test_that("weights, folds and subset are found in the data, however the verb is 
 test_that("only a column that itself has a role is left out of the dot", {
   data <- mixed[c("a", "w", "k", "h", "y")]
   grouped <- ridge_cv(y ~ ., data, folds = folds_kfold(2, groups = k, strata = h))
-  expect_identical(slope_names(grouped), c("a", "w"))
+  expect_identical(slope_names(grouped), c("a", "w", "hu", "hv"))
   expect_true("w" %in% slope_names(ridge_fit(y ~ ., data, 1, weights = 1 / w)))
   expect_true("w" %in% slope_names(ridge_fit(y ~ . + w, data, 1, weights = w)))
   expect_true("k" %in% slope_names(ridge_fit(y ~ ., data, 1, subset = k > 1)))
   expect_false("k" %in% slope_names(ridge_cv(y ~ ., data, folds = factor(k))))
   other <- list(w = 48:1)
   expect_true("w" %in% slope_names(ridge_fit(y ~ ., data, 1, weights = other$w)))
-  expect_length(predict(grouped, data[c("a", "w")]), 48)
+  expect_length(predict(grouped, data[c("a", "w", "h")]), 48)
 })
 
 test_that("an offset is part of the held-out prediction", {
@@ -172,8 +172,9 @@ test_that("na.action works as in lm()", {
 
 test_that("splines predict NA for a missing value, even if it is the only one", {
   fit <- ridge_fit(y ~ splines::ns(a, 3) + poly(b, 2), mixed, 1)
-  expect_equal(unname(predict(fit, data.frame(a = NA, b = 1))), NA_real_)
-  expect_equal(unname(is.na(predict(fit, data.frame(a = c(NA, 1, 1), b = c(1, 1, NA))))), 1:3 != 2)
+  at <- function(a, b) unname(quietly(predict(fit, data.frame(a, b))))
+  expect_equal(at(NA, 1), NA_real_)
+  expect_equal(is.na(at(c(NA, 1, 1), c(1, 1, NA))), 1:3 != 2)
 })
 
 test_that("a row of weight 0 brings no level", {

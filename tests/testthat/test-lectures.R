@@ -216,5 +216,5 @@ test_that("CMU: Mercer's condition tells kernels from other functions", {
   )
   lopsided <- kernel_custom(function(x, z) outer(x[, 1], z[, 1]^2))
   expect_false(kernel_check(lopsided, 1:4)$symmetric)
-  expect_error(raw_fit(1:4, 1:4, 1, kernel = distance), "semi-definite", class = "ridgecv_error")
+  expect_error(raw_fit(1:4, 4:1, 1, kernel = distance), "semi-definite", class = "ridgecv_error")
 })

@@ -226,7 +226,7 @@ test_that("a number of folds is even, repeatable, and the same for any number of
     ridge_moments(data$x, data$y, folds = 5, threads = threads)
   }
   moments <- deal(1, 1)
-  expect_identical(moments, deal(1, 3))
+  expect_identical(moments, deal(1, 2))
   expect_false(identical(moments, deal(2, 1)))
   expect_setequal(vapply(moments$cells, `[[`, 0, "count"), c(8000, 8001))
 

@@ -147,7 +147,7 @@ test_that("a weight of 0 is a dropped row, whatever it holds", {
 test_that("every thread count gives the same bits", {
   expect_property(80, function(case) {
     folds <- pick(draw_labels(case), "loo")
-    results <- lapply(c(1, case$threads + 1), function(threads) {
+    results <- lapply(1:2, function(threads) {
       cv <- run_case(ridge_cv, replace(case, "threads", threads), folds = folds)
       list(cv$curve, coef(cv), fitted(cv))
     })

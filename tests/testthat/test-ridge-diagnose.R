@@ -149,7 +149,7 @@ test_that("the warning at lambda = 0 names the same causes", {
   warned(coef(ridge_fit(weather, y, 1), lambda = 0), equation)
   warned(ridge_cv(weather, y, c(0, 1), folds = "loo"), equation)
   warned(ridge_fit(weather[1:2, ], y[1:2], 0), "fewer rows than columns")
-  warned(ridge_fit(cbind(`{a}` = y, `b}` = 2 * y), y, 0), "b} = 2 * {a}")
+  warned(ridge_fit(cbind(`{a}` = y, `b}` = 2 * y), 1:5, 0), "b} = 2 * {a}")
   warned(ridge_fit(outer(sin(1:20), 1:8), 1:20, 0), "and 2 more")
   warned(ridge_fit(c(1, 1, 2), 1:3, 0, kernel = kernel_rbf(1)), "kernel matrix is singular")
   withr::local_seed(1)

@@ -185,7 +185,7 @@ test_that("a fit that iterated is solved directly, and a slim one says that it n
 test_that("NA in newdata gives a row of NA, and no rows give none", {
   fit <- ridge_fit(mpg ~ wt + cyl, cars, 0.1)
   new <- transform(cars[1:3, ], wt = c(1, NA, 3), cyl = replace(cyl, 3, NA))
-  limits <- predict(fit, new, interval = "confidence")
+  limits <- quietly(predict(fit, new, interval = "confidence"))
   expect_equal(unname(rowSums(is.na(limits))), c(0, 3, 3))
   expect_identical(dim(predict(fit, new[0, ], interval = "confidence")), c(0L, 3L))
 })

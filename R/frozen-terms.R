@@ -1,18 +1,18 @@
-# A recipe is an expression of a formula, with what it learnt from the training data written into
-# it, so that a new row's value never depends on the other new rows.
+# A frozen expression of a formula, or "recipe", has what it learnt from the training data written
+# into it, so that a new row's value never depends on the other new rows.
 
-# Also notes what new data must supply: the columns called `keys` as they are, and those called
-# `needs` to compute the recipes.
-remember_recipes <- function(blueprint, values, data, rows) {
+# Also notes what new data must supply: the blueprint's `keys` and `needs`.
+freeze_terms <- function(blueprint, values, data, rows) {
   computed <- which(is.na(blueprint$sources))
   blueprint$keys <- make.unique(frame_names(data))[blueprint$sources]
   blueprint$units <- learn_units(stats::setNames(values, blueprint$keys)[!is.na(blueprint$keys)])
-  blueprint[c("sources", "removed")] <- NULL
+  blueprint[c("sources", "removed")] <- list(NULL)
   if (length(computed) + length(blueprint$offsets) == 0) return(blueprint)
 
   env <- environment(blueprint$formula)
   evaluate <- function(expression) suppressWarnings(evaluate_in(expression, data, env, "data"))
-  recipes <- Map(freeze, blueprint$expressions[computed], list(evaluate), values[computed])
+  recipes <- Map(without_contrasts, blueprint$expressions[computed], values[computed])
+  recipes <- Map(freeze, recipes, list(evaluate), values[computed])
   blueprint$expressions[computed] <- recipes
   blueprint$offsets <- lapply(blueprint$offsets, freeze, evaluate)
 
@@ -25,6 +25,12 @@ remember_recipes <- function(blueprint, values, data, rows) {
   units <- learn_units(sources, in_terms = TRUE)
   blueprint$units[names(units)] <- units
   blueprint
+}
+
+# The blueprint keeps the contrasts, which C() could not set on the few levels of new data.
+without_contrasts <- function(expression, value) {
+  sets_contrasts <- is.factor(value) && rlang::is_call(expression, "C", ns = c("", "stats"))
+  if (sets_contrasts) match.call(stats::C, expression)$object else expression
 }
 
 # Splines refuse to be evaluated at no points, which may be all that is left without NA.
