@@ -47,6 +47,7 @@ reference:
       - model-methods
       - model-frame
       - ridge_slim
+      - ridgecv-objects
   - title: Plot and diagnose
     contents:
       - plot.ridgecv_fit

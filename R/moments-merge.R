@@ -129,7 +129,12 @@ check_mergeable <- function(parts) {
     how <- ifelse(asked == 0, "labels", paste(asked, "dealt at random"))
     fail_settings(list(folds = how[1]), list(folds = how[2]))
   }
-  settings <- unique(lapply(parts, merge_settings))
+  # Format 1 noted no units, and counted durations in days.
+  unnoted <- if (any(vapply(parts, function(part) is.null(part$outline$units), NA))) "days"
+  settings <- unique(lapply(parts, function(part) {
+    settings <- merge_settings(part)
+    replace(settings, "units", list(settings$units[!settings$units %in% unnoted]))
+  }))
   if (length(settings) > 1) fail_settings(settings[[1]], settings[[2]])
 }
 

@@ -14,7 +14,7 @@
 #' | fit curves | [poly_features()], [kernels] |
 #' | fit data larger than memory | [ridge_moments()] |
 #' | know how large a job may be | [ridgecv-limits] |
-#' | save a model without its rows | [ridge_slim()] |
+#' | save a model without its rows | [ridge_slim()], [ridgecv-objects] |
 #' | match glmnet, MASS or scikit-learn | [convert_lambda()] |
 #' | use broom, tidymodels or caret | [tidiers], [ridge_parsnip()], [ridge_caret()] |
 #'

@@ -12,6 +12,7 @@
 #'
 #' @param object A result of [ridge_fit()] or [ridge_cv()].
 #' @return An object of the same class.
+#' @seealso [ridgecv-objects] lists what a saved model holds.
 #' @examples
 #' fit <- ridge_slim(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5))
 #' predict(fit, data.frame(wt = 3, hp = 120), lambda = c(0.1, 1))

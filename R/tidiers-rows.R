@@ -83,6 +83,9 @@ new_residuals <- function(fit, newdata, predicted) {
   absent <- setdiff(needed, names(newdata))
   if (length(absent) == length(needed) || !all(vapply(absent, is_constant, NA))) return(NULL)
   y <- evaluate_in(formula[[2]], newdata, environment(formula), "newdata")
+  # A fit of format 1 noted no unit, and counted durations in days.
+  unit <- fit$inputs$blueprint$response_unit %||% "days"
+  if (is.object(y)) y <- in_unit(read_column(y), unit) %||% y
   as.vector(read_response(y, variable_label(formula[[2]]))) - predicted$.fitted
 }
 

@@ -24,7 +24,8 @@
 #' `sigma^2` is `RSS / (n - trace)`, where the trace of the hat matrix counts the intercept, and
 #' intervals use the t distribution on `n - trace` degrees of freedom. `n` counts the rows of
 #' positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
-#' of that weight. `logLik()` has `trace + 1` degrees of freedom, so [AIC()] and [BIC()] work.
+#' of that weight. `logLik()` has `trace + 1` degrees of freedom, so [AIC()] and [BIC()] work. With
+#' several responses or penalties, choose one first: `AIC(logLik(fit, response = 1))`.
 #'
 #' @section Factors:
 #' A factor has a column for every level, so a level's coefficient is its distance from the average

@@ -29,3 +29,6 @@ fit <- ridge_slim(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5))
 predict(fit, data.frame(wt = 3, hp = 120), lambda = c(0.1, 1))
 try(residuals(fit))
 }
+\seealso{
+\link{ridgecv-objects} lists what a saved model holds.
+}

@@ -23,7 +23,7 @@ give, and its page defines the objective. \code{vignette("ridgecv", "ridgecv")} 
    fit curves \tab \code{\link[=poly_features]{poly_features()}}, \link{kernels} \cr
    fit data larger than memory \tab \code{\link[=ridge_moments]{ridge_moments()}} \cr
    know how large a job may be \tab \link{ridgecv-limits} \cr
-   save a model without its rows \tab \code{\link[=ridge_slim]{ridge_slim()}} \cr
+   save a model without its rows \tab \code{\link[=ridge_slim]{ridge_slim()}}, \link{ridgecv-objects} \cr
    match glmnet, MASS or scikit-learn \tab \code{\link[=convert_lambda]{convert_lambda()}} \cr
    use broom, tidymodels or caret \tab \link{tidiers}, \code{\link[=ridge_parsnip]{ridge_parsnip()}}, \code{\link[=ridge_caret]{ridge_caret()}} \cr
 }

@@ -103,7 +103,8 @@ no limit on the coefficient of a column that others can replace, so do not read 
 \code{sigma^2} is \code{RSS / (n - trace)}, where the trace of the hat matrix counts the intercept, and
 intervals use the t distribution on \code{n - trace} degrees of freedom. \code{n} counts the rows of
 positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
-of that weight. \code{logLik()} has \code{trace + 1} degrees of freedom, so \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work.
+of that weight. \code{logLik()} has \code{trace + 1} degrees of freedom, so \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work. With
+several responses or penalties, choose one first: \code{AIC(logLik(fit, response = 1))}.
 }
 
 \section{Factors}{

@@ -47,3 +47,26 @@ test_that("a newer format is refused by every way in", {
     }
   }
 })
+
+test_that("a summary of format 1, which noted no units, merges with durations in days only", {
+  d <- data.frame(x = as.difftime(1:6, units = "hours"), y = sin(1:6))
+  as_old <- function(moments) {
+    moments$outline[c("units", "response_unit")] <- NULL
+    replace(moments, "format_version", 1L)
+  }
+  merged <- c(as_old(ridge_moments(y ~ x, d[1:3, ])), ridge_moments(y ~ x, d[4:6, ]))
+  expect_equal(coef(ridge_fit(merged, 1)), coef(ridge_fit(y ~ x, d, 1)))
+  expect_refused(c(as_old(ridge_moments(x ~ y, d)), ridge_moments(x ~ y, d)), "units differ")
+})
+
+test_that("the manual lists every field of a saved object", {
+  pages <- tools::Rd_db("ridgecv")
+  skip_if(length(pages) == 0, "The help is not installed")
+  page <- paste(as.character(pages[["ridgecv-objects.Rd"]]), collapse = "")
+  objects <- saved_objects()
+  fields <- unique(unlist(lapply(c(objects, list(ridge_slim(objects$cv))), function(object) {
+    c(names(object), names(object[["problem"]]), names(object[["solution"]]))
+  })))
+  is_listed <- vapply(sprintf("\\code{%s}", fields), grepl, NA, page, fixed = TRUE)
+  expect_identical(fields[!is_listed], character())
+})

@@ -138,3 +138,10 @@ test_that("arguments with no meaning are refused", {
   expect_error(tidy(fit, TRUE, 95), "conf.level", class = "ridgecv_error")
   expect_error(augment(fit, new_data = five), "newdata", class = "ridgecv_error")
 })
+
+test_that("new residuals are in the unit that the response had in training", {
+  d <- data.frame(x = 1:6, y = as.difftime(c(30, 70, 90, 100, 160, 170), units = "mins"))
+  fit <- ridge_fit(y ~ x, d, 0.1)
+  units(d$y) <- "hours"
+  expect_equal(augment.ridgecv_fit(fit, newdata = d)$.resid, unname(residuals(fit)))
+})
