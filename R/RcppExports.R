@@ -5,8 +5,8 @@ core_cross_validate <- function(problem, request, scheme, threads) {
     .Call(`_ridgecv_core_cross_validate`, problem, request, scheme, threads)
 }
 
-core_average_folds <- function(errors, shares) {
-    .Call(`_ridgecv_core_average_folds`, errors, shares)
+core_average_splits <- function(errors, shares, repeats) {
+    .Call(`_ridgecv_core_average_splits`, errors, shares, repeats)
 }
 
 core_fit <- function(problem, request, threads) {
@@ -43,10 +43,6 @@ core_predict_kernel <- function(design, solution, kernel, threads) {
 
 core_kernel_matrix <- function(kernel, x, z, threads) {
     .Call(`_ridgecv_core_kernel_matrix`, kernel, x, z, threads)
-}
-
-core_monomial_count <- function(kernel, columns) {
-    .Call(`_ridgecv_core_monomial_count`, kernel, columns)
 }
 
 core_summarise <- function(rows, cell, cells, threads) {

@@ -33,28 +33,34 @@ choose_model <- function(candidates, request, validation, threads) {
   model <- NULL
   results <- in_parts(candidates$count, function(k) {
     model <<- candidates$build(k)
-    validate_model(model, request, validation, threads)
+    validate_model(model, request, validation, threads, refit = candidates$count == 1)
   })
   responses <- length(model$inputs$responses)
   best <- best_candidate(results, responses)
   if (best != candidates$count) model <- candidates$build(best)
-  model$problem$summaries <- results[[best]]$summaries
-  model$problem$iterative <- results[[best]]$iterated
   chosen <- choose_penalties(results[[best]], model$inputs$responses)
-  fit <- solve_fit(new_fit(model, threads), list(kind = "by_response", values = chosen$lambda_min))
-  warn_if_singular(fit, results[[best]])
+  fit <- refit_model(model, results[[best]], chosen$lambda_min, threads)
+  # The search ends on a least-squares fit only where that is the best of all.
+  if (request$kind != "default") warn_if_singular(fit, results[[best]])
   if (validation$scheme$kind == "gcv") warn_if_interpolating(fit)
 
   joined <- join_results(results, candidates$settings, model$inputs$responses)
   cv <- c(joined, chosen, list(
     best = if (candidates$count > 1) as.list(candidates$settings[best, , drop = FALSE]),
-    fit = fit,
+    fit = fit, routes = results[[best]]$routes,
     n_fits = validation$scheme$count * (length(.subset2(joined$curve, 1)) / responses),
     scheme = validation$scheme$label, loss = validation$loss$name, format_version = format_version
   ))
   cv <- with_derived_choices(c(cv, list(splits = validation$scheme)))
   class(cv) <- "ridgecv_cv"
   cv
+}
+
+refit_model <- function(model, result, lambda, threads) {
+  model$problem$summaries <- result$summaries
+  fit <- new_fit(model, threads)
+  if (is.null(result$refit)) return(solve_fit(fit, list(kind = "by_response", values = lambda)))
+  with_solution(fit, result$refit, length(lambda) > 1, result$df_estimated)
 }
 
 warn_if_interpolating <- function(fit) {

@@ -10,7 +10,7 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
   standardized <- shows_standardized(fit, standardized)
   units <- slope_units(fit, standardized)[pair]
   # Iteration cannot reach least squares, so there the path ends where the default grid does.
-  whole <- whole_path(fit, c(fit$lambda, if (!fit$problem$iterative) 0))
+  whole <- whole_path(fit, c(fit$lambda, if (!fit$df_estimated) 0))
   path <- t(whole$solution$slopes[pair, ] * units)
   solution <- fit$solution$slopes[pair, 1] * units
   bowls <- surface_bowls(fit, pair, units, solution)

@@ -7,14 +7,16 @@ spare_rows <- function(problem) problem$present - problem$intercept
 
 # The fit's problem on these columns alone, all penalised alike.
 problem_of_columns <- function(fit, columns) {
-  problem <- direct_problem(fit$problem, "Finding the dependent columns")
+  problem <- fit$problem
   problem$penalty_factor <- ifelse(columns, 1, Inf)
   problem
 }
 
 spectrum_of <- function(fit, columns) {
-  threads <- threads_within_memory(fit$problem, thread_count(fit$threads))
-  from_core(core_spectrum(problem_of_columns(fit, columns), 0, threads), training_inputs(fit))
+  from_core(
+    core_spectrum(problem_of_columns(fit, columns), 0, thread_count(fit$threads)),
+    training_inputs(fit), "Finding the dependent columns"
+  )
 }
 
 # The diagonal of the correlations' pseudo-inverse, which is right for a column in no dependence.
@@ -27,7 +29,8 @@ inflation_factors <- function(spectrum) {
 dependence_positions <- function(fit) {
   own <- own_columns(fit)
   found <- from_core(
-    core_dependences(problem_of_columns(fit, own), thread_count(fit$threads)), training_inputs(fit)
+    core_dependences(problem_of_columns(fit, own), thread_count(fit$threads)),
+    training_inputs(fit), "Finding the dependent columns"
   )
   dependence <- function(columns, weights) {
     parts <- weights * found$centre[columns]

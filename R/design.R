@@ -6,8 +6,6 @@ new_design <- function(blocks, rows) list(blocks = blocks, rows = rows)
 
 block_width <- function(block) if (is_codes(block)) length(attr(block, "levels")) else NCOL(block)
 
-stored_entries <- function(block) as.double(if (isS4(block)) length(block@x) else length(block))
-
 design_rows <- function(design, rows) {
   blocks <- lapply(design$blocks, function(block) {
     if (!is_codes(block)) return(take_rows(block, rows))

@@ -1,5 +1,6 @@
-# Passes on a result of the core, or puts its fault into words.
-from_core <- function(result, inputs = NULL) {
+# Passes on a result of the core, or puts its fault into words. `exact_for` names what ruled out
+# iteration, if anything did.
+from_core <- function(result, inputs = NULL, exact_for = NULL) {
   if (start_job()) on.exit(end_job()) # The core has not run yet: `result` is a promise.
   if (!inherits(result, "ridgecv_fault")) return(result)
   switch(result$kind,
@@ -9,13 +10,13 @@ from_core <- function(result, inputs = NULL) {
        but it is {result$df}.",
       i = "Choose a value in that range, or give {.arg lambda}."
     )),
-    resolution = fail_resolution(result$least, inputs),
+    floor = fail_below_floor(result$least, inputs),
     span = fail(c(
       "{.field {inputs$blueprint$names[result$column]}} has a value over 1e145 times those of one
        training set, and their squares cannot both be held.",
       i = "If that value is a code for missing data, remove its row. Otherwise take logarithms."
     )),
-    not_converged = NULL, # The caller has another route to try.
+    too_large = fail_too_large(result, exact_for),
     indefinite = fail_indefinite(),
     penalty_range = fail(c(
       "The columns are so large or small that the penalties they need are beyond R's numbers.",
@@ -23,12 +24,50 @@ from_core <- function(result, inputs = NULL) {
     )),
     overflow = fail_overflow(),
     damaged = fail(c(
-      "The object's stored sums do not match its columns.",
+      "The parts of this object do not match each other.",
       i = "It has been changed since it was made. Make it again."
     )),
     rows_needed = fail_rows_needed(),
     memory = fail(c("The job ran out of memory.", i = "Use fewer {.arg threads}, or less data."))
   )
+}
+
+fail_too_large <- function(fault, exact_for) {
+  rows <- count_of(fault$rows, "row")
+  if (fault$bytes == 0) {
+    fail(c(
+      "{exact_for %||% 'Iteration cannot reach 8 digits at so small a penalty. It'} needs a direct
+       solve, and that is limited to 10,000 rows or columns of sparse data, where these have
+       {format(min(fault$rows, fault$columns), big.mark = ',')}.",
+      i = if (is.null(exact_for)) "Use a larger {.arg lambda}.",
+      i = if (!is.null(exact_for)) "Give {.arg lambda} and use K-fold, or use fewer columns."
+    ), class = "ridgecv_too_large")
+  }
+  if (startsWith(fault$basis, "kernel")) fail_kernel_memory(fault$bytes, fault$rows)
+  if (endsWith(fault$basis, "landmarks")) {
+    fail_memory(fault$bytes, count_of(fault$columns, "landmark"), "Use fewer {.arg landmarks}.")
+  }
+  fail_memory(
+    fault$bytes, paste(count_of(fault$columns, "column"), "on", rows),
+    "Use fewer columns, or merge the rare levels of the largest factors."
+  )
+}
+
+fail_kernel_memory <- function(bytes, rows) {
+  fail_memory(
+    bytes, paste("An exact kernel on", count_of(rows, "row")),
+    "Use {.code landmarks = 1000} for the Nystrom approximation, or fewer rows."
+  )
+}
+
+fail_below_floor <- function(least, inputs) {
+  if (is.null(inputs$kernel)) fail_blurred_powers(least, inputs)
+  given <- is_precomputed(inputs$kernel) || calls_back(inputs$kernel$basics)
+  fail(c(
+    "A {.arg lambda} under {signif(1.1 * least, 2)} is lost in the rounding of this kernel matrix.",
+    i = "Use a larger {.arg lambda}, or standardise the columns.",
+    i = if (given) "Built-in kernels, such as {.fn kernel_rbf}, reach smaller penalties."
+  ), class = "ridgecv_unresolved", least = least)
 }
 
 fail_rows_needed <- function() {

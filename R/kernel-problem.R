@@ -14,7 +14,6 @@ choose_landmarks <- function(landmarks, kernel, inputs) {
 # Adds a kernel to a problem, in the core's form.
 with_kernel <- function(problem, kernel, inputs) {
   problem$kernel <- kernel_terms(kernel, inputs$blueprint$names)
-  threads_within_memory(preferred_route(problem), 1L)
   present <- present_rows(problem$weights) %||% seq_len(problem$design$rows)
   delayedAssign("points", kernel_points(problem, inputs, present))
   if (is_precomputed(kernel)) {
@@ -22,28 +21,35 @@ with_kernel <- function(problem, kernel, inputs) {
       fail("A precomputed kernel needs {.arg x} to be the kernel matrix, with no formula or
             degree.")
     }
-    gram <- finite_points(problem$design, "x", inputs$blueprint$names)
-    if (nrow(gram) == ncol(gram)) gram <- gram[present, present, drop = FALSE]
-    check_mercer(gram, inputs$threads)
-    return(problem)
+    return(with_mercer_floor(problem, length(present), inputs$threads, {
+      gram <- finite_points(problem$design, "x", inputs$blueprint$names)
+      if (nrow(gram) == ncol(gram)) gram[present, present, drop = FALSE] else gram
+    }))
   }
   kernel <- with_default_gamma(kernel, points, problem$weights[present])
   problem$kernel <- kernel_terms(kernel, inputs$blueprint$names)
-  if (has_custom_kernel(problem)) {
-    lent <- c("design", "y", "weights")
-    problem[lent] <- out_of_reach(problem[lent], problem)
-    used <- points[match(problem$landmarks %||% present, present), , drop = FALSE]
-    check_mercer(from_core(core_kernel_matrix(problem$kernel, used, used, 1L)), inputs$threads)
-  }
-  preferred_route(problem)
+  if (!has_custom_kernel(problem)) return(problem)
+  lent <- c("design", "y", "weights")
+  problem[lent] <- out_of_reach(problem[lent], problem)
+  used <- points[match(problem$landmarks %||% present, present), , drop = FALSE]
+  with_mercer_floor(problem, nrow(used), inputs$threads, {
+    from_core(core_kernel_matrix(problem$kernel, used, used, 1L))
+  })
 }
 
-check_mercer <- function(gram, threads) {
+# Refuses what is no kernel. One that is indefinite only as far as rounding to four digits would
+# make it is served at the penalties that dwarf that. `gram` is evaluated only if it fits in memory.
+with_mercer_floor <- function(problem, rows, threads, gram) {
+  if (!has_memory(24 * rows^2)) fail_kernel_memory(24 * rows^2, rows)
   check <- mercer_check(gram, threads)
   if (!check$symmetric) fail_indefinite("It is not symmetric.")
-  if (!check$valid) {
+  if (check$valid) return(problem)
+  if (check$min_eigenvalue < -1e-4 * sqrt(rows) * max(abs(gram))) {
     fail_indefinite(paste0("Its least eigenvalue is ", signif(check$min_eigenvalue, 3), "."))
   }
+  weights <- problem$weights %||% rep(1, rows)
+  problem$resolution <- -100 * check$min_eigenvalue * max(weights) / sum(weights)
+  problem
 }
 
 # The present rows as the kernel sees them when all are in training.

@@ -24,17 +24,6 @@ read_loss <- function(loss) {
 
 loss_label <- function(name) named_losses[[name]]$label %||% "mean loss"
 
-apply_loss <- function(result, validation, inputs) {
-  score <- function(predictions, se = FALSE) {
-    score_predictions(predictions, validation$loss$of, inputs, se)
-  }
-  scores <- lapply(result$held_out, score, validation$for_core$row_se)
-  result$errors[] <- vapply(scores, function(s) s["error", ], result$train_error)
-  result$row_se <- scores[[1]]["se", ]
-  result$train_error <- score(add_offset(result$fitted, inputs$offset))["error", ]
-  result
-}
-
 # The weighted mean loss, and its standard error if wanted, for each column of predictions.
 score_predictions <- function(predictions, loss, inputs, se = TRUE) {
   y <- as.matrix(take_rows(inputs$y, predictions$rows))

@@ -5,7 +5,7 @@
 #' level) and columns with at most two values stay linear, because their powers would repeat them.
 #'
 #' The powers of a column far from 0, such as a year or a timestamp, differ by little more than
-#' their rounding. A fit refuses the tiny penalties at which that would show, and the default grid
+#' their rounding. A fit refuses the tiny penalties at which that would show, and the default search
 #' ends above them. To reach those, subtract a round number from the column first.
 #'
 #' @param x A numeric vector, a matrix or a data frame.

@@ -11,16 +11,13 @@ new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL, land
     standardize = standardized_columns(standardize, inputs$blueprint),
     kernel = NULL,
     landmarks = landmarks,
-    iterative = FALSE,
     summaries = list()
   )
   if (is.null(kernel) && !is.null(inputs$far_columns)) {
     problem$resolution <- power_resolution(inputs, penalty_factor, problem$standardize)
   }
   if (!is.null(inputs$moments)) return(with_moments(problem, inputs))
-  if (!is.null(kernel)) return(with_kernel(problem, kernel, inputs))
-  problem$iterative <- should_iterate(problem)
-  problem
+  if (is.null(kernel)) problem else with_kernel(problem, kernel, inputs)
 }
 
 standardized_columns <- function(standardize, blueprint) {
@@ -66,6 +63,8 @@ read_penalty_factor <- function(penalty_factor, blueprint, kernel) {
   replace(values[position], is.na(position), 1)
 }
 
+# What is asked of the core: the `kind` of penalty and its `values`. It may also have `exact_for`,
+# which names something that needs an exact `df`.
 read_request <- function(lambda, df, max_sq_norm = NULL) {
   given <- c("lambda", "df", "max_sq_norm")[!c(is.null(lambda), is.null(df), is.null(max_sq_norm))]
   if (length(given) > 1) {
@@ -73,7 +72,7 @@ read_request <- function(lambda, df, max_sq_norm = NULL) {
   }
   switch(c(given, "none")[1],
     lambda = list(kind = "lambda", values = check_lambda(lambda)),
-    df = list(kind = "df", values = check_not_negative(df, "df")),
+    df = list(kind = "df", values = check_not_negative(df, "df"), exact_for = "`df`"),
     max_sq_norm = list(kind = "max_sq_norm", values = check_positive(max_sq_norm, "max_sq_norm")),
     list(kind = "default", values = numeric())
   )

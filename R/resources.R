@@ -23,33 +23,16 @@ memory_quota <- function(membership = "/proc/self/cgroup", root = "/sys/fs/cgrou
 }
 
 check_memory <- function(bytes, job, remedy) {
-  if (has_memory(bytes)) return(invisible())
+  if (!has_memory(bytes)) fail_memory(bytes, job, remedy)
+}
+
+fail_memory <- function(bytes, job, remedy) {
   size <- format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
   fail(c(paste("{job} would need about", size, "of memory, more than there is."), i = remedy))
 }
 
-# Each thread solves a fold of its own, so a large problem may have room for fewer of them.
-threads_within_memory <- function(problem, threads) {
-  rows <- problem$present
-  columns <- length(problem$penalty_factor)
-  if (is.null(problem$kernel)) {
-    bytes <- 24 * min(rows, columns)^2
-    if (bytes * (threads + 1) < 1e8) return(threads)
-    job <- paste(count_of(columns, "column"), "on", count_of(rows, "row"))
-    remedy <- "Use fewer columns, or merge the rare levels of the largest factors."
-  } else if (is.null(problem$landmarks)) {
-    width <- if (is_precise(problem)) 2 * min(few_monomials(problem), rows) else rows
-    bytes <- 24 * as.double(rows) * (width + as.double(columns))
-    job <- paste("An exact kernel on", count_of(rows, "row"))
-    remedy <- "Use {.code landmarks = 1000} for the Nystrom approximation, or fewer rows."
-  } else {
-    bytes <- 64 * length(problem$landmarks)^2
-    job <- count_of(length(problem$landmarks), "landmark")
-    remedy <- "Use fewer {.arg landmarks}."
-    # Worker threads compute the features, and must not call R.
-    if (has_custom_kernel(problem)) threads <- 1L
-  }
-  check_memory(bytes, job, remedy)
-  while (threads > 1 && !has_memory(bytes * (threads + 1))) threads <- threads %/% 2L
-  threads
+# Worker threads compute the landmarks' features, and must not call R.
+threads_for <- function(problem, threads) {
+  threads <- thread_count(threads)
+  if (!is.null(problem$landmarks) && has_custom_kernel(problem)) 1L else threads
 }

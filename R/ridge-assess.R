@@ -118,7 +118,7 @@ new_assessment <- function(outcomes, scheme, inputs, loss_name) {
     scores <- score_predictions(pooled, outcomes[[1]]$loss, inputs)
     list(error = scores["error", ], se = replace(scores["se", ], is.nan(scores["se", ]), NA))
   } else {
-    average_folds(errors, unlist(field("share")), scheme$repeats)
+    from_core(core_average_splits(errors, unlist(field("share")), scheme$repeats))
   }
   responses <- inputs$responses
   several <- length(responses) > 1

@@ -14,18 +14,18 @@
 #' The smallest `error` understates the error of the chosen model, because it was chosen for being
 #' small. [ridge_assess()] estimates that without the bias.
 #'
-#' @section The default grid:
-#' It has 100 penalties, evenly spaced in the logarithm, from `df` under 0.01 to within 0.01 of the
-#' rank. Those ends depend on the predictors alone, and each degree or kernel parameter has its own.
+#' @section The default search:
+#' With no `lambda`, the search finds a penalty whose error is within 0.5% of the least that any
+#' penalty gives, 0 included. It does so for each response, degree and kernel parameter.
 #'
-#' A grid ends sooner if smaller penalties would be lost in rounding, as with a smooth kernel or the
-#' powers of a year. A built-in kernel's grid goes on in doubled precision if the errors suggest
-#' that a smaller penalty could do better. On large sparse data, which are solved by iteration, the
-#' grid ends once the error has stayed above its minimum for two decades or has stopped changing.
+#' The curve has about 100 penalties. It starts where `df` is under 0.01, and never ends while the
+#' error is still falling, or while a second, lower minimum could lie further on. Its penalties are
+#' closer together around a narrow minimum, and it may leave out a stretch that cannot win. Every
+#' error in it is exact. It ends at 0 if least squares has one solution and costs nothing extra.
 #'
 #' @inheritParams ridge_fit
 #' @inheritSection ridge_fit Columns
-#' @param lambda A numeric vector of penalties, or `NULL` for the default grid.
+#' @param lambda A numeric vector of penalties, or `NULL` for the default search.
 #' @param df A numeric vector of degrees of freedom on all rows, in place of `lambda`.
 #' @param folds How to split the rows:
 #'   * a number: random K-fold from R's generator, so [set.seed()] repeats it;
@@ -61,6 +61,7 @@
 #'     comes within one `se` of its least error, with each one's largest such `lambda`. If there is
 #'     none, it holds `best` and `lambda_1se`.
 #'   * `fit`: the refit on all rows at `lambda_min`.
+#'   * `routes`: how many training sets each method solved; see `vignette("accuracy")`.
 #'   * `n_fits`: the hypotheses compared, which is folds times penalties.
 #'   * `held_out`, if `keep = TRUE`: a list of `row` and `fold` for each held-out row, sorted by
 #'     row, and the matrix `prediction`, with one column per row of `curve`.

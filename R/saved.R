@@ -27,6 +27,15 @@ fit_from_format_1 <- function(fit) {
   inputs$blueprint <- do.call(new_blueprint, inputs$blueprint, quote = TRUE)
   inputs$design <- NULL # The problem holds it.
   fit$inputs <- validate_inputs(inputs, fit$problem$design)
+  # The solver's own state, which a kernel fit held for its features.
+  problem <- fit$problem
+  problem$iterative <- problem$summaries$precise <- NULL
+  if (!is.null(problem$kernel)) {
+    attr(problem$kernel, "precise") <- NULL
+    problem$summaries <- list()
+  }
+  fit$problem <- problem
+  fit$route <- NA_character_
   validate_solution(fit)
 }
 

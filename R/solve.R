@@ -7,19 +7,42 @@ solve_fit <- function(fit, request) {
     fail("With several responses, {.arg max_sq_norm} must be one number: each has its own penalty.")
   }
   if (is_kernel_fit(fit) && is_slim(fit)) fail_rows_needed()
-  solution <- run_solver(
-    fit$problem, training_inputs(fit), fit$threads, if (request$kind == "df") "`df`",
-    function(problem, threads) core_fit(problem, request, threads)
+  if (!by_response) check_solution_memory(fit$problem, length(request$values) * responses)
+  solved <- from_core(
+    core_fit(fit$problem, request, threads_for(fit$problem, fit$threads)),
+    training_inputs(fit), request$exact_for
   )
-  # The core lists every response for the first penalty, then for the second.
-  own <- if (by_response) TRUE else c(TRUE, logical(responses - 1))
-  fit$lambda <- solution$lambda[own]
-  fit$df <- solution$df[own]
+  fit$problem$summaries <- solved$summaries
+  with_solution(fit, solved, by_response)
+}
+
+# `solved` comes from the core, with every response for the first penalty, then for the second.
+with_solution <- function(fit, solved, by_response, df_estimated = solved$route == "iteration") {
+  own <- if (by_response) TRUE else c(TRUE, logical(length(fit$inputs$responses) - 1))
+  fit$lambda <- solved$lambda[own]
+  fit$df <- solved$df[own]
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
-  fit$df_estimated <- solution$iterated
+  fit$df_estimated <- df_estimated
   fit$by_response <- by_response
-  fit$problem$summaries <- solution$summaries
-  fit$solution <- new_solution(solution)
+  fit$route <- solved$route
+  fit$solution <- new_solution(solved)
   class(fit) <- "ridgecv_fit"
   fit
+}
+
+# The core and R each hold the coefficients, and a refinement holds them twice more.
+check_solution_memory <- function(problem, targets) {
+  terms <- if (is.null(problem$kernel)) length(problem$penalty_factor) else problem$present
+  if (!is.null(problem$landmarks)) terms <- length(problem$landmarks)
+  check_memory(
+    24 * terms * targets, "The coefficients",
+    "Use fewer penalties or responses at a time; {.fn coef} is exact at any other penalty."
+  )
+}
+
+# The fit with an exact `df`. `why` says what needs that.
+exact_fit <- function(fit, why) {
+  if (!fit$df_estimated) return(fit)
+  kind <- if (fit$by_response) "by_response" else "lambda"
+  solve_fit(fit, list(kind = kind, values = fit$lambda, exact_for = why))
 }

@@ -47,7 +47,7 @@ frame may also be followed by a formula.}
 \item{outer}{The outer splits, in any form that \code{folds} takes except \code{"gcv"}. \code{"loo"} is the
 literal loop.}
 
-\item{lambda}{A numeric vector of penalties, or \code{NULL} for the default grid.}
+\item{lambda}{A numeric vector of penalties, or \code{NULL} for the default search.}
 
 \item{folds}{The inner splits, as in \code{\link[=ridge_cv]{ridge_cv()}}. Labels, groups and strata have one value for
 each row of the whole data. A list of splits has no meaning here, because the rows differ

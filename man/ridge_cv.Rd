@@ -47,7 +47,7 @@ summary from \code{\link[=ridge_moments]{ridge_moments()}}, which needs no \code
 \item{data}{A data frame that holds the variables of \code{formula}. Or an arrow Dataset, a dbplyr
 table or a sparklyr table, which is read a chunk at a time; see \code{\link[=ridge_moments]{ridge_moments()}}.}
 
-\item{lambda}{A numeric vector of penalties, or \code{NULL} for the default grid.}
+\item{lambda}{A numeric vector of penalties, or \code{NULL} for the default search.}
 
 \item{folds}{How to split the rows:
 \itemize{
@@ -124,6 +124,7 @@ minimise the mean of each response's error relative to its own best.
 comes within one \code{se} of its least error, with each one's largest such \code{lambda}. If there is
 none, it holds \code{best} and \code{lambda_1se}.
 \item \code{fit}: the refit on all rows at \code{lambda_min}.
+\item \code{routes}: how many training sets each method solved; see \code{vignette("accuracy")}.
 \item \code{n_fits}: the hypotheses compared, which is folds times penalties.
 \item \code{held_out}, if \code{keep = TRUE}: a list of \code{row} and \code{fold} for each held-out row, sorted by
 row, and the matrix \code{prediction}, with one column per row of \code{curve}.
@@ -146,15 +147,15 @@ The smallest \code{error} understates the error of the chosen model, because it 
 small. \code{\link[=ridge_assess]{ridge_assess()}} estimates that without the bias.
 }
 
-\section{The default grid}{
+\section{The default search}{
 
-It has 100 penalties, evenly spaced in the logarithm, from \code{df} under 0.01 to within 0.01 of the
-rank. Those ends depend on the predictors alone, and each degree or kernel parameter has its own.
+With no \code{lambda}, the search finds a penalty whose error is within 0.5\% of the least that any
+penalty gives, 0 included. It does so for each response, degree and kernel parameter.
 
-A grid ends sooner if smaller penalties would be lost in rounding, as with a smooth kernel or the
-powers of a year. A built-in kernel's grid goes on in doubled precision if the errors suggest
-that a smaller penalty could do better. On large sparse data, which are solved by iteration, the
-grid ends once the error has stayed above its minimum for two decades or has stopped changing.
+The curve has about 100 penalties. It starts where \code{df} is under 0.01, and never ends while the
+error is still falling, or while a second, lower minimum could lie further on. Its penalties are
+closer together around a narrow minimum, and it may leave out a stretch that cannot win. Every
+error in it is exact. It ends at 0 if least squares has one solution and costs nothing extra.
 }
 
 \section{Columns}{

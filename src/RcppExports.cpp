@@ -23,14 +23,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_average_folds
-Rcpp::List core_average_folds(SEXP errors, SEXP shares);
-RcppExport SEXP _ridgecv_core_average_folds(SEXP errorsSEXP, SEXP sharesSEXP) {
+// core_average_splits
+SEXP core_average_splits(SEXP errors, SEXP shares, SEXP repeats);
+RcppExport SEXP _ridgecv_core_average_splits(SEXP errorsSEXP, SEXP sharesSEXP, SEXP repeatsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_average_folds(errors, shares));
+    Rcpp::traits::input_parameter< SEXP >::type repeats(repeatsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_average_splits(errors, shares, repeats));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -142,17 +143,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_monomial_count
-double core_monomial_count(const Rcpp::List& kernel, int columns);
-RcppExport SEXP _ridgecv_core_monomial_count(SEXP kernelSEXP, SEXP columnsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type kernel(kernelSEXP);
-    Rcpp::traits::input_parameter< int >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_monomial_count(kernel, columns));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_summarise
 SEXP core_summarise(const Rcpp::List& rows, const Rcpp::IntegerVector& cell, int cells, int threads);
 RcppExport SEXP _ridgecv_core_summarise(SEXP rowsSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP threadsSEXP) {
@@ -226,7 +216,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_ridgecv_core_cross_validate", (DL_FUNC) &_ridgecv_core_cross_validate, 4},
-    {"_ridgecv_core_average_folds", (DL_FUNC) &_ridgecv_core_average_folds, 2},
+    {"_ridgecv_core_average_splits", (DL_FUNC) &_ridgecv_core_average_splits, 3},
     {"_ridgecv_core_fit", (DL_FUNC) &_ridgecv_core_fit, 3},
     {"_ridgecv_core_predict_linear", (DL_FUNC) &_ridgecv_core_predict_linear, 3},
     {"_ridgecv_core_row_squares", (DL_FUNC) &_ridgecv_core_row_squares, 4},
@@ -236,7 +226,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_ridgecv_core_eigenvalues", (DL_FUNC) &_ridgecv_core_eigenvalues, 2},
     {"_ridgecv_core_predict_kernel", (DL_FUNC) &_ridgecv_core_predict_kernel, 4},
     {"_ridgecv_core_kernel_matrix", (DL_FUNC) &_ridgecv_core_kernel_matrix, 4},
-    {"_ridgecv_core_monomial_count", (DL_FUNC) &_ridgecv_core_monomial_count, 2},
     {"_ridgecv_core_summarise", (DL_FUNC) &_ridgecv_core_summarise, 4},
     {"_ridgecv_core_add_moments", (DL_FUNC) &_ridgecv_core_add_moments, 3},
     {"_ridgecv_core_deal_rows", (DL_FUNC) &_ridgecv_core_deal_rows, 4},

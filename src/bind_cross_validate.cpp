@@ -9,66 +9,94 @@ namespace {
 // Holds out each of the first `held_out` cells in turn.
 Layout cell_layout(const Rcpp::List& plan, const Rows& present) {
   const Index cells = Rcpp::as<int>(plan["cells"]);
-  std::vector<Split> splits(Rcpp::as<int>(plan["held_out"]));
-  for (Index k = 0; k < size_of(splits); ++k) splits[k] = leave_out_cell(k, cells);
-  return layout_of_cells(present, from_zero(plan["cell"]), std::move(splits));
+  const Index held_out = Rcpp::as<int>(plan["held_out"]);
+  const std::vector<int> labels = from_zero(plan["cell"], cells);
+  expect(labels.size() == present.size() && held_out > 0 && held_out <= cells &&
+         std::count(labels.begin(), labels.end(), cells - 1) > 0);
+  std::vector<Split> splits(held_out);
+  for (Index k = 0; k < held_out; ++k) splits[k] = leave_out_cell(k, cells);
+  return layout_of_cells(present, labels, std::move(splits));
 }
 
 // One row per split: the first and last training row, and the first and last test row.
-Layout range_layout(const Rcpp::IntegerMatrix& ends, const Rows& present) {
+Layout range_layout(const Rcpp::IntegerMatrix& matrix, const Rows& present) {
+  expect(matrix.ncol() == 4);
+  const std::vector<int> ends = from_zero(matrix, size_of(present));
+  const Index count = matrix.nrow();
+  const auto range = [&](Index at) { return Range{ends[at], ends[at + count] + 1}; };
   Layout layout{present, {}};
-  for (int s = 0; s < ends.nrow(); ++s) {
-    layout.splits.push_back({{{ends(s, 0) - 1, ends(s, 1)}}, {{ends(s, 2) - 1, ends(s, 3)}}});
-  }
+  for (Index s = 0; s < count; ++s) layout.splits.push_back({{range(s)}, {range(s + 2 * count)}});
   return layout;
 }
 
-std::vector<Layout> as_layouts(const Rcpp::List& plans, const Rows& present) {
-  if (plans.size() == 0) return {{present, {}}};
+// `present` is what a layout puts in order: the rows that count, or the cells that stand in for
+// them.
+std::vector<SharedLayout> as_layouts(const Rcpp::List& plans, const Rows& present) {
   std::vector<Layout> layouts;
   std::vector<ListedSplit> listed;
   for (const Rcpp::List plan : plans) {
+    if (present.empty()) throw RowsNeeded();
     if (plan.containsElementNamed("cell")) {
       layouts.push_back(cell_layout(plan, present));
     } else if (plan.containsElementNamed("ends")) {
       layouts.push_back(range_layout(plan["ends"], present));
     } else {
-      listed.push_back({from_zero(plan["train"]), from_zero(plan["test"])});
+      listed.push_back({from_zero(plan["train"], present.back() + 1),
+                        from_zero(plan["test"], present.back() + 1)});
     }
   }
-  return layouts.empty() ? layouts_of_lists(present, listed) : layouts;
-}
-
-// What a layout puts in order: the rows that count, or the summarised cells that stand in for them.
-Rows units_of(const BoundProblem& bound) {
-  if (bound.knowledge.cells.empty()) return bound.problem.data.present_rows();
-  const Indices cells = index_range(0, size_of(bound.knowledge.cells));
-  return {cells.begin(), cells.end()};
-}
-
-double mean_weight(const BoundProblem& bound, const Layout& layout, const Ranges& test) {
-  const Data& data = bound.problem.data;
-  if (!bound.knowledge.cells.empty()) {
-    const Moments& cell = *bound.knowledge.cells[test[0].begin];
-    return cell.weight / to_double(cell.count);
-  }
-  return data.weights == nullptr ? 1 : data.weights_of(layout.rows_in(test)).mean();
-}
-
-Rcpp::NumericVector mean_test_weights(const BoundProblem& bound,
-                                      const std::vector<Layout>& layouts) {
-  std::vector<double> means;
-  for (const Layout& layout : layouts) {
+  if (!listed.empty()) layouts = layouts_of_lists(present, listed);
+  if (layouts.empty()) layouts.push_back({present, {}});
+  std::vector<SharedLayout> shared;
+  for (Layout& layout : layouts) {
     for (const Split& split : layout.splits)
-      means.push_back(mean_weight(bound, layout, split.test));
+      expect(row_count(split.train) > 0 && row_count(split.test) > 0);
+    shared.push_back(std::make_shared<const Layout>(std::move(layout)));
   }
-  return Rcpp::wrap(means);
+  return shared;
 }
 
-// Frees each matrix as it goes, so that the predictions are never held twice.
-Rcpp::List take_predictions(Score& score) {
+Rcpp::List predictions_to_r(const Score& score) {
   return Rcpp::List::create(Named("rows") = to_r_positions(score.rows),
-                            Named("values") = to_r(std::exchange(score.predictions, Matrix())));
+                            Named("values") = to_r(score.predictions));
+}
+
+// `scorer` is function(predictions, se), and returns a row of errors above one of standard errors.
+void score_in_r(SEXP scorer, Score& score, bool se) {
+  Rcpp::RObject found;
+  calling_r([&] { found = Rcpp::Function(scorer)(predictions_to_r(score), se); });
+  const auto both = as_matrix(found, 2, score.error.size());
+  score.error = both.row(0);
+  score.se = both.row(1);
+}
+
+std::vector<int> as_repeats(SEXP repeats, Index splits) {
+  if (Rf_isNull(repeats)) return {};
+  expect(Rf_xlength(repeats) == splits);
+  return from_zero(repeats, splits);
+}
+
+Validation as_validation(const Rcpp::List& scheme, const Specification& model) {
+  const Indices cells = index_range(0, size_of(model.known.cells));
+  const std::string kind = scheme["kind"];
+  Validation validation;
+  if (kind != "splits")
+    validation.scheme = kind == "loo" ? Validation::kLeaveOneOut : Validation::kGcv;
+  validation.layouts =
+      as_layouts(scheme["plans"],
+                 cells.empty() ? model.data.present_rows() : Rows(cells.begin(), cells.end()));
+  Index splits = 0;
+  for (const SharedLayout& layout : validation.layouts) splits += size_of(layout->splits);
+  expect((splits > 0) == (kind == "splits"));
+  if (kind == "loo") expect(size_of(validation.layouts[0]->order) > 1 && model.data.rows > 0);
+  validation.repeat_of_split = as_repeats(field(scheme, "repeats"), splits);
+  validation.absolute = scheme["absolute"];
+  validation.keep = scheme["keep"];
+  validation.refit = scheme["refit"];
+  if (SEXP scorer = field(scheme, "scorer"); !Rf_isNull(scorer)) {
+    validation.custom_loss = [scorer](Score& score, bool se) { score_in_r(scorer, score, se); };
+  }
+  return validation;
 }
 
 }  // namespace
@@ -77,33 +105,42 @@ Rcpp::List take_predictions(Score& score) {
 SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
                          const Rcpp::List& scheme, int threads) {
   return run_core(threads, [&] {
-    BoundProblem bound(problem);
-    const Validation validation{as_layouts(scheme["plans"], units_of(bound)),
-                                scheme["leave_one_out"],
-                                {scheme["absolute"], scheme["row_se"], scheme["keep"]},
-                                scheme["keep_fitted"]};
-    CrossValidation result =
-        cross_validate(bound.problem, bound.knowledge, validation, as_request(request));
-    Matrix errors(result.training.error.size(), size_of(result.splits));
-    Rcpp::List held_out(validation.scoring.keep ? errors.cols() : 0);
-    for (Index s = 0; s < errors.cols(); ++s) {
-      errors.col(s) = result.splits[s].error;
-      if (validation.scoring.keep) held_out[s] = take_predictions(result.splits[s]);
+    const Specification model = as_specification(problem);
+    const Validation validation = as_validation(scheme, model);
+    const PenaltyRequest penalties = as_request(request, model.data.responses());
+    CrossValidation result = cross_validate(model, validation, penalties);
+    Curve& curve = result.curve;
+    const Rcpp::NumericMatrix errors =
+        new_matrix(curve.training.error.size(), size_of(curve.splits));
+    Rcpp::List held_out(validation.keep ? errors.ncol() : 0);
+    for (Index s = 0; s < errors.ncol(); ++s) {
+      as_matrix(errors).col(s) = curve.splits[s].error;
+      // Each is freed as it goes, so that the predictions are never held twice.
+      if (validation.keep) held_out[s] = predictions_to_r(std::exchange(curve.splits[s], {}));
     }
     return Rcpp::List::create(
-        Named("lambda") = to_r(result.lambda), Named("df") = to_r(result.df),
-        Named("resolution") = result.resolution, Named("train_error") = to_r(result.training.error),
-        Named("errors") = to_r(errors),
-        Named("row_se") = to_r(validation.scoring.row_se ? result.splits[0].se : Vector()),
-        Named("shares") = mean_test_weights(bound, validation.layouts),
-        Named("held_out") = held_out,
-        Named("fitted") = validation.keep_fitted ? take_predictions(result.training) : Rcpp::List(),
-        Named("summaries") = bound.summaries());
+        Named("lambda") = to_r(curve.lambda), Named("df") = to_r(curve.df),
+        Named("error") = to_r(curve.overall.error), Named("se") = to_r(curve.overall.se),
+        Named("train_error") = to_r(curve.training.error), Named("fold_errors") = errors,
+        Named("held_out") = held_out, Named("best") = to_r_positions(curve.best()),
+        Named("df_estimated") = result.df_estimated, Named("cut_short") = result.cut_short,
+        Named("routes") = result.routes,
+        Named("refit") = result.refit ? Rcpp::RObject(fit_to_r(*result.refit, curve.responses()))
+                                      : Rcpp::RObject(),
+        Named("summaries") = summaries_to_r(result.summaries, model, problem));
   });
 }
 
+// `errors` has a column for each split, and `repeats` may be NULL.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_average_folds(SEXP errors, SEXP shares) {
-  const Score average = average_folds(as_matrix(errors), as_vector(shares));
-  return Rcpp::List::create(Named("error") = to_r(average.error), Named("se") = to_r(average.se));
+SEXP core_average_splits(SEXP errors, SEXP shares, SEXP repeats) {
+  return run_core(1, [&] {
+    const auto all = as_matrix(errors);
+    expect(all.cols() > 0);
+    std::vector<Score> splits(all.cols());
+    for (Index s = 0; s < all.cols(); ++s) splits[s].error = all.col(s);
+    const Score mean =
+        average_splits(splits, as_vector(shares, all.cols()), as_repeats(repeats, all.cols()));
+    return Rcpp::List::create(Named("error") = to_r(mean.error), Named("se") = to_r(mean.se));
+  });
 }

@@ -1,6 +1,6 @@
 #include "convert.h"
 #include "core/tasks/describe.h"
-#include "core/tasks/kernel_fit.h"
+#include "core/tasks/predict.h"
 
 using namespace ridgecv;
 using Rcpp::Named;
@@ -8,16 +8,12 @@ using Rcpp::Named;
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads) {
   return run_core(threads, [&] {
-    BoundProblem bound(problem);
-    Fit result = fit(bound.problem, bound.knowledge, as_request(request));
-    if (bound.landmarks) restate(*bound.landmarks, result);
-    return Rcpp::List::create(
-        Named("lambda") = to_r(result.lambda), Named("df") = to_r(result.df),
-        Named("expansion") = to_r(result.expansion),
-        Named("slopes") = to_r(result.coefficients.weights),
-        Named("intercept") = to_r(result.coefficients.intercept),
-        Named("level") = to_r(result.coefficients.level), Named("centre") = to_r(result.centre),
-        Named("scale") = to_r(result.scale), Named("summaries") = bound.summaries());
+    const Specification model = as_specification(problem);
+    const PenaltyRequest penalties = as_request(request, model.data.responses());
+    Planner planner(model, nullptr, penalties.needs());
+    Rcpp::List solution = fit_to_r(fit(planner, penalties), model.data.responses());
+    solution.push_back(summaries_to_r(planner.summaries(), model, problem), "summaries");
+    return solution;
   });
 }
 
@@ -25,9 +21,10 @@ SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads)
 SEXP core_predict_linear(const Rcpp::List& design, const Rcpp::List& solution, int threads) {
   return run_core(threads, [&] {
     const Data data = as_data(design);
-    const Vector level = as_vector(solution["level"]);
-    const Rcpp::NumericMatrix out = new_matrix(data.rows, level.size());
-    predict_linear(data, as_vector(solution["centre"]), as_matrix(solution["slopes"]), level,
+    const Vector at_centre = as_vector(solution["level"]);
+    const Rcpp::NumericMatrix out = new_matrix(data.rows, at_centre.size());
+    predict_linear(data, as_vector(solution["centre"], data.predictors),
+                   as_matrix(solution["slopes"], data.predictors, at_centre.size()), at_centre,
                    as_matrix(out));
     return out;
   });
@@ -36,15 +33,17 @@ SEXP core_predict_linear(const Rcpp::List& design, const Rcpp::List& solution, i
 // [[Rcpp::export(rng = false)]]
 SEXP core_row_squares(const Rcpp::List& design, SEXP centre, SEXP slopes, int threads) {
   return run_core(threads, [&] {
-    return to_r(row_squares(as_data(design), as_vector(centre), as_matrix(slopes)));
+    const Data data = as_data(design);
+    return to_r(
+        row_squares(data, as_vector(centre, data.predictors), as_matrix(slopes, data.predictors)));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_spectrum(const Rcpp::List& problem, double least_lambda, int threads) {
   return run_core(threads, [&] {
-    BoundProblem bound(problem);
-    const Spectrum found = spectrum(bound.problem, bound.knowledge, least_lambda);
+    expect(Rf_isNull(field(problem, "kernel")) && least_lambda >= 0);
+    const Spectrum found = spectrum(as_specification(problem), least_lambda);
     const Directions& all = found.directions;
     return Rcpp::List::create(
         Named("directions") = to_r(all.directions), Named("values") = to_r(all.values),
@@ -58,8 +57,8 @@ SEXP core_spectrum(const Rcpp::List& problem, double least_lambda, int threads) 
 // [[Rcpp::export(rng = false)]]
 SEXP core_dependences(const Rcpp::List& problem, int threads) {
   return run_core(threads, [&] {
-    BoundProblem bound(problem);
-    const Dependences found = dependences(bound.problem, bound.knowledge);
+    expect(Rf_isNull(field(problem, "kernel")));
+    const Dependences found = dependences(as_specification(problem));
     return Rcpp::List::create(Named("columns") = to_r_positions(found.columns),
                               Named("independent") = to_r_positions(found.independent),
                               Named("weights") = to_r(found.weights),
@@ -91,5 +90,8 @@ SEXP core_may_have_missing(const Rcpp::List& variables, int threads) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP core_eigenvalues(const Rcpp::NumericMatrix& symmetric, int threads) {
-  return run_core(threads, [&] { return to_r(symmetric_eigenvalues(as_matrix(symmetric))); });
+  return run_core(threads, [&] {
+    expect(symmetric.size() > 0);
+    return to_r(symmetric_eigenvalues(as_matrix(symmetric, symmetric.ncol())));
+  });
 }

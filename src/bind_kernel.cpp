@@ -1,6 +1,6 @@
 #include "calling_r.h"
 #include "convert.h"
-#include "core/tasks/kernel_fit.h"
+#include "core/tasks/predict.h"
 
 using namespace ridgecv;
 using Rcpp::Named;
@@ -15,7 +15,7 @@ BasicKernel as_basic_kernel(const Rcpp::List& basic) {
               calling_r([&] {
                 values = Rcpp::Function("evaluate_custom_kernel", "ridgecv")(own, to_r(x), to_r(z));
               });
-              return as_matrix(values);
+              return as_matrix(values, x.rows(), z.rows());
             }};
   }
   KernelParameters parameters{{"unit", 1}};
@@ -25,17 +25,24 @@ BasicKernel as_basic_kernel(const Rcpp::List& basic) {
   return {kernel_formula(basic["kind"], parameters), parameters["unit"], {}};
 }
 
-Fit as_kernel_fit(const Rcpp::List& solution) {
+Fit as_kernel_fit(const Rcpp::List& solution, const Kernel& kernel, const Data& support) {
   Fit fit;
-  fit.coefficients = {as_matrix(solution["slopes"]), as_vector(solution["level"]), {}};
-  fit.centre = as_vector(solution["centre"]);
-  fit.scale = as_vector(solution["scale"]);
-  if (solution.containsElementNamed("expansion") && !Rf_isNull(solution["expansion"])) {
-    const Rcpp::List expansion = solution["expansion"];
-    fit.expansion.pivots = as_matrix(expansion["pivots"]);
-    fit.expansion.weights.high = as_matrix(expansion["high"]);
-    fit.expansion.weights.low = as_matrix(expansion["low"]);
-  }
+  const Vector at_centre = as_vector(solution["level"]);
+  fit.coefficients = {as_matrix(solution["slopes"], support.rows, at_centre.size()), at_centre, {}};
+  fit.centre = as_vector(solution["centre"], support.predictors);
+  fit.scale = as_vector(solution["scale"], support.predictors);
+  if (Rf_isNull(field(solution, "expansion"))) return fit;
+  const Rcpp::List expansion = solution["expansion"];
+  const Matrix& pivots = fit.expansion.pivots = as_matrix(expansion["pivots"]);
+  expect(kernel.has_formula() &&
+         (pivots.size() > 0
+              ? pivots.cols() == support.predictors
+              : Monomials::count(kernel.polynomial(), support.predictors) <= kMostMonomials));
+  const Index terms =
+      pivots.size() > 0 ? pivots.rows() : Monomials(kernel.polynomial(), support.predictors).size();
+  const Matrix& high = fit.expansion.weights.high =
+      as_matrix(expansion["high"], terms + 1, at_centre.size());
+  fit.expansion.weights.low = as_matrix(expansion["low"], high.rows(), high.cols());
   return fit;
 }
 
@@ -43,7 +50,6 @@ Fit as_kernel_fit(const Rcpp::List& solution) {
 
 Kernel ridgecv::as_kernel(const Rcpp::List& terms) {
   Kernel kernel;
-  kernel.precise = terms.hasAttribute("precise");
   for (const Rcpp::List term : terms) {
     kernel.terms.push_back({term["coefficient"], {}});
     const Rcpp::List factors = term["factors"];
@@ -54,21 +60,17 @@ Kernel ridgecv::as_kernel(const Rcpp::List& terms) {
   return kernel;
 }
 
-Rcpp::RObject ridgecv::to_r(const KernelExpansion& expansion) {
-  if (expansion.empty()) return R_NilValue;
-  return Rcpp::List::create(Named("pivots") = to_r(expansion.pivots),
-                            Named("high") = to_r(expansion.weights.high),
-                            Named("low") = to_r(expansion.weights.low));
-}
-
 // [[Rcpp::export(rng = false)]]
 SEXP core_predict_kernel(const Rcpp::List& design, const Rcpp::List& solution,
                          const Rcpp::List& kernel, int threads) {
   return run_core(threads, [&] {
     const Data data = as_data(design);
-    const Fit fit = as_kernel_fit(solution);
-    const Rcpp::NumericMatrix out = new_matrix(data.rows, fit.coefficients.level.size());
-    predict_kernel(data, as_kernel(kernel), fit, as_data(solution["support"]), as_matrix(out));
+    const Data support = as_data(solution["support"]);
+    const Kernel own = as_kernel(kernel);
+    expect(data.predictors == support.predictors && !own.precomputed());
+    const Fit fit = as_kernel_fit(solution, own, support);
+    const Rcpp::NumericMatrix out = new_matrix(data.rows, fit.coefficients.at_centre.size());
+    predict_kernel(data, own, fit, support, as_matrix(out));
     return out;
   });
 }
@@ -78,13 +80,7 @@ SEXP core_kernel_matrix(const Rcpp::List& kernel, const Rcpp::NumericMatrix& x,
                         const Rcpp::NumericMatrix& z, int threads) {
   return run_core(threads, [&] {
     const Rcpp::NumericMatrix out = new_matrix(x.nrow(), z.nrow());
-    as_kernel(kernel).evaluate(as_matrix(x), as_matrix(z), as_matrix(out));
+    as_kernel(kernel).evaluate(as_matrix(x), as_matrix(z, kAnySize, x.ncol()), as_matrix(out));
     return out;
   });
-}
-
-// Infinite unless the kernel is a polynomial.
-// [[Rcpp::export(rng = false)]]
-double core_monomial_count(const Rcpp::List& kernel, int columns) {
-  return Monomials::count(as_kernel(kernel).polynomial(), columns);
 }

@@ -13,19 +13,8 @@ Rcpp::NumericVector pack_lower(const Matrix& m) {
   return packed;
 }
 
-// These come from files and other processes, so their sizes are not taken on trust.
-const double* numbers_of(const Rcpp::List& list, const char* name, Index size) {
-  SEXP numbers = list[name];
-  if (TYPEOF(numbers) != REALSXP || Rf_xlength(numbers) != size) throw Damaged();
-  return REAL_RO(numbers);
-}
-
-Vector vector_of(const Rcpp::List& list, const char* name, Index size) {
-  return Vector::Map(numbers_of(list, name, size), size);
-}
-
 Matrix unpack_lower(const Rcpp::List& list, const char* name, Index rows, Index columns) {
-  const double* packed = numbers_of(list, name, rows * columns - columns * (columns - 1) / 2);
+  const double* packed = as_vector(list[name], rows * columns - columns * (columns - 1) / 2).data();
   Matrix m(rows, columns);
   for (Index j = 0; j < columns; packed += rows - j, ++j) std::copy_n(packed, rows - j, &m(j, j));
   return m;
@@ -34,18 +23,22 @@ Matrix unpack_lower(const Rcpp::List& list, const char* name, Index rows, Index 
 }  // namespace
 
 Moments as_moments(const Rcpp::List& list, Index width, Index predictors) {
-  return {{static_cast<Index>(Rcpp::as<double>(list["count"])),
-           list["weight"],
-           {vector_of(list, "mean", width), vector_of(list, "mean_low", width)},
-           vector_of(list, "squares", width)},
-          unpack_lower(list, "products", width, predictors)};
+  const double count = list["count"];
+  Moments moments;
+  moments.weight = list["weight"];
+  expect(count >= 1 && count < 1e18 && moments.weight > 0);
+  moments.count = static_cast<Index>(count);
+  moments.mean = {as_vector(list["mean"], width), as_vector(list["mean_low"], width)};
+  moments.squares = as_vector(list["squares"], width);
+  moments.products = unpack_lower(list, "products", width, predictors);
+  return moments;
 }
 
 ExtendedMoments as_extended_moments(const Rcpp::List& list, Index width, Index predictors) {
   ExtendedMoments moments;
   static_cast<Moments&>(moments) = as_moments(list, width, predictors);
   moments.weight_low = list["weight_low"];
-  moments.squares_low = vector_of(list, "squares_low", width);
+  moments.squares_low = as_vector(list["squares_low"], width);
   moments.products_low = unpack_lower(list, "products_low", width, predictors);
   return moments;
 }

@@ -94,7 +94,7 @@ Problem Example::problem() const {
   data.rows = x.rows();
   data.weights = weights.data();
   for (Index j = 0; j < x.cols(); ++j) data.columns.push_back({&x(0, j)});
-  if (levels > 0) data.factors.push_back({codes.data(), data.width(), levels});
+  if (levels > 0) data.categoricals.push_back({codes.data(), data.width(), levels});
   for (int level = 1; level <= levels; ++level) {
     data.columns.push_back({nullptr, codes.data(), level});
   }

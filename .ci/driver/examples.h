@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/routes/kernel.h"
+#include "core/kernels/kernel.h"
 #include "core/routes/problem.h"
 
 namespace driver {

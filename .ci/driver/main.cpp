@@ -11,7 +11,7 @@
 #include "core/progress.h"
 #include "core/tasks/cross_validate.h"
 #include "core/tasks/describe.h"
-#include "core/tasks/kernel_fit.h"
+#include "core/tasks/predict.h"
 #include "core/tasks/summarise.h"
 #include "examples.h"
 

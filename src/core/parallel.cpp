@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 
 #include "core/resources.h"
 
@@ -49,6 +50,8 @@ class Pool {
     for (std::thread& helper : helpers_) helper.join();
   }
 
+  Index threads() const { return threads_; }
+
   bool worth_sharing(double flops) const {
     return threads_ > 1 && (!helpers_.empty() || flops >= kFlopsToStartThreads);
   }
@@ -63,7 +66,8 @@ class Pool {
     hire(wanted);
     work_on(*job);
     wait_for(*job);
-    if (failed_) std::rethrow_exception(failure_);
+    // The caller may catch this, and go on by another route.
+    if (failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
   void checkpoint() {
@@ -174,6 +178,8 @@ void run_loop(Index count, double flops, const std::function<void(Index)>& task)
     task(i);
   }
 }
+
+Index thread_count() { return current_pool == nullptr ? 1 : current_pool->threads(); }
 
 void checkpoint() {
   if (current_pool != nullptr) current_pool->checkpoint();

@@ -47,6 +47,9 @@ void parallel_chunks(Index count, Index step, double flops, const Task& task) {
                [&](Index chunk) { task(chunk * step, std::min(step, count - chunk * step)); });
 }
 
+// How many threads a loop may get here.
+Index thread_count();
+
 // Long loops call this, so that an interrupt or another thread's failure stops them.
 void checkpoint();
 

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 namespace ridgecv {
@@ -50,19 +51,32 @@ struct RowSpan {
   }
 };
 
+// Penalties to solve for. Answers under `exact_from` are estimates, which are good for a few digits
+// and cost nothing extra.
+struct Grid {
+  Vector lambda;
+  double exact_from = 0;
+
+  Index size() const { return lambda.size(); }
+};
+
 // One solution that a caller wants.
 struct Target {
   double lambda;
   Index response;
+  bool exact = true;
 };
 using Targets = std::vector<Target>;
 
-// Every penalty for the first response, then for the second, and so on.
-inline Targets all_targets(const Vector& lambda, Index responses) {
-  Targets targets(lambda.size() * responses);
-  for (Index y = 0; y < responses; ++y) {
-    for (Index k = 0; k < lambda.size(); ++k) targets[y * lambda.size() + k] = {lambda[k], y};
-  }
+// The core's one order: every penalty for the first response, then for the second, and so on.
+inline Target target_at(const Grid& grid, Index position) {
+  const double lambda = grid.lambda[position % grid.size()];
+  return {lambda, position / grid.size(), lambda >= grid.exact_from};
+}
+
+inline Targets all_targets(const Grid& grid, Index responses) {
+  Targets targets(grid.size() * responses);
+  for (Index k = 0; k < size_of(targets); ++k) targets[k] = target_at(grid, k);
   return targets;
 }
 
@@ -99,6 +113,16 @@ inline Matrix select_columns(const Matrix& x, const Indices& chosen) {
   Matrix selected(x.rows(), size_of(chosen));
   for (Index k = 0; k < selected.cols(); ++k) selected.col(k) = x.col(chosen[k]);
   return selected;
+}
+
+inline Indices index_range(Index first, Index end) {
+  Indices indices(end - first);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
+inline Vector to_vector(const std::vector<double>& values) {
+  return Vector::Map(values.data(), size_of(values));
 }
 
 // Calls visit(first, batch) on a few hundred targets at a time, which bounds the memory.

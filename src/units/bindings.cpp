@@ -7,4 +7,6 @@
 #include "calling_r.cpp"
 #include "convert.cpp"
 #include "convert_moments.cpp"
+#include "convert_problem.cpp"
+#include "run_core.cpp"
 #include "RcppExports.cpp"

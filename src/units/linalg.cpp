@@ -3,6 +3,7 @@
 #include "core/linalg/householder.cpp"
 #include "core/linalg/jacobi.cpp"
 #include "core/linalg/lanczos.cpp"
+#include "core/linalg/pivoted_cholesky.cpp"
 #include "core/linalg/pivoted_qr.cpp"
 #include "core/linalg/product.cpp"
 #include "core/linalg/symmetric.cpp"

@@ -58,3 +58,11 @@ expect_digits <- function(actual, expected, digits) {
 }
 
 indicators <- function(f) outer(as.integer(f), seq_len(nlevels(f)), "==") + 0
+
+# Makes data of a size that the oracle can check take the iterative route.
+local_iteration <- function(fallback = 10000, envir = parent.frame()) {
+  original <- get("new_problem", asNamespace("ridgecv"))
+  withr::defer(utils::assignInNamespace("new_problem", original, "ridgecv"), envir)
+  limited <- function(...) replace(original(...), "sparse_limits", list(c(50, fallback)))
+  utils::assignInNamespace("new_problem", limited, "ridgecv")
+}

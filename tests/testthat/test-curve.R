@@ -37,7 +37,7 @@ test_that("no held-out response affects training", {
       for (folds in schemes) {
         held_out <- function(y) {
           set.seed(1)
-          ridge_cv(d$x, y, folds = folds, kernel = kernel, keep = TRUE)$held_out
+          ridge_cv(d$x, y, 10^(2:-6), folds, kernel = kernel, keep = TRUE)$held_out
         }
         before <- held_out(d$y)
         own <- before$row == max(before$row)

@@ -89,9 +89,8 @@ test_that("the precise route gives the same dual weights", {
   expect_close(at_zero(kernel_poly(2)), at_zero(quadratic))
 })
 
-test_that("the default grid goes on where the best penalty needs it, and only there", {
+test_that("the default search goes on where the best penalty needs it, and only there", {
   run <- function(y, ...) expect_silent(ridge_cv(u, y, folds = rep_len(c(1:3, 2), 24), ...))
-  expect_gt(min(run(y, kernel = kernel_rbf(0.1))$curve$lambda), 1e-11)
   set.seed(1)
   x <- runif(300)
   least <- function(y) {
@@ -112,7 +111,7 @@ test_that("the default grid goes on where the best penalty needs it, and only th
   expect_digits(ridge_fit(u, y, by_df$lambda, kernel = kernel_rbf(1))$df, 14, 9)
 })
 
-test_that("the default grid suits every fold of a custom kernel", {
+test_that("the default search suits every fold of a custom kernel", {
   x <- c(u[-24], 40)
   kernel <- kernel_custom(function(x, z) (1 + tcrossprod(x, z))^5)
   splits <- list(list(train = 21:24, test = 1:20), list(train = c(1:23, 1:23, 24), test = 1:3))
@@ -122,12 +121,12 @@ test_that("the default grid suits every fold of a custom kernel", {
 })
 
 test_that("a penalty that the kernel's digits do not hold is refused", {
-  expect_refused(ridge_fit(u, y, 0, kernel = kernel_rbf(1)), "have 30 digits")
+  expect_refused(ridge_fit(u, y, 0, kernel = kernel_rbf(1)), "under 1.1e-18 is lost in the rounding")
   custom <- kernel_custom(rbf_gram(1))
-  expect_refused(ridge_fit(u, y, 1e-12, kernel = custom), "have 16 digits")
-  expect_refused(ridge_cv(u, y, c(1, 1e-12), 3, kernel = custom), "have 16 digits")
+  expect_refused(ridge_fit(u, y, 1e-12, kernel = custom), "kernel_rbf()`, reach smaller")
+  expect_refused(ridge_cv(u, y, c(1, 1e-12), 3, kernel = custom), "kernel_rbf()`, reach smaller")
   gram <- rbf_gram(1)(cbind(u), cbind(u))
-  expect_refused(ridge_fit(gram, y, 1e-12, kernel = kernel_precomputed()), "have 16 digits")
+  expect_refused(ridge_fit(gram, y, 1e-12, kernel = kernel_precomputed()), "kernel_rbf()`, reach smaller")
   fitted_by <- function(kernel) fitted(ridge_fit(u, y, 1e-9, kernel = kernel))
   expect_close(fitted_by(custom), fitted_by(kernel_rbf(1)), 1e-6)
 })

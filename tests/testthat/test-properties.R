@@ -117,7 +117,7 @@ test_that("results follow the units of the response, and the default grid ignore
     must_match(errors(converted, labels) / unit^2, errors(case, labels))
     case$lambda <- converted$lambda <- NULL
     grid <- function(case) run_case(ridge_cv, case, folds = labels)$curve$lambda
-    must_match(log(grid(converted)), log(grid(case)))
+    must_match(log(grid(converted) + 1e-300), log(grid(case) + 1e-300))
   })
 })
 

@@ -1,6 +1,6 @@
 # Each route against the oracle, on each instruction set.
 
-expect_matches_oracle <- function(d, options, lambda, folds = 3) {
+expect_matches_oracle <- function(d, options, lambda, route = NULL, folds = 3) {
   labels <- sample(rep_len(seq_len(folds), length(d$y)))
   fits <- lapply(lambda, function(l) with_options(oracle_fit, options, d$x, d$y, l))
   coefficients <- sapply(fits, function(fit) if (options$intercept) fit else fit[-1])
@@ -12,6 +12,7 @@ expect_matches_oracle <- function(d, options, lambda, folds = 3) {
     cv <- with_options(ridge_cv, options, d$x, d$y, lambda, labels)
     expect_digits(cv$fold_errors, expected$fold_errors, 8)
     expect_digits(cv$curve$error, expected$error, 8)
+    if (!is.null(route)) expect_setequal(c(fit$route, names(cv$routes)), route)
   }))
 }
 
@@ -30,7 +31,8 @@ test_that("many columns match the oracle, by Lanczos and by Cholesky", {
   for (shape in list(c(900, 260), c(330, 700))) {
     for (lambda in list(c(2, 0.3), 1e-3)) {
       d <- random_data(shape[1], shape[2], rho = 0.3)
-      expect_matches_oracle(d, random_options(shape[1], shape[2]), lambda)
+      route <- if (shape[1] > shape[2]) "cross-products" else "dual"
+      expect_matches_oracle(d, random_options(shape[1], shape[2]), lambda, route)
     }
   }
 })
@@ -38,18 +40,19 @@ test_that("many columns match the oracle, by Lanczos and by Cholesky", {
 test_that("many rows match the oracle, when threads take stripes of them", {
   set.seed(3)
   for (columns in c(3, 17)) {
-    expect_matches_oracle(random_data(12000, columns), random_options(12000, columns), c(0.1, 0))
+    d <- random_data(12000, columns)
+    expect_matches_oracle(d, random_options(12000, columns), c(0.1, 0), "cross-products")
   }
 })
 
-test_that("ill-conditioned data match the oracle, by the stable route", {
+test_that("ill-conditioned data match the oracle, by QR", {
   set.seed(4)
   for (trial in 1:12) {
     rows <- sample(c(20, 60, 500, 9000), 1)
     columns <- sample(c(6, 19, 40), 1)
     d <- random_data(rows, columns)
     d$x <- d$x[, 1:2] %*% matrix(rnorm(2 * columns), 2) + 1e-4 * d$x
-    expect_matches_oracle(d, random_options(rows, columns), c(1, 1e-7, 0))
+    expect_matches_oracle(d, random_options(rows, columns), c(1, 1e-7, 0), "QR")
   }
 })
 
@@ -180,12 +183,12 @@ test_that("numbers that still carry a factor's levels count by value", {
   expect_identical(unname(coef(ridge_fit(five$y ~ codes, lambda = 1))), unname(coef(fit)))
 })
 
-test_that("the stable route matches the oracle on hundreds of columns", {
+test_that("QR matches the oracle on hundreds of columns", {
   set.seed(11)
   d <- random_data(420, 200)
   d$x[, 1:2] <- d$x[, 1:2] * 1e4
   d$x[, 200] <- d$x[, 199] + 1e-3 * d$x[, 200]
-  expect_matches_oracle(d, list(intercept = TRUE, standardize = FALSE), c(1, 1e-6, 0))
+  expect_matches_oracle(d, list(intercept = TRUE, standardize = FALSE), c(1, 1e-6, 0), "QR")
 })
 
 test_that("nearly square and mildly ill-conditioned data match the oracle, by correction", {
@@ -197,4 +200,27 @@ test_that("nearly square and mildly ill-conditioned data match the oracle, by co
       expect_matches_oracle(d, options, c(1, 1e-5, 3e-8))
     }
   }
+})
+
+test_that("each kind of problem takes its route, and only the folds that need a slower one do", {
+  set.seed(13)
+  d <- random_data(200, 3)
+  routes <- function(x, lambda, ...) {
+    cv <- ridge_cv(x, d$y, lambda, rep(1:4, 50), ...)
+    c(cv$routes, fit = cv$fit$route)
+  }
+  takes <- function(route) stats::setNames(c(4, route), c(route, "fit"))
+  expect_identical(routes(cbind(d$x, d$x, indicators(gl(5, 40))), 1e-9), takes("cross-products"))
+  expect_identical(routes(d$x, 1e-3, kernel = kernel_rbf()), takes("kernel matrix"))
+  expect_identical(routes(d$x, 1e-3, kernel = kernel_poly(2)), takes("kernel features"))
+  expect_identical(routes(d$x[, 1], 1e-14, kernel = kernel_rbf()), takes("kernel features"))
+  expect_identical(routes(d$x, 1e-3, kernel = kernel_rbf(), landmarks = 20), takes("landmarks"))
+  expect_identical(
+    routes(d$x[, 1], 1e-14, kernel = kernel_rbf(), landmarks = 50), takes("precise landmarks")
+  )
+  # Only the first fold's rows tell these two columns apart.
+  twin <- d$x[, 1] + rnorm(200) * c(1, 1e-6, 1e-6, 1e-6)
+  expect_identical(
+    routes(cbind(d$x, twin), 1e-12), c(QR = "1", `cross-products` = "3", fit = "cross-products")
+  )
 })

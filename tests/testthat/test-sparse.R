@@ -7,17 +7,6 @@ sparse_data <- function(rows, columns, per_row) {
   list(x = x, y = as.vector(x %*% rnorm(columns)) / 3 + rnorm(rows) + 1)
 }
 
-# Makes data of a size that the oracle can check take the iterative route.
-local_iteration <- function(fallback = 10000, envir = parent.frame()) {
-  set_limits <- function(direct, fallback) {
-    utils::assignInNamespace("most_direct_size", direct, "ridgecv")
-    utils::assignInNamespace("most_fallback_size", fallback, "ridgecv")
-  }
-  before <- mget(c("most_direct_size", "most_fallback_size"), asNamespace("ridgecv"))
-  withr::defer(set_limits(before[[1]], before[[2]]), envir)
-  set_limits(50, fallback)
-}
-
 expect_sparse_matches <- function(d, options, lambda, x = d$x, iterated = FALSE) {
   dense <- as.matrix(d$x)
   labels <- sample(rep_len(1:3, length(d$y)))
@@ -26,6 +15,7 @@ expect_sparse_matches <- function(d, options, lambda, x = d$x, iterated = FALSE)
   on_each_instruction_set({
     cv <- with_options(ridge_cv, options, x, d$y, lambda, labels)
     expect_identical(cv$fit$df_estimated, iterated)
+    expect_identical(identical(cv$routes, c(iteration = 3L)), iterated)
     expect_digits(cv$fold_errors, expected$fold_errors, 8)
     expect_close(coef(cv, lambda = lambda[2]), slopes)
     expect_close(
@@ -69,14 +59,14 @@ test_that("iteration keeps its digits where only light rows use a column", {
   expect_digits(iterated$fold_errors, direct$fold_errors, 8)
 })
 
-test_that("a default grid that iteration cannot finish says so, and is exact as far as it goes", {
+test_that("a default search that iteration cannot finish says so, and is exact as far as it goes", {
   skip_if_not_installed("withr")
   set.seed(8)
   x <- Matrix::rsparsematrix(600, 100, 0.08)
   y <- as.vector(x %*% rnorm(100))
   labels <- rep_len(1:3, 600)
   local_iteration(fallback = 50)
-  expect_warning(cv <- ridge_cv(x, y, folds = labels), "grid stops", class = "ridgecv_warning")
+  expect_warning(cv <- ridge_cv(x, y, folds = labels), "search stops", class = "ridgecv_warning")
   direct <- ridge_cv(as.matrix(x), y, cv$curve$lambda, labels)
   expect_digits(cv$curve$error, direct$curve$error, 6)
 })
@@ -138,7 +128,7 @@ test_that("large sparse data iterate, estimate df, and leave the generator alone
   expect_close(cv$fit$df, exact$df, 0.03)
 })
 
-test_that("the iterative default grid goes on down while the error falls", {
+test_that("the iterative default search goes on down while the error falls", {
   skip_if_not_installed("withr")
   local_iteration()
   set.seed(7)
@@ -205,4 +195,28 @@ test_that("slopes by level of a large factor stay sparse, and match lm()", {
   expect_equal(coef(fit), coef(lm(formula, d)))
   unseen <- suppressWarnings(predict(fit, data.frame(x = 1, z = 1, g = "new")))
   expect_equal(unname(unseen), coef(fit)[[1]])
+})
+
+test_that("huge columns, dependent ones too, do not stop iteration or cost it digits", {
+  skip_if_not_installed("withr")
+  set.seed(12)
+  d <- data.frame(g = factor(sample(200, 1500, TRUE)), age = rnorm(1500, 45, 150))
+  d$wage <- round(rlnorm(1500, 10))
+  d$bonus <- round(rlnorm(1500, 8))
+  d$total <- d$wage + d$bonus
+  y <- cbind(rnorm(200)[d$g] + d$age / 150 + d$bonus / 1e4, 0) + rnorm(3000)
+  for (factors in list(NULL, c(age = 0, bonus = 3))) {
+    run <- function() {
+      ridge_cv(d, y, 10^(6:-4), rep_len(1:3, 1500), standardize = FALSE, penalty_factor = factors)
+    }
+    direct <- run()
+    iterated <- local({
+      local_iteration(fallback = 0)
+      run()
+    })
+    expect_identical(iterated$routes, c(iteration = 3L))
+    expect_digits(iterated$fold_errors, direct$fold_errors, 8)
+    expect_digits(coef(iterated)[202:205, ], coef(direct)[202:205, ], 6)
+    expect_close(iterated$curve$df, direct$curve$df, 0.05)
+  }
 })

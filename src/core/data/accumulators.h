@@ -1,7 +1,7 @@
 // Running totals of one group of rows, from which its summary follows.
 //
-// Both kinds take packed rows: (1, chosen columns - shift). The shift is near the group's mean, so
-// that taking the mean out afterwards cancels little.
+// Both kinds take packed rows: (1, chosen columns - origin). The origin is near the group's mean,
+// so that taking the mean out afterwards cancels little.
 #pragma once
 
 #include "core/data/extended_moments.h"
@@ -56,13 +56,13 @@ class MomentAccumulator {
   Index pieces() const;
   void add(const PackedRun& run, Index piece);
   void absorb(const MomentAccumulator& other);
-  Moments finish(const Vector& shift) const;
+  Moments finish(const Vector& origin) const;
 
  private:
   Index product_pieces() const;
   void add_products(const PackedRun& run, Index piece);
   void add_sparse(const PackedRun& run);
-  void finish_numeric(const Vector& shift, Moments& moments) const;
+  void finish_numeric(const Vector& origin, Moments& moments) const;
   void finish_sparse(Moments& moments) const;
 
   const Data* data_;
@@ -83,7 +83,7 @@ class ExtendedAccumulator {
   Index pieces() const;
   void add(const PackedRun& run, Index piece);
   void absorb(const ExtendedAccumulator& other);
-  ExtendedMoments finish(const Vector& shift) const;
+  ExtendedMoments finish(const Vector& origin) const;
 
  private:
   void add_products(const PackedRun& run, Index piece);

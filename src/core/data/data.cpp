@@ -112,10 +112,4 @@ Matrix RowReader::read_padded(const Indices& columns, const Mean& centre) const 
   return block;
 }
 
-Indices index_range(Index first, Index end) {
-  Indices indices(end - first);
-  std::iota(indices.begin(), indices.end(), first);
-  return indices;
-}
-
 }  // namespace ridgecv

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/types.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 
@@ -26,7 +26,7 @@ struct Column {
 };
 
 // One indicator column per level. Codes count from 1; 0 is a row that has none of the levels.
-struct Factor {
+struct Categorical {
   const int* codes;
   Index first_column;
   Index levels;
@@ -57,7 +57,7 @@ struct Data {
   Index rows = 0;
   Index predictors = 0;
   std::vector<Column> columns;
-  std::vector<Factor> factors;
+  std::vector<Categorical> categoricals;
   const double* weights = nullptr;  // Null if all are 1.
   // The core sees each column times this power of two, which keeps its squares in range.
   Vector units;
@@ -78,7 +78,7 @@ struct Data {
 };
 
 // Whether values of this size can be squared, and squared again, without leaving a double's range.
-inline bool safe_magnitude(double size) { return size > 1e-40 && size < 1e40; }
+inline bool safe_magnitude(double size) { return size > kLeastSafeValue && size < kMostSafeValue; }
 
 // Reads the same rows from many columns.
 class RowReader {
@@ -105,7 +105,5 @@ class RowReader {
   mutable std::once_flag generating_;
   mutable Matrix generated_;
 };
-
-Indices index_range(Index first, Index end);
 
 }  // namespace ridgecv

@@ -6,7 +6,7 @@ namespace {
 constexpr Index kTilesPerPiece = 8;
 constexpr Index kTileDepth = 256;
 
-// A column's squares about its mean are 0 if they are under this share of those about its shift.
+// A column's squares about its mean are 0 if they are under this share of those about its origin.
 constexpr double kRounding = 1e-27;
 
 // A level has the value 1, and needs no exact product.
@@ -110,7 +110,7 @@ Extended ExtendedAccumulator::sum_at(Index a, Index b) const {
   return beyond < 0 ? products_(a, b) : response_tiles_(beyond % kPanel, beyond);
 }
 
-ExtendedMoments ExtendedAccumulator::finish(const Vector& shift) const {
+ExtendedMoments ExtendedAccumulator::finish(const Vector& origin) const {
   Indices position(data_->width());
   Index next = 1;
   for (const Index j : *columns_) position[j] = next++;
@@ -123,7 +123,7 @@ ExtendedMoments ExtendedAccumulator::finish(const Vector& shift) const {
   for (Index j = 0; j < data_->width(); ++j) {
     sums[j] = sum_at(position[j], 0);
     offsets[j] = sums[j] / moments.total_weight();
-    moments.set_mean(j, offsets[j] + (position[j] <= shift.size() ? shift[position[j] - 1] : 0));
+    moments.set_mean(j, offsets[j] + (position[j] <= origin.size() ? origin[position[j] - 1] : 0));
   }
   moments.for_each_pair([&](Index i, Index j) {
     moments.set_product(i, j, sum_at(position[i], position[j]) - sums[i] * offsets[j]);

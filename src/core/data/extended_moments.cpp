@@ -15,7 +15,7 @@ Extended combine(const std::vector<ColumnMap::Source>& sources, Value value) {
 }  // namespace
 
 ExtendedMoments::ExtendedMoments(Index width, Index predictors)
-    : Moments{{0, 0, Mean::zero(width), Vector(width)}, Matrix(width, predictors)},
+    : Moments(Marginals(0, 0, width), predictors),
       squares_low(width),
       products_low(width, predictors) {}
 

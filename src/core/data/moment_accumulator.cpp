@@ -12,13 +12,13 @@ double& lower_entry(Matrix& products, Index i, Index j) {
 
 // The centred indicators of a factor sum to zero. That gives the commonest level's products without
 // the cancellation that its raw counts suffer, and exact zeros if it is the only level.
-void derive_commonest_level(const Factor& factor, Moments& moments) {
+void derive_commonest_level(const Categorical& variable, Moments& moments) {
   Index common = 0;
-  moments.mean.high.segment(factor.first_column, factor.levels).maxCoeff(&common);
-  common += factor.first_column;
+  moments.mean.high.segment(variable.first_column, variable.levels).maxCoeff(&common);
+  common += variable.first_column;
   const auto sum_of_others = [&](auto value) {
     double sum = 0;
-    for (Index j = factor.first_column; j < factor.first_column + factor.levels; ++j) {
+    for (Index j = variable.first_column; j < variable.first_column + variable.levels; ++j) {
       if (j != common) sum += value(j);
     }
     return sum;
@@ -124,22 +124,21 @@ void MomentAccumulator::absorb(const MomentAccumulator& other) {
   sparse_products_.triangularView<Eigen::Lower>() += other.sparse_products_;
 }
 
-Moments MomentAccumulator::finish(const Vector& shift) const {
-  Moments moments{{0, products_(0, 0), Mean::zero(data_->width()), Vector(data_->width())},
-                  Matrix(data_->width(), data_->predictors)};
-  finish_numeric(shift, moments);
+Moments MomentAccumulator::finish(const Vector& origin) const {
+  Moments moments(Marginals(0, products_(0, 0), data_->width()), data_->predictors);
+  finish_numeric(origin, moments);
   finish_sparse(moments);
-  for (const Factor& factor : data_->factors) derive_commonest_level(factor, moments);
+  for (const Categorical& variable : data_->categoricals) derive_commonest_level(variable, moments);
   moments.squares.head(data_->predictors) = moments.products.diagonal();
   return moments;
 }
 
-void MomentAccumulator::finish_numeric(const Vector& shift, Moments& moments) const {
+void MomentAccumulator::finish_numeric(const Vector& origin, Moments& moments) const {
   const Indices& columns = *columns_;
   const Index count = size_of(columns);
   const Vector sums = products_.col(0).segment(1, count);
   const Vector offsets = sums / moments.weight;
-  const Mean mean = Mean::of_sum(shift, offsets);
+  const Mean mean = Mean::of_sum(origin, offsets);
   for (Index a = 0; a < count; ++a) {
     const Index j = columns[a];
     moments.mean.high[j] = mean.high[a];

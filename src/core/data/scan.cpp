@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/data/accumulators.h"
-#include "core/data/shifts.h"
+#include "core/data/origins.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 
@@ -18,26 +18,26 @@ namespace {
 // so that folds dealt at random cost no more than consecutive ones.
 class ChunkPacker {
  public:
-  // `shifts` has one row per packed column and one column per group.
-  ChunkPacker(const Data& data, const Indices& columns, const Matrix& shifts, Index capacity,
+  // `origins` has one row per packed column and one column per group.
+  ChunkPacker(const Data& data, const Indices& columns, const Matrix& origins, Index capacity,
               bool weigh)
       : data_(data),
         weigh_(weigh && data.weights != nullptr),
         columns_(columns),
         panels_(1 + size_of(columns),
                 capacity | 1),  // Odd, so that panels use different cache sets.
-        shifts_(Matrix::Zero(kPanel * shifts.cols(), panels_.count())),
+        origins_(Matrix::Zero(kPanel * origins.cols(), panels_.count())),
         units_(Vector::Zero(panels_.count() * kPanel)),
-        starts_(shifts.cols() + 1),
+        starts_(origins.cols() + 1),
         slots_(capacity),
         sorted_(capacity),
         consecutive_(capacity),
         root_weights_(Vector::Ones(capacity)) {
     std::iota(consecutive_.begin(), consecutive_.end(), 0);
-    for (Index g = 0; g < shifts.cols(); ++g) {
-      shifts_(g * kPanel, 0) = -1;  // The ones are 0 * x + 1.
+    for (Index g = 0; g < origins.cols(); ++g) {
+      origins_(g * kPanel, 0) = -1;  // The ones are 0 * x + 1.
       for (Index a = 1; a <= size_of(columns); ++a) {
-        shifts_(g * kPanel + a % kPanel, a / kPanel) = shifts(a - 1, g);
+        origins_(g * kPanel + a % kPanel, a / kPanel) = origins(a - 1, g);
       }
     }
     for (Index a = 0; a < size_of(columns); ++a) units_[1 + a] = data.units[columns[a]];
@@ -92,7 +92,7 @@ class ChunkPacker {
       positions = consecutive_.data();
     }
     simd::active().pack_rows({sources.data(), units.data(), positions, slots_.data(), groups,
-                              shifts_.col(p).data(), root_weights_.data(), rows.size,
+                              origins_.col(p).data(), root_weights_.data(), rows.size,
                               panels_.panel(p)});
   }
 
@@ -100,7 +100,7 @@ class ChunkPacker {
   bool weigh_;
   const Indices& columns_;
   Panels panels_;
-  Matrix shifts_;  // One column per panel.
+  Matrix origins_;  // One column per panel.
   Vector units_;
   std::vector<int> starts_;
   std::vector<int> slots_;
@@ -109,15 +109,17 @@ class ChunkPacker {
   Vector root_weights_;
 };
 
-// Moves any shift that lay so far from its mean that three digits cancelled.
+// Moves any origin that lay so far from its mean that three digits cancelled.
 template <class Summary>
-bool improve_shifts(const std::vector<Summary>& summaries, const Indices& columns, Matrix& shifts) {
+bool improve_origins(const std::vector<Summary>& summaries, const Indices& columns,
+                     Matrix& origins) {
   bool moved = false;
-  for (Index g = 0; g < shifts.cols(); ++g) {
-    for (Index a = 0; a < shifts.rows(); ++a) {
+  for (Index g = 0; g < origins.cols(); ++g) {
+    for (Index a = 0; a < origins.rows(); ++a) {
       const double mean = summaries[g].mean.high[columns[a]];
-      if (std::pow(mean - shifts(a, g), 2) > 1e3 * summaries[g].variance(columns[a])) {
-        shifts(a, g) = mean;
+      if (kLeastVarianceShare * std::pow(mean - origins(a, g), 2) >
+          summaries[g].variance(columns[a])) {
+        origins(a, g) = mean;
         moved = true;
       }
     }
@@ -136,12 +138,12 @@ class Scan {
       : data_(data), grouped_(grouped), columns_(packed_columns(data)) {}
 
   std::vector<Summary> run() const {
-    Matrix shifts = sample_shifts(data_, columns_, grouped_);
+    Matrix origins = sample_origins(data_, columns_, grouped_);
     if constexpr (std::is_same_v<Summary, ExtendedMoments>) {
-      keep_exact_shifts(data_, columns_, grouped_, shifts);
+      keep_exact_origins(data_, columns_, grouped_, origins);
     }
-    std::vector<Summary> summaries = run_with(shifts);
-    if (improve_shifts(summaries, columns_, shifts)) summaries = run_with(shifts);
+    std::vector<Summary> summaries = run_with(origins);
+    if (improve_origins(summaries, columns_, origins)) summaries = run_with(origins);
     for (const int group : grouped_.groups) ++summaries[group].count;
     return summaries;
   }
@@ -160,7 +162,7 @@ class Scan {
   Index stripe_count() const {
     const double totals = product_of(grouped_.count, data_.width() + 8, data_.predictors + 8);
     const double affordable = product_of(rows(), data_.width() + 8) / (20 * totals);
-    if (affordable < 4 || flops(rows()) < 1e7) return 1;
+    if (affordable < 4 || flops(rows()) < kNegligibleWork) return 1;
     return Index{1} << std::min(5, std::ilogb(affordable));
   }
 
@@ -173,25 +175,25 @@ class Scan {
         64, std::clamp(wanted, least_bytes / row_bytes, (Index{24} << 20) / row_bytes));
   }
 
-  std::vector<Summary> run_with(const Matrix& shifts) const {
+  std::vector<Summary> run_with(const Matrix& origins) const {
     Progress progress(0.95);
     std::vector<Stripe> stripes(stripe_count());
     const Index step = ceil_div(rows(), size_of(stripes));
     parallel_chunks(rows(), step, flops(rows()), [&](Index first, Index count) {
-      stripes[first / step] = scan_stripe(first, count, shifts, progress);
+      stripes[first / step] = scan_stripe(first, count, origins, progress);
     });
     std::vector<Summary> summaries(grouped_.count);
     const double work =
         product_of(16, grouped_.count, stripes.size(), data_.width(), data_.width());
     parallel_for(grouped_.count, work,
-                 [&](Index g) { summaries[g] = take_total(stripes, g).finish(shifts.col(g)); });
+                 [&](Index g) { summaries[g] = take_total(stripes, g).finish(origins.col(g)); });
     return summaries;
   }
 
-  Stripe scan_stripe(Index first, Index count, const Matrix& shifts, Progress& progress) const {
+  Stripe scan_stripe(Index first, Index count, const Matrix& origins, Progress& progress) const {
     const Index chunk = ceil_div(count, ceil_div(count, chunk_rows(count == rows())));
     const RowSpan all = RowSpan(grouped_.rows).slice(first, count);
-    ChunkPacker packer(data_, columns_, shifts, chunk, Accumulator::kWantsWeightedRows);
+    ChunkPacker packer(data_, columns_, origins, chunk, Accumulator::kWantsWeightedRows);
     Stripe stripe(grouped_.count);
     for (Index done = 0; done < count; done += chunk) {
       progress.advance(to_double(std::min(chunk, count - done)) / to_double(rows()));

@@ -7,11 +7,11 @@
 namespace ridgecv {
 
 SparseColumns::SparseColumns(const Data& data, double most_share)
-    : entries_per_row_(to_double(data.factors.size())) {
-  for (const Factor& factor : data.factors) {
-    factors_.push_back({factor.codes, count(), factor.levels});
-    for (Index level = 0; level < factor.levels; ++level) {
-      columns_.push_back(factor.first_column + level);
+    : entries_per_row_(to_double(data.categoricals.size())) {
+  for (const Categorical& variable : data.categoricals) {
+    categoricals_.push_back({variable.codes, count(), variable.levels});
+    for (Index level = 0; level < variable.levels; ++level) {
+      columns_.push_back(variable.first_column + level);
     }
   }
   const Index levels = count();

@@ -22,10 +22,10 @@ class SparseColumns {
   // Calls visit(position, value) for the row's entries, by rising position.
   template <class Visit>
   void for_each(int row, Visit visit) const {
-    for (const Factor& factor : factors_) {
-      const int code = factor.codes[row];
-      if (code > 0) visit(factor.first_column + code - 1, 1.0);
-      if (code == kMissingInteger) visit(factor.first_column, kNaN);
+    for (const Categorical& variable : categoricals_) {
+      const int code = variable.codes[row];
+      if (code > 0) visit(variable.first_column + code - 1, 1.0);
+      if (code == kMissingInteger) visit(variable.first_column, kNaN);
     }
     if (starts_.empty()) return;
     const Index end = starts_[row + 1];
@@ -45,14 +45,12 @@ class SparseColumns {
 
   Indices columns_;
   Indices dense_columns_;
-  std::vector<Factor> factors_;  // Their `first_column` is a sparse position.
+  std::vector<Categorical> categoricals_;  // Their `first_column` is a sparse position.
   Indices starts_;
   std::vector<int> positions_;
   Vector values_;
   double entries_per_row_;
 };
-
-inline constexpr double kSparseShare = 0.1;
 
 // Sets data.sparse. The sparse columns' units must be final.
 void index_sparse_columns(Data& data, double most_share = kSparseShare);

@@ -52,7 +52,8 @@ Moments merge(const std::vector<const Moments*>& parts) {
   return merged;
 }
 
-Spread centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& scratch) {
+void centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& scratch, Index column,
+                     Marginals& marginals) {
   const simd::Routines& fast = simd::active();
   double* x = values.data();
   const Index count = shares.size();
@@ -62,7 +63,9 @@ Spread centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& 
   fast.centre(x, values.size(), 1, low, 0, x);
   scratch.resize(count);
   fast.multiply_entries(x, shares.data(), 1, scratch.data(), count);
-  return {high, low, fast.dot(x, scratch.data(), count)};
+  marginals.mean.high[column] = high;
+  marginals.mean.low[column] = low;
+  marginals.squares[column] = marginals.weight * fast.dot(x, scratch.data(), count);
 }
 
 }  // namespace ridgecv

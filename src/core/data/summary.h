@@ -13,23 +13,29 @@ struct Marginals {
   Mean mean;
   Vector squares;  // The weighted sum of squares of each column about its mean.
 
+  Marginals() = default;
+  Marginals(Index rows, double total_weight, Index width)
+      : count(rows), weight(total_weight), mean(Mean::zero(width)), squares(Vector::Zero(width)) {}
+
   double variance(Index column) const { return squares[column] / weight; }
 };
 
 // The fast summary: centred, weighted cross-products.
 struct Moments : Marginals {
   Matrix products;  // All columns by the predictors; only the lower triangle is set.
+
+  // Not an aggregate: GCC 12 destroys a braced base twice if a later member throws.
+  Moments() = default;
+  Moments(Marginals marginals, Index predictors)
+      : Marginals(std::move(marginals)), products(squares.size(), predictors) {}
 };
 
 Moments merge(const std::vector<const Moments*>& parts);
 
 // Replaces the first `shares.size()` values by their deviations from their weighted mean, and any
-// further ones by their deviations from the same mean. The shares sum to 1.
-struct Spread {
-  double high;
-  double low;
-  double variance;
-};
-Spread centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& scratch);
+// further ones by their deviations from the same mean. The shares sum to 1. Sets that column of
+// the marginals.
+void centre_in_place(Eigen::Ref<Vector> values, const Vector& shares, Vector& scratch, Index column,
+                     Marginals& marginals);
 
 }  // namespace ridgecv

@@ -14,10 +14,10 @@ constexpr Index kFanOut = std::is_same_v<Summary, Moments> ? 12 : 3;
 
 // With more blocks than this the summaries would outweigh the data, so neighbours are joined and
 // the odd rows are read again when a set needs them.
-Index most_blocks(const Data& data, Index rows) {
-  const double bytes = product_of(8, data.width(), data.predictors + 1);
-  const auto affordable = static_cast<Index>(std::clamp(1e9 / bytes, 1.0, 32.0));
-  return std::max(affordable, rows / std::max<Index>(data.predictors, 16));
+Index most_blocks(const Layout& layout, double width, double predictors) {
+  const double affordable = std::clamp(1e9 / (8 * width * (predictors + 1)), 1.0, 32.0);
+  return static_cast<Index>(
+      std::max(affordable, to_double(layout.order.size()) / std::max(predictors, 16.0)));
 }
 
 Indices choose_cuts(const Data& data, const Layout& layout) {
@@ -30,7 +30,7 @@ Indices choose_cuts(const Data& data, const Layout& layout) {
   }
   std::sort(edges.begin(), edges.end());
   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-  const Index most = most_blocks(data, rows);
+  const Index most = most_blocks(layout, to_double(data.width()), to_double(data.predictors));
   if (size_of(edges) - 1 <= most) return edges;
   Indices cuts{0};
   for (const Index edge : edges) {
@@ -49,6 +49,10 @@ std::shared_ptr<const Summary> merge_shared(const std::shared_ptr<const Summary>
 }
 
 }  // namespace
+
+double most_summaries(const Layout& layout, double width, double predictors) {
+  return to_double(1 + std::min(size_of(layout.splits), most_blocks(layout, width, predictors)));
+}
 
 template <class Summary>
 SummaryTree<Summary>::SummaryTree(const Data& data, const Layout& layout, Shared whole)

@@ -34,4 +34,7 @@ class SummaryTree {
   Shared whole_;
 };
 
+// Roughly how many summaries of this shape a tree holds.
+double most_summaries(const Layout& layout, double width, double predictors);
+
 }  // namespace ridgecv

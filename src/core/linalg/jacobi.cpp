@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/linalg/householder.h"
+#include "core/linalg/pivoted_qr.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 
@@ -134,6 +135,12 @@ SingularForm jacobi_svd(const Matrix& a, const Matrix& carried) {
   const Vector values = column_dots(turned, turned).cwiseSqrt();
   return {turned * values.cwiseInverse().asDiagonal(), values,
           columns.middleRows(rows, carried.rows())};
+}
+
+SingularForm truncated_svd(const Matrix& a) {
+  const Vector noise = rank_tolerance(a.rows(), a.cols()) * column_dots(a, a).cwiseSqrt();
+  const Matrix r = reveal_rank(a, {noise, Vector::Ones(a.cols()), 0, a.cols()}).r_transposed;
+  return jacobi_svd(r, Matrix(0, r.cols()));
 }
 
 }  // namespace ridgecv

@@ -17,4 +17,7 @@ struct SingularForm {
 // The columns of `a` must be independent.
 SingularForm jacobi_svd(const Matrix& a, const Matrix& carried);
 
+// The right singular vectors of any `a`, without those that are the rounding of its columns.
+SingularForm truncated_svd(const Matrix& a);
+
 }  // namespace ridgecv

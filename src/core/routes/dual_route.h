@@ -1,12 +1,11 @@
-// The route for more columns than rows, and for kernels: solve for one weight per training row.
+// The fast route for more columns than rows: the dual form, on the columns' own inner products.
 #pragma once
 
 #include "core/routes/model.h"
+#include "core/routes/row_gram.h"
 
 namespace ridgecv {
 
-// The model predicts for these rows only. Null if the demand needs the stable route.
-std::unique_ptr<Model> train_dual(const Problem& problem, const Rows& train, const Rows& test,
-                                  const Demand& demand);
+std::unique_ptr<Model> train_dual(const Problem& problem, DualRows rows, const Requirements& needs);
 
 }  // namespace ridgecv

@@ -2,11 +2,11 @@
 
 #include "core/data/combination.h"
 #include "core/data/sparse_columns.h"
+#include "core/linalg/jacobi.h"
 #include "core/parallel.h"
-#include "core/routes/embedding.h"
+#include "core/routes/row_gram.h"
 #include "core/routes/row_residuals.h"
-#include "core/solvers/gram_solver.h"
-#include "core/solvers/krylov_solver.h"
+#include "core/solvers/bordered_solver.h"
 
 namespace ridgecv {
 namespace {
@@ -27,6 +27,24 @@ class Products {
 
   const Scaling& scaling() const { return scaling_; }
   const Rows& rows() const { return rows_.rows; }
+
+  // The penalised columns whose variance dwarfs the others', as the solver numbers them.
+  Border huge_columns(const Vector& variances) const {
+    const double limit = kHugeVariance * median(variances);
+    Indices huge = index_range(0, variances.size());
+    huge.erase(
+        std::remove_if(huge.begin(), huge.end(), [&](Index k) { return variances[k] <= limit; }),
+        huge.end());
+    if (huge.empty() || size_of(huge) > kMostHugeColumns) return {};
+    const RowReader reader(data_, rows());
+    Matrix columns(rows_.trained(), size_of(huge));
+    for (Index k = 0; k < columns.cols(); ++k) {
+      const Index j = scaling_.penalised[huge[k]];
+      reader.read(j, scaling_.centre, columns.col(k).data());
+      columns.col(k).array() *= rows_.shares.array().sqrt() / scaling_.divisor[j];
+    }
+    return {std::move(huge), truncated_svd(columns).vectors};
+  }
 
   // A column that only light rows use has a tiny SD, and standardising then divides the error of
   // its coefficient by that. Returns the least ratio of an SD to what equal weights would give.
@@ -107,11 +125,11 @@ class Products {
 
 // The free columns are few, so their own products are formed. `overlap` gets those with the
 // penalised columns.
-FreePart eliminate_free(const Problem& problem, const Products& products, const Matrix& responses,
-                        Matrix& overlap) {
+FreeColumns eliminate_free(const Problem& problem, const Products& products,
+                           const Matrix& responses, Matrix& rhs, Matrix& overlap) {
   const Scaling& scaling = products.scaling();
   const Index count = size_of(scaling.free);
-  Matrix columns = free_slopes(scaling, Matrix::Identity(count, count));
+  Matrix columns = slopes_on(scaling.free, scaling, Matrix::Identity(count, count));
   for (Index k = 0; k < count; ++k) columns.col(k) = products.with(columns.col(k));
   overlap = gather_scaled(columns, scaling.penalised, scaling.divisor);
   GramSystem system{Symmetric(count),
@@ -121,13 +139,11 @@ FreePart eliminate_free(const Problem& problem, const Products& products, const 
                     true,
                     [&](const Matrix& z) {
                       return predicts_nothing(problem.data, scaling, products.rows(),
-                                              free_slopes(scaling, z));
+                                              slopes_on(scaling.free, scaling, z));
                     }};
   system.matrix.lower() = gather_scaled(columns, scaling.free, scaling.divisor);
   system.rhs << overlap.transpose(), gather_scaled(responses, scaling.free, scaling.divisor);
-  std::unique_ptr<ShiftedSolver> solver = solve_gram(std::move(system), Demand{});
-  if (!solver) throw NotConverged();
-  return {std::move(solver), overlap.rows() + responses.cols()};
+  return FreeColumns::eliminate(std::move(system), rhs);
 }
 
 }  // namespace
@@ -141,17 +157,16 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
     responses.col(y) = products->with(Vector::Zero(responses.rows()), y);
   }
   Matrix rhs = gather_scaled(responses, scaling.penalised, scaling.divisor);
-  FreePart free;
+  FreeColumns free;
   Matrix overlap(size, 0);
   Matrix regression(0, size);
   if (!scaling.free.empty()) {
-    free = eliminate_free(problem, *products, responses, overlap);
+    free = eliminate_free(problem, *products, responses, rhs, overlap);
     regression = free.regression.leftCols(size);
-    add_product(rhs, -1, overlap, free.regression.rightCols(rhs.cols()));
   }
   Operator multiply = [products, size, overlap, regression](const Vector& x, Vector& y) {
     const Scaling& own = products->scaling();
-    const Matrix image = products->with(FreePart().slopes(own, x.head(size)));
+    const Matrix image = products->with(slopes_on(own.penalised, own, x.head(size)));
     y.setZero();
     y.head(size) = gather_scaled(image, own.penalised, own.divisor);
     add_product(y.head(size), -1, overlap, product(regression, x.head(size)));
@@ -160,11 +175,11 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
       gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).cwiseAbs2();
   const Index rows = size_of(products->rows());
   const Index independent = rows - (problem.intercept ? 1 : 0);
-  return std::make_unique<LinearModel>(
-      problem, scaling, std::move(free),
-      std::make_unique<KrylovSolver>(std::move(multiply), std::move(rhs), variances, independent,
-                                     products->finest_share()),
-      rows);
+  std::unique_ptr<Solver> solver = solve_bordered(
+      {std::move(multiply), std::move(rhs), variances, independent, products->finest_share()},
+      products->huge_columns(variances));
+  return std::make_unique<LinearModel>(problem, scaling, std::move(free), std::move(solver),
+                                       Requirements{}, Evidence{rows, {}, {}, {}});
 }
 
 }  // namespace ridgecv

@@ -2,55 +2,26 @@
 
 #include "core/data/combination.h"
 #include "core/routes/moment_residuals.h"
-#include "core/routes/row_residuals.h"
-#include "core/routes/stable_route.h"
+#include "core/routes/qr_route.h"
+#include "core/routes/summary_errors.h"
+#include "core/solvers/refine.h"
 
 namespace ridgecv {
 
-Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor) {
-  Matrix out(size_of(wanted), x.cols());
-  for (Index k = 0; k < x.cols(); ++k) {
-    for (Index i = 0; i < out.rows(); ++i) out(i, k) = x(wanted[i], k) / divisor[wanted[i]];
-  }
-  return out;
-}
-
-void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out) {
-  const Vector inverse = divisor.cwiseInverse();
-  for (Index k = 0; k < x.cols(); ++k) {
-    for (Index i = 0; i < x.rows(); ++i) out(wanted[i], k) += x(i, k) * inverse[wanted[i]];
-  }
-}
-
-Matrix free_slopes(const Scaling& scaling, const Matrix& coefficients) {
-  Matrix slopes = Matrix::Zero(scaling.divisor.size(), coefficients.cols());
-  scatter_scaled(coefficients, scaling.free, scaling.divisor, slopes);
-  return slopes;
-}
-
-FreePart::FreePart(std::unique_ptr<ShiftedSolver> free_solver, Index regressands)
-    : solver(std::move(free_solver)) {
-  regression = solver->solve(all_targets(Vector::Zero(1), regressands));
-}
-
-Matrix FreePart::slopes(const Scaling& scaling, const Matrix& coefficients) const {
-  Matrix slopes = Matrix::Zero(scaling.divisor.size(), coefficients.cols());
-  scatter_scaled(coefficients, scaling.penalised, scaling.divisor, slopes);
-  if (!solver) return slopes;
-  scatter_scaled(-product(regression.leftCols(coefficients.rows()), coefficients), scaling.free,
-                 scaling.divisor, slopes);
-  return slopes;
-}
-
-LinearModel::LinearModel(const Problem& problem, Scaling scaling, FreePart free,
-                         std::unique_ptr<ShiftedSolver> solver, Index rows)
-    : Model(problem, std::move(scaling)), free_(std::move(free)), rows_(rows) {
-  solver_ = std::move(solver);
+LinearModel::LinearModel(const Problem& problem, Scaling scaling, FreeColumns free,
+                         std::unique_ptr<Solver> solver, const Requirements& needs,
+                         Evidence evidence)
+    : Model(problem, std::move(scaling)), free_(std::move(free)), evidence_(std::move(evidence)) {
+  adopt(std::move(solver), needs);
   if (free_.solver) free_rank_ = free_.solver->rank();
 }
 
+Matrix LinearModel::free_fit() const {
+  return slopes_on(scaling_.free, scaling_, free_.regression.rightCols(problem_.data.responses()));
+}
+
 Matrix LinearModel::solve(const Targets& targets) const {
-  Matrix slopes = free_.slopes(scaling_, solver_->solve(shifted(targets)));
+  Matrix slopes = slopes_of(solver_->solve(shifted(targets)));
   if (!free_.solver) return slopes;
   Matrix own(size_of(scaling_.free), size_of(targets));
   for (Index k = 0; k < own.cols(); ++k) {
@@ -60,58 +31,78 @@ Matrix LinearModel::solve(const Targets& targets) const {
   return slopes;
 }
 
-Indices LinearModel::ill_conditioned(const Targets& targets, double limit) const {
-  const bool free_is_fine = !free_.solver || free_.solver->conditioned_within(limit, 0);
-  return free_is_fine ? Model::ill_conditioned(targets, limit) : index_range(0, size_of(targets));
+Indices LinearModel::doubtful(const Targets& targets, double condition) const {
+  const bool free_is_fine = !free_.solver || free_.solver->bounds().least_shift(condition) == 0;
+  return free_is_fine ? ill_conditioned(targets, condition) : index_range(0, size_of(targets));
 }
 
-void LinearModel::improve_on(Rows train, Improvement improvement) {
-  train_ = std::move(train);
-  improvement_ = improvement;
+bool LinearModel::cheap_to_polish(Index targets) const {
+  return product_of(evidence_.count, problem_.data.predictors, targets) <= kCheapPolish;
 }
 
-bool LinearModel::cheap_to_refine(Index targets) const {
-  return product_of(rows_, problem_.data.predictors, targets) <= 3e5;
+// The change in `slopes` that zeroes the objective's gradient, given the mean of x * residual.
+Matrix LinearModel::newton_step(const Matrix& slopes, const Matrix& correlations,
+                                const Targets& targets) const {
+  const Vector& divisor = scaling_.divisor;
+  const Vector own = shifts(penalties_of(targets));
+  Matrix gradient = gather_scaled(correlations, scaling_.penalised, divisor);
+  gradient -= gather_scaled(slopes, scaling_.penalised, divisor.cwiseInverse()) * own.asDiagonal();
+  const Matrix free_gradient = gather_scaled(correlations, scaling_.free, divisor);
+  if (free_.solver) {
+    add_product(gradient, -1, transposed(free_.regression.leftCols(gradient.rows())),
+                free_gradient);
+  }
+  Matrix step = slopes_of(solver_->solve_for(gradient, own));
+  if (free_.solver) {
+    scatter_scaled(free_.solver->solve_for(free_gradient, 0 * own), scaling_.free, divisor, step);
+  }
+  return step;
 }
 
-GradientOf LinearModel::gradient_from_rows(const Rows& rows) const {
-  return [this, &rows](const Matrix& slopes, const Targets& targets) {
-    return gradient_on(problem_, rows, scaling_.centre, slopes, targets);
+// Refinement with residuals in extended precision. The intercept rides along as one more row, since
+// a step still has the digits that adding it to the slopes rounds away.
+void LinearModel::polish(const Targets& targets, Indices chosen, bool from_rows,
+                         Coefficients& found) const {
+  if (chosen.empty()) return;
+  const Index d = problem_.data.predictors;
+  const Rows rows = from_rows ? evidence_.rows() : Rows();
+  Matrix x(d + 1, size_of(targets));
+  x << found.values, found.intercept.transpose();
+  const auto correction = [&](const Targets& own, const Matrix& current) {
+    const Matrix slopes = current.topRows(d);
+    const Gradient gradient =
+        from_rows ? gradient_on(problem_, rows, scaling_.centre, slopes, own)
+                  : gradient_on(*evidence_.extended, problem_.intercept, slopes, own);
+    Matrix step(d + 1, current.cols());
+    step.topRows(d) = newton_step(slopes, gradient.correlations, own);
+    const Vector moved = product(transposed(step.topRows(d)), scaling_.centre.high.head(d));
+    step.row(d) = (gradient.intercept - moved).transpose() - current.row(d);
+    return step;
   };
-}
-
-GradientOf LinearModel::gradient_from_moments() const {
-  return [this](const Matrix& slopes, const Targets& targets) {
-    return gradient_on(*moments_, problem_.intercept, slopes, targets);
-  };
-}
-
-Matrix LinearModel::corrected_slopes(const Targets& targets) const {
-  // In units of each column's spread, so that all columns count in the size of a step.
-  const Vector spread = (scaling_.spread.array() > 0).select(scaling_.spread, 1);
-  const Vector to_slopes = spread.cwiseInverse();
-  Matrix x = spread.asDiagonal() * solve(targets);
-  correct_doubtful(targets, x, [&](const Targets& doubtful, const Matrix& current) -> Matrix {
-    const Matrix slopes = to_slopes.asDiagonal() * current;
-    const Matrix correlations =
-        residual_correlations(problem_.data, scaling_.centre, train_, slopes, doubtful);
-    return spread.asDiagonal() * newton_step(slopes, correlations, penalties_of(doubtful));
-  });
-  return to_slopes.asDiagonal() * x;
+  refine(x, targets, std::move(chosen), spread_rows(scaling_.spread, index_range(0, d), d + 1),
+         kSettledExtended, correction);
+  found.values = x.topRows(d);
+  found.intercept = x.row(d);
 }
 
 Matrix LinearModel::slopes(const Targets& targets) const {
-  if (corrects()) return corrected_slopes(targets);
-  if (!moments_ && improvement_ == Improvement::kNone) return solve(targets);
-  Coefficients coefficients = complete_slopes(solve(targets), targets, scaling_.centre);
-  if (moments_) {
-    const Indices doubtful = ill_conditioned(targets, kTrustedCondition);
-    refine(*this, gradient_from_moments(), targets, doubtful, coefficients);
-  } else if (const Indices doubtful = ill_conditioned(targets, 1e10);
-             cheap_to_refine(size_of(doubtful))) {
-    refine(*this, gradient_from_rows(train_), targets, doubtful, coefficients);
+  Matrix slopes = solve(targets);
+  Indices chosen =
+      doubtful(targets, evidence_.extended || refines() ? kTrustedCondition : kQrCondition);
+  if (chosen.empty()) return slopes;
+  if (refines()) {
+    const Rows rows = evidence_.rows();
+    const auto correction = [&](const Targets& own, const Matrix& current) {
+      return newton_step(
+          current, residual_correlations(problem_.data, scaling_.centre, rows, current, own), own);
+    };
+    refine(slopes, targets, std::move(chosen), scaling_.spread, kSettledPlain, correction);
+    return slopes;
   }
-  return std::move(coefficients.weights);
+  if (!evidence_.extended && !cheap_to_polish(size_of(chosen))) return slopes;
+  Coefficients found = complete_slopes(std::move(slopes), targets, scaling_.centre);
+  polish(targets, std::move(chosen), !evidence_.extended, found);
+  return std::move(found.values);
 }
 
 Predictor LinearModel::predictor(const Targets& targets) const {
@@ -119,64 +110,42 @@ Predictor LinearModel::predictor(const Targets& targets) const {
 }
 
 Coefficients LinearModel::coefficients(const Targets& targets) const {
-  Coefficients coefficients = complete_slopes(solve(targets), targets, scaling_.centre);
-  // Generated features are no more exact than the solution already is, and iteration has its proof.
-  if (problem_.data.generate || problem_.iterative) return coefficients;
-  const Indices all = index_range(0, size_of(targets));
-  if (problem_.data.rows == 0) {
-    if (moments_) refine(*this, gradient_from_moments(), targets, all, coefficients);
-    return coefficients;
-  }
-  const Indices chosen = cheap_to_refine(size_of(targets)) ? all : ill_conditioned(targets, 1e5);
-  if (chosen.empty()) return coefficients;
-  const Rows rows = problem_.data.present_rows();
-  refine(*this, gradient_from_rows(rows), targets, chosen, coefficients);
-  return coefficients;
-}
-
-Matrix LinearModel::newton_step(const Matrix& slopes, const Matrix& correlations,
-                                const Vector& lambda) const {
-  const Vector& divisor = scaling_.divisor;
-  const Vector shifts = problem_.shift(lambda);
-  Matrix gradient = gather_scaled(correlations, scaling_.penalised, divisor);
-  gradient -=
-      gather_scaled(slopes, scaling_.penalised, divisor.cwiseInverse()) * shifts.asDiagonal();
-  const Matrix free_gradient = gather_scaled(correlations, scaling_.free, divisor);
-  if (free_.solver) {
-    add_product(gradient, -1, transposed(free_.regression.leftCols(gradient.rows())),
-                free_gradient);
-  }
-  Matrix step = free_.slopes(scaling_, solver_->solve_for(gradient, shifts));
-  if (free_.solver) {
-    scatter_scaled(free_.solver->solve_for(free_gradient, 0 * shifts), scaling_.free, divisor,
-                   step);
-  }
-  return step;
-}
-
-Vector LinearModel::summary_errors(const Ranges& test, const Vector& lambda) const {
   const Data& data = problem_.data;
+  // Generated features are no more exact than their predictions.
+  if (data.generate) return complete_slopes(slopes(targets), targets, scaling_.centre);
+  Coefficients found = complete_slopes(solve(targets), targets, scaling_.centre);
+  const bool from_rows = data.rows > 0 && evidence_.rows;
+  if (!from_rows && !evidence_.extended) return found;
+  const bool all = !from_rows || cheap_to_polish(size_of(targets));
+  polish(targets, all ? index_range(0, size_of(targets)) : doubtful(targets, kStrictCondition),
+         from_rows, found);
+  return found;
+}
+
+Vector LinearModel::summary_errors(const Grid& grid) const {
+  const Data& data = problem_.data;
+  const RowSet& test = evidence_.test;
   // A summary costs columns squared per target, and the rows cost their own entries.
-  const double entries = product_of(row_count(test), row_cost(data));
+  const double entries = product_of(test.count, row_cost(data));
   const bool slower = data.rows > 0 && entries < product_of(data.predictors, data.predictors) / 2;
-  if (!scorer_ || (slower && data.responses() == 1)) return Model::summary_errors(test, lambda);
-  return scorer_(*this, test, lambda);
+  if (!test.moments || (slower && data.responses() == 1)) return Model::summary_errors(grid);
+  return test.extended ? squared_errors(*this, *test.extended(), grid)
+                       : squared_errors(*this, *test.moments(), grid);
 }
 
 double LinearModel::penalty_norm(Target target) const {
-  return path().squared_norm({shift(target.lambda), target.response}) / problem_.gain /
-         problem_.gain;
+  return solver_->squared_norm(shifted({target})[0]) / problem_.gain / problem_.gain;
 }
 
 Directions LinearModel::directions() const {
-  const Eigensystem penalised = reduction().eigensystem();
+  const Eigensystem penalised = solver_->eigensystem();
   const Index predictors = problem_.data.predictors;
   const Index responses = problem_.data.responses();
   if (!free_.solver) {
     return {free_.slopes(scaling_, penalised.vectors), penalised.values, penalised.rhs, 0,
             Matrix(0, predictors)};
   }
-  const Eigensystem free = dynamic_cast<const Reduction&>(*free_.solver).eigensystem();
+  const Eigensystem free = free_.solver->eigensystem();
   const Index total = free.values.size() + penalised.values.size();
   Directions all{Matrix::Zero(predictors, total), Vector(total), Matrix(total, responses),
                  free.values.size(), Matrix::Zero(size_of(scaling_.free), predictors)};
@@ -193,13 +162,40 @@ Directions LinearModel::directions() const {
   return all;
 }
 
-// A solver for large penalties may overstate the rank, so the stable route has the last word.
+// A solver for large penalties may overstate the rank, so QR has the last word.
 std::optional<RowDirections> LinearModel::row_directions() const {
-  const Index needed = rows_ - (problem_.intercept ? 1 : 0) - free_rank_;
+  const Index needed = evidence_.count - (problem_.intercept ? 1 : 0) - free_rank_;
   if (solver_->rank() < needed) return std::nullopt;
-  RowDirections found = stable_row_directions(problem_);
+  RowDirections found = row_directions_by_qr(problem_);
   if (found.penalised.values.size() < needed) return std::nullopt;
   return found;
+}
+
+// Inverse iteration finds the directions that the Gram matrix has lost, and the rows say how much
+// of the residuals they explain.
+std::optional<Vector> LinearModel::unseen_shares() const {
+  const Data& data = problem_.data;
+  if (data.rows == 0 || data.generate) return std::nullopt;
+  const Vector seen = solver_->df(Vector::Constant(1, kUnseenMargin * shift(0)));
+  const Index count = std::min(solver_->rank(), solver_->rank() - std::lrint(seen[0]) + 1);
+  Matrix unseen = random_signs(size_of(scaling_.penalised), count);
+  for (int step = 0; step < 2; ++step) {
+    const Matrix image = solver_->solve_for(unseen, Vector::Constant(unseen.cols(), shift(0)));
+    unseen.resize(Eigen::NoChange, 0);
+    extend_basis(unseen, image, 0);
+  }
+  unseen = slopes_of(unseen);
+  const Rows rows = evidence_.rows();
+  const Targets targets = all_targets({Vector::Zero(1)}, data.responses());
+  const Matrix sums = residual_correlations(data, scaling_.centre, rows, solve(targets), targets);
+  const Matrix gradient = product(transposed(unseen), sums.topRows(data.predictors));
+  GramSystem system{Symmetric(unseen.cols()), gradient, Matrix(unseen.cols(), 0), 0, false, {}};
+  system.matrix.lower() = combination_products(data, scaling_.centre, rows, unseen);
+  const double noise = kEigenvalueNoise * system.matrix.diagonal().sum() +
+                       kEpsilon * kEpsilon * solver_->bounds().largest;
+  const Matrix steps = solve_gram(std::move(system), {})
+                           ->solve(all_targets({Vector::Constant(1, noise)}, data.responses()));
+  return column_dots(gradient, steps).cwiseQuotient(sums.bottomRows(1).transpose());
 }
 
 }  // namespace ridgecv

@@ -1,76 +1,49 @@
-// A model that solves for the slopes directly. Moments and roots both lead to it.
+// A model that solves for the slopes directly. Cross-products, QR and iteration all lead to it.
 #pragma once
 
-#include "core/data/extended_moments.h"
-#include "core/routes/refine.h"
+#include "core/data/design.h"
+#include "core/routes/free_columns.h"
+#include "core/routes/model.h"
 
 namespace ridgecv {
 
-// The free columns, eliminated by regressing the penalised columns and the responses on them.
-struct FreePart {
-  std::unique_ptr<ShiftedSolver> solver;  // Null if there are none.
-  Matrix regression;
-
-  FreePart() = default;
-  FreePart(std::unique_ptr<ShiftedSolver> free_solver, Index regressands);
-
-  // The slopes that go with these scaled, penalised coefficients, when the response is zero.
-  Matrix slopes(const Scaling& scaling, const Matrix& coefficients) const;
+// What a model may go back to, for more digits or for a score.
+struct Evidence {
+  Index count = 0;  // Of the training rows.
+  std::function<Rows()> rows;
+  std::shared_ptr<const ExtendedMoments> extended;
+  RowSet test;
 };
 
 class LinearModel : public Model {
  public:
-  using SummaryScorer = std::function<Vector(const LinearModel&, const Ranges&, const Vector&)>;
-
-  LinearModel(const Problem& problem, Scaling scaling, FreePart free,
-              std::unique_ptr<ShiftedSolver> solver, Index rows);
-  void score_with(SummaryScorer scorer) { scorer_ = std::move(scorer); }
-
-  // How slopes() may go back to the training rows: to correct what the cross-products left too few
-  // digits of, or, where that is cheap, to polish what even the stable route leaves under 10.
-  enum class Improvement { kNone, kCorrect, kPolish };
-  void improve_on(Rows train, Improvement improvement);
-  bool corrects() const { return improvement_ == Improvement::kCorrect; }
-  // Polishing from the training rows' extended moments is always cheap.
-  void polish_with(std::shared_ptr<const ExtendedMoments> moments) {
-    moments_ = std::move(moments);
-  }
+  LinearModel(const Problem& problem, Scaling scaling, FreeColumns free,
+              std::unique_ptr<Solver> solver, const Requirements& needs, Evidence evidence);
 
   Predictor predictor(const Targets& targets) const override;
-  Coefficients coefficients(const Targets& targets) const override;  // For a model of all rows.
-  Vector summary_errors(const Ranges& test, const Vector& lambda) const override;
+  Coefficients coefficients(const Targets& targets) const override;
+  Vector summary_errors(const Grid& grid) const override;
   double penalty_norm(Target target) const override;
   std::optional<RowDirections> row_directions() const override;
   Directions directions() const override;
+  std::optional<Vector> unseen_shares() const override;
+  std::optional<Matrix> null_slopes() const override { return slopes_of(solver_->nulls()); }
 
   Matrix slopes(const Targets& targets) const;
-  // The slopes of the solver's vectors z.
+  // The slopes are those of the solver's vectors z, plus each response's fit on the free columns.
   Matrix slopes_of(const Matrix& z) const { return free_.slopes(scaling_, z); }
-
-  // The change in `slopes` that zeroes the objective's gradient, given the mean of x * residual.
-  Matrix newton_step(const Matrix& slopes, const Matrix& correlations, const Vector& lambda) const;
+  Matrix free_fit() const;
 
  private:
   Matrix solve(const Targets& targets) const;
-  Matrix corrected_slopes(const Targets& targets) const;
-  Indices ill_conditioned(const Targets& targets, double limit) const override;
-  bool cheap_to_refine(Index targets) const;
-  GradientOf gradient_from_rows(const Rows& rows) const;
-  GradientOf gradient_from_moments() const;
+  Indices doubtful(const Targets& targets, double condition) const;
+  bool cheap_to_polish(Index targets) const;
+  void polish(const Targets& targets, Indices chosen, bool from_rows, Coefficients& found) const;
+  Matrix newton_step(const Matrix& slopes, const Matrix& correlations,
+                     const Targets& targets) const;
 
-  FreePart free_;
-  Improvement improvement_ = Improvement::kNone;
-  Rows train_;
-  std::shared_ptr<const ExtendedMoments> moments_;
-  Index rows_;
-  SummaryScorer scorer_;
+  FreeColumns free_;
+  Evidence evidence_;
 };
-
-// The slopes of scaled coefficients on the free columns alone.
-Matrix free_slopes(const Scaling& scaling, const Matrix& coefficients);
-
-// Rows `wanted` of x, each divided by its own divisor; and the reverse.
-Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor);
-void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out);
 
 }  // namespace ridgecv

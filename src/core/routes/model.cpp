@@ -1,35 +1,40 @@
 #include "core/routes/model.h"
 
+#include "core/linalg/product.h"
+
 namespace ridgecv {
 
+void Model::adopt(std::unique_ptr<Solver> solver, const Requirements& needs) {
+  solver_ = std::move(solver);
+  trusted_condition_ = needs.trusted_condition;
+  refinable_condition_ = std::max(needs.refinable_condition, trusted_condition_);
+  least_shift_ = solver_->bounds().least_shift(std::max(kRoughCondition, trusted_condition_));
+  floor_ = problem_.floor.with({least_penalty(refinable_condition_), false});
+}
+
+Targets Model::shifted(Targets targets) const {
+  for (Target& target : targets) target.lambda = shift(target.lambda);
+  return targets;
+}
+
 Indices Model::ill_conditioned(const Targets& targets, double limit) const {
+  const double least = least_penalty(limit);
   Indices found;
   for (Index k = 0; k < size_of(targets); ++k) {
-    if (!solver_->conditioned_within(limit, shift(targets[k].lambda))) found.push_back(k);
+    if (targets[k].exact && targets[k].lambda < least) found.push_back(k);
   }
   return found;
 }
 
-void Model::correct_doubtful(
-    const Targets& targets, Matrix& x,
-    const std::function<Matrix(const Targets&, const Matrix&)>& step) const {
-  const Indices columns = ill_conditioned(targets, kTrustedCondition);
-  if (columns.empty()) return;
-  const Targets doubtful = select_targets(targets, columns);
-  Matrix part = select_columns(x, columns);
-  correct(part, [&](const Matrix& current) { return step(doubtful, current); });
-  for (Index k = 0; k < part.cols(); ++k) x.col(columns[k]) = part.col(k);
-}
-
 Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& centre) {
   const Index predictors = slopes.rows();
-  Vector level = -product(transposed(slopes), centre.low.head(predictors));
+  Vector at_centre = -product(transposed(slopes), centre.low.head(predictors));
   for (Index k = 0; k < size_of(targets); ++k) {
     const Index y = predictors + targets[k].response;
-    level[k] = centre.high[y] + (centre.low[y] + level[k]);
+    at_centre[k] = centre.high[y] + (centre.low[y] + at_centre[k]);
   }
-  Vector intercept = level - product(transposed(slopes), centre.high.head(predictors));
-  return {std::move(slopes), std::move(level), std::move(intercept)};
+  Vector intercept = at_centre - product(transposed(slopes), centre.high.head(predictors));
+  return {std::move(slopes), std::move(at_centre), std::move(intercept)};
 }
 
 }  // namespace ridgecv

@@ -1,29 +1,22 @@
 // What every route gives back: "trained on these rows, ask me about any penalty".
 #pragma once
 
-#include <functional>
-#include <optional>
-
-#include "core/data/layout.h"
 #include "core/routes/problem.h"
-#include "core/solvers/reduction.h"
 
 namespace ridgecv {
-
-class KernelFeatures;
 
 // Rows by targets, as deviations from the centre of each response.
 using Predictor = std::function<Matrix(RowSpan)>;
 
 // One column or entry per target.
 struct Coefficients {
-  Matrix weights;  // Slopes, or a kernel's dual weights for each training row.
-  Vector level;    // The prediction at the centre (its high part).
+  Matrix values;     // Slopes, or a dual weight for each training row.
+  Vector at_centre;  // The prediction at the centre (its high part).
   Vector intercept;
 };
 
 // Uncorrelated combinations of the centred columns, the unpenalised ones first. The slopes are
-// directions * (rhs / (values + lambda)), with lambda = 0 for the unpenalised.
+// directions * (rhs / (values + shift)), with a shift of 0 for the unpenalised.
 struct Directions {
   Matrix directions;
   Vector values;
@@ -37,6 +30,7 @@ struct RowDirections {
   Eigensystem penalised;
   Matrix nulls;       // Directions that no coefficient reaches, such as two equal rows' difference.
   Matrix null_parts;  // The responses' parts along them.
+  bool refits_do_better = true;  // Than the directions do, for a row that barely shows in them.
 };
 
 // All values are in the core's units (see Data::units), except penalties, which are the caller's.
@@ -48,58 +42,68 @@ class Model {
 
   virtual Predictor predictor(const Targets& targets) const = 0;
   virtual Coefficients coefficients(const Targets& targets) const = 0;
-  // The mean squared errors of all_targets() without reading rows; NaN wherever that would lose
-  // digits or time.
-  virtual Vector summary_errors(const Ranges& /*test*/, const Vector& lambda) const {
-    return Vector::Constant(lambda.size() * problem_.data.responses(), kNaN);
+  // The test set's mean squared errors for all_targets(), without reading its rows; NaN wherever
+  // that would lose digits or time.
+  virtual Vector summary_errors(const Grid& grid) const {
+    return Vector::Constant(grid.size() * problem_.data.responses(), kNaN);
   }
 
-  // These need Demand::kWholePath, and a model of all rows.
+  // These need Requirements::kWholePath, and a model of all rows.
   virtual double penalty_norm(Target target) const = 0;
   virtual std::optional<RowDirections> row_directions() const = 0;  // None unless it interpolates.
   virtual Directions directions() const = 0;  // If it does not, or given kDirections.
-  const PathSolver& path() const { return dynamic_cast<const PathSolver&>(*solver_); }
+  // For each response, the share of the squared residuals at rough_from() that smaller penalties
+  // could still explain, if the model can tell.
+  virtual std::optional<Vector> unseen_shares() const { return std::nullopt; }
+
+  // Combinations of the columns that were found to be constant, if the model has slopes.
+  virtual std::optional<Matrix> null_slopes() const { return std::nullopt; }
+
+  // From these penalties up, answers are exact with no refinement, and have a few digits.
+  double trusted_from() const { return least_penalty(trusted_condition_); }
+  double rough_from() const { return problem_.penalty(least_shift_); }
+  // Where they can be exact, on this route and these columns.
+  const PenaltyFloor& floor() const { return floor_; }
 
   const Problem& problem() const { return problem_; }
   const Scaling& scaling() const { return scaling_; }
-  const ShiftedSolver& solver() const { return *solver_; }
-  Resolution resolution() const {
-    const Resolution own = solver_->resolution();
-    return {std::max(own.least, problem_.resolution.least), own.zero && problem_.resolution.zero};
-  }
+  const Solver& solver() const { return *solver_; }
   Index free_rank() const { return free_rank_; }
   Index rank() const { return free_rank_ + solver_->rank(); }
   Vector df(const Vector& lambda) const {
-    return to_double(free_rank_) + solver_->df(problem_.shift(lambda)).array();
+    return to_double(free_rank_) + solver_->df(shifts(lambda)).array();
   }
 
-  double shift(double lambda) const { return problem_.shift(lambda); }
-  Targets shifted(Targets targets) const {
-    for (Target& target : targets) target.lambda = shift(target.lambda);
-    return targets;
+  // A search may try a penalty that is lost in rounding, but cannot end there.
+  double shift(double lambda) const { return std::max(problem_.shift(lambda), least_shift_); }
+  Vector shifts(const Vector& lambda) const {
+    return lambda.unaryExpr([this](double one) { return shift(one); });
   }
-
-  // If set, this is a kernel's model, and problem() is the linear one that these own.
-  std::shared_ptr<const KernelFeatures> features;
 
  protected:
-  // The positions of the targets whose condition number is past the limit.
-  virtual Indices ill_conditioned(const Targets& targets, double limit) const;
-
-  // Replaces the columns of x whose targets are past the trusted condition by corrected ones.
-  // step(targets, their columns) gives the change that the rows ask for.
-  void correct_doubtful(const Targets& targets, Matrix& x,
-                        const std::function<Matrix(const Targets&, const Matrix&)>& step) const;
-
-  const Reduction& reduction() const { return dynamic_cast<const Reduction&>(*solver_); }
+  void adopt(std::unique_ptr<Solver> solver, const Requirements& needs);
+  Targets shifted(Targets targets) const;
+  // The positions of the exact targets whose condition number is past the limit.
+  Indices ill_conditioned(const Targets& targets, double limit) const;
+  bool refines() const { return refinable_condition_ > trusted_condition_; }
 
   const Problem& problem_;
   Scaling scaling_;
-  std::unique_ptr<ShiftedSolver> solver_;  // Of the penalised part, given the free part.
-  Index free_rank_ = 0;                    // Without the intercept.
+  std::unique_ptr<Solver> solver_;  // Of the penalised part, given the free part.
+  Index free_rank_ = 0;             // Without the intercept.
+  PenaltyFloor floor_;
+
+ private:
+  double least_penalty(double condition) const {
+    return problem_.penalty(solver_->bounds().least_shift(condition));
+  }
+
+  double trusted_condition_ = 0;
+  double refinable_condition_ = 0;
+  double least_shift_ = 0;
 };
 
-// Level and intercept for these slopes.
+// Adds what the centre implies for these slopes.
 Coefficients complete_slopes(Matrix slopes, const Targets& targets, const Mean& centre);
 
 }  // namespace ridgecv

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/data/extended_moments.h"
-#include "core/routes/refine.h"
+#include "core/routes/row_residuals.h"
 
 namespace ridgecv {
 

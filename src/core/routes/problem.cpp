@@ -6,7 +6,8 @@
 
 namespace ridgecv {
 
-void Problem::choose_gain() {
+Problem::Problem(const Data& inspected, Objective objective)
+    : Objective(std::move(objective)), data(inspected) {
   int lowest = std::numeric_limits<int>::max();
   int highest = std::numeric_limits<int>::min();
   for (Index j = 0; j < data.predictors; ++j) {
@@ -14,7 +15,7 @@ void Problem::choose_gain() {
     lowest = std::min(lowest, exponent);
     highest = std::max(highest, exponent);
   }
-  gain = data.predictors == 0 || kernel != nullptr ? 1 : std::ldexp(1.0, (lowest + highest) / 2);
+  if (data.predictors > 0) gain = std::ldexp(1.0, (lowest + highest) / 2);
 }
 
 double Problem::spread(double mean, double variance) const {
@@ -38,7 +39,8 @@ Scaling::Scaling(const Problem& problem, const Marginals& marginals)
   penalised.reserve(problem.data.predictors);
   for (Index j = 0; j < problem.data.predictors; ++j) {
     const double mean = std::abs(marginals.mean.high[j]);
-    if (mean > 0 && mean < 1e-145 && marginals.variance(j) < 1e-290 && problem.data.units[j] < 1) {
+    if (mean > 0 && mean < kLeastSquarable &&
+        marginals.variance(j) < kLeastSquarable * kLeastSquarable && problem.data.units[j] < 1) {
       throw SpanTooWide(j);
     }
     spread[j] = problem.spread(marginals.mean.high[j], marginals.variance(j));
@@ -51,6 +53,27 @@ bool Scaling::within_rounding(const Vector& mean_squares, const Matrix& slopes, 
   const Vector sizes = (spread.asDiagonal() * slopes).colwise().squaredNorm();
   const double tolerance = rank_tolerance(rows, spread.size());
   return (mean_squares.array() <= tolerance * tolerance * sizes.array()).all();
+}
+
+Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor) {
+  Matrix out(size_of(wanted), x.cols());
+  for (Index k = 0; k < x.cols(); ++k) {
+    for (Index i = 0; i < out.rows(); ++i) out(i, k) = x(wanted[i], k) / divisor[wanted[i]];
+  }
+  return out;
+}
+
+void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out) {
+  const Vector inverse = divisor.cwiseInverse();
+  for (Index k = 0; k < x.cols(); ++k) {
+    for (Index i = 0; i < x.rows(); ++i) out(wanted[i], k) += x(i, k) * inverse[wanted[i]];
+  }
+}
+
+Matrix slopes_on(const Indices& columns, const Scaling& scaling, const Matrix& coefficients) {
+  Matrix slopes = Matrix::Zero(scaling.divisor.size(), coefficients.cols());
+  scatter_scaled(coefficients, columns, scaling.divisor, slopes);
+  return slopes;
 }
 
 }  // namespace ridgecv

@@ -1,35 +1,34 @@
-// The objective: the data, and how each column is penalised.
+// The objective on one design, and the scaling that it gives each training set.
 #pragma once
 
 #include "core/data/summary.h"
-#include "core/solvers/resolution.h"
+#include "core/routes/penalty_floor.h"
 
 namespace ridgecv {
 
-struct Kernel;
 struct Scaling;
 
-struct Problem {
-  Data data;
+// How each column is penalised.
+struct Objective {
   bool intercept = true;
   Vector penalty_factor;
   std::vector<bool> standardize;
   const Scaling* fixed_scaling = nullptr;  // If set, its SDs stand in for each training set's.
-  const Kernel* kernel = nullptr;          // Null for a linear model.
+  PenaltyFloor floor;                      // Of columns that were computed, and then rounded.
+};
 
-  bool iterative = false;  // Too large to form either matrix of inner products.
-  Resolution resolution;   // Of columns that were computed, and then rounded.
-  // If set, the columns are features that are only as exact as this kernel's matrix in doubles.
-  const Kernel* rounded_from = nullptr;
-
+struct Problem : Objective {
+  const Data& data;
   // Columns in units near 1e150 would overflow a solver. It works on columns divided by this power
-  // of two, and penalties divided by its square.
+  // of two, so its shift is the penalty divided by the square.
   double gain = 1;
-  void choose_gain();
-  double shift(double lambda) const { return std::min(lambda * (1 / gain) * (1 / gain), 1e300); }
-  Vector shift(const Vector& lambda) const {
-    return (lambda * (1 / gain) * (1 / gain)).cwiseMin(1e300);
+
+  Problem(const Data& inspected, Objective objective);
+
+  double shift(double lambda) const {
+    return std::min(lambda * (1 / gain) * (1 / gain), kMostPenalty);
   }
+  double penalty(double shift) const { return shift * gain * gain; }
 
   // The SD of a column, or its root mean square with no intercept; 0 if it is constant to rounding.
   double spread(double mean, double variance) const;
@@ -59,5 +58,12 @@ struct Scaling {
   // Whether these mean squares of (x - centre) * slopes, on so many rows, may all be rounding.
   bool within_rounding(const Vector& mean_squares, const Matrix& slopes, Index rows) const;
 };
+
+// Rows `wanted` of x, each divided by its own divisor; and the reverse, which adds to `out`.
+Matrix gather_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor);
+void scatter_scaled(const Matrix& x, const Indices& wanted, const Vector& divisor, Matrix& out);
+
+// The slopes of scaled coefficients on these columns alone.
+Matrix slopes_on(const Indices& columns, const Scaling& scaling, const Matrix& coefficients);
 
 }  // namespace ridgecv

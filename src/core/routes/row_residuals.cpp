@@ -119,7 +119,7 @@ Matrix residual_correlations(const Data& data, const Mean& centre, const Rows& r
   constexpr Index kBlock = 256;
   const Indices predictors = index_range(0, data.predictors);
   const Vector weights = data.weights_of(rows);
-  Matrix sums = Matrix::Zero(slopes.rows(), slopes.cols());
+  Matrix sums = Matrix::Zero(slopes.rows() + 1, slopes.cols());
   for (Index first = 0; first < size_of(rows); first += kBlock) {
     const RowSpan block = RowSpan(rows).slice(first, kBlock);
     const RowReader reader(data, block);
@@ -129,8 +129,9 @@ Matrix residual_correlations(const Data& data, const Mean& centre, const Rows& r
       reader.read(data.predictors + targets[k].response, centre, residuals.col(k).data());
     }
     add_product(residuals, -1, x.topRows(block.size), slopes);
-    residuals = weights.segment(first, block.size).asDiagonal() * residuals;
-    add_product(sums, 1, transposed(x.topRows(block.size)), residuals);
+    const Matrix weighted = weights.segment(first, block.size).asDiagonal() * residuals;
+    add_product(sums.topRows(slopes.rows()), 1, transposed(x.topRows(block.size)), weighted);
+    sums.bottomRows(1) += column_dots(weighted, residuals).transpose();
   }
   return sums / weights.sum();
 }
@@ -148,6 +149,22 @@ bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows
     squares.col(first / block) = column_dots(values, values);
   });
   return scaling.within_rounding(squares.rowwise().sum() / weights.sum(), slopes, size_of(rows));
+}
+
+Matrix combination_products(const Data& data, const Mean& centre, const Rows& rows,
+                            const Matrix& slopes) {
+  const Combination combination(data, centre, slopes);
+  const Vector weights = data.weights_of(rows);
+  const Index step = rows_per_block(data.predictors);
+  Matrix sums = Matrix::Zero(slopes.cols(), slopes.cols());
+  for (Index first = 0; first < size_of(rows); first += step) {
+    checkpoint();
+    const RowSpan block = RowSpan(rows).slice(first, step);
+    const Matrix values =
+        weights.segment(first, block.size).cwiseSqrt().asDiagonal() * combination(block);
+    add_product(sums, 1, transposed(values), values);
+  }
+  return sums / weights.sum();
 }
 
 }  // namespace ridgecv

@@ -1,7 +1,6 @@
 #include "core/routes/summary_errors.h"
 
 #include "core/routes/moment_residuals.h"
-#include "core/solvers/path_errors.h"
 
 namespace ridgecv {
 namespace {
@@ -32,41 +31,27 @@ Vector quadratic_forms(const Matrix& lower, const Matrix& x) {
   return forms;
 }
 
-Vector by_slopes(const LinearModel& model, const Moments& test, const Targets& targets) {
+CancellingSums by_slopes(const LinearModel& model, const Moments& test, const Targets& targets) {
   const Matrix slopes = model.slopes(targets);
   const Index d = slopes.rows();
   const Vector forms = quadratic_forms(test.products, slopes);
-  Vector errors = squared_bias(model, test, slopes, targets);
+  CancellingSums errors{squared_bias(model, test, slopes, targets), Vector(slopes.cols())};
   Vector cross;
-  for (Index k = 0; k < errors.size(); ++k) {
+  for (Index k = 0; k < slopes.cols(); ++k) {
     const Index y = d + targets[k].response;
     if (k == 0 || targets[k].response != targets[k - 1].response) cross = test.products.row(y);
-    errors[k] += (test.squares[y] - 2 * cross.dot(slopes.col(k)) + forms[k]) / test.weight;
-    const double terms = test.squares[y] + slopes.col(k).cwiseAbs2().dot(test.squares.head(d));
-    if (errors[k] < kLeastErrorShare * terms / test.weight) {
-      errors[k] = kNaN;
-    }
+    errors.sums[k] += (test.squares[y] - 2 * cross.dot(slopes.col(k)) + forms[k]) / test.weight;
+    errors.terms[k] =
+        (test.squares[y] + slopes.col(k).cwiseAbs2().dot(test.squares.head(d))) / test.weight;
   }
   return errors;
 }
 
-Vector by_slopes(const LinearModel& model, const ExtendedMoments& test, const Targets& targets) {
-  return mean_squares(test, model.scaling().centre, model.slopes(targets), targets);
-}
-
-template <class Summary>
-Vector by_slopes(const LinearModel& model, const Summary& test, const Vector& lambda) {
-  const Targets targets = all_targets(lambda, model.problem().data.responses());
-  Vector errors(size_of(targets));
-  in_batches(targets, [&](Index first, const Targets& batch) {
-    errors.segment(first, size_of(batch)) = by_slopes(model, test, batch);
-  });
-  return errors;
-}
-
-// The test set's mean products about the training centre, for slopes `basis` * z.
-QuadraticError in_basis(const Model& model, const Moments& test, const Matrix& basis) {
-  const Index d = basis.rows();
+// The test set's mean products about the training centre, for the slopes of the solver's
+// coordinates `basis` * z.
+QuadraticForm in_basis(const LinearModel& model, const Moments& test, const Matrix& basis) {
+  const Matrix slopes = model.slopes_of(basis);
+  const Index d = slopes.rows();
   const Index responses = test.products.rows() - d;
   const Vector gap = test.mean.minus(model.scaling().centre);
   Matrix products(d + responses, d);
@@ -74,30 +59,66 @@ QuadraticError in_basis(const Model& model, const Moments& test, const Matrix& b
   products.bottomRows(responses) = test.products.bottomRows(responses);
   for (Index j = 0; j < d; ++j)
     products.col(j) = products.col(j) * (1 / test.weight) + gap[j] * gap;
-  const Matrix half = product(products, basis);
-  return {product(transposed(basis), half.topRows(d)), half.bottomRows(responses).transpose(),
-          test.squares.tail(responses) / test.weight + gap.tail(responses).cwiseAbs2()};
+  const Matrix half = product(products, slopes);
+  const Vector squares =
+      test.squares.tail(responses) / test.weight + gap.tail(responses).cwiseAbs2();
+  QuadraticForm form{product(transposed(slopes), half.topRows(d)),
+                     half.bottomRows(responses).transpose(), squares, squares};
+  const Indices& free = model.scaling().free;
+  if (free.empty()) return form;
+
+  // The free columns' own fit is a fixed part of each response's slopes.
+  const Matrix own = select_rows(model.free_fit(), free);
+  const Matrix with_free = select_columns(products, free);
+  const Matrix among_free = select_rows(with_free, free);
+  add_product(form.linear, -1, transposed(select_rows(half, free)), own);
+  form.constant += column_dots(
+      own, Matrix(product(among_free, own) - 2 * with_free.bottomRows(responses).transpose()));
+  form.constant_terms +=
+      product(transposed(Matrix(own.cwiseAbs2())), Vector(among_free.diagonal()));
+  return form;
 }
 
 }  // namespace
 
-Vector squared_errors(const LinearModel& model, const Moments& test, const Vector& lambda) {
-  // With far more targets than columns, it is cheaper to bring the test set to the solver once than
-  // to bring each solution back.
+Vector squared_errors(const LinearModel& model, const Moments& test, const Grid& grid) {
   const Data& data = model.problem().data;
-  const auto* path = dynamic_cast<const Reduction*>(&model.solver());
-  if (path == nullptr || model.corrects() || !model.scaling().free.empty() ||
-      lambda.size() * data.responses() < 2 * data.predictors) {
-    return by_slopes(model, test, lambda);
+  const Index count = grid.size() * data.responses();
+  // With far more targets than columns, it is cheaper to bring the test set to the solver once than
+  // to bring each solution back. Such errors are never refined.
+  std::optional<CancellingSums> errors;
+  if (count >= 2 * data.predictors) {
+    const auto form_in = [&](const Matrix& basis) { return in_basis(model, test, basis); };
+    errors = model.solver().path_errors(form_in, model.shifts(grid.lambda));
   }
-  const auto error_in = [&](const Matrix& basis) {
-    return in_basis(model, test, model.slopes_of(basis));
-  };
-  return path_errors(*path, error_in, model.problem().shift(lambda));
+  const double least = errors ? model.trusted_from() : 0;
+  if (!errors) {
+    errors = {Vector(count), Vector(count)};
+    in_batches(all_targets(grid, data.responses()), [&](Index first, const Targets& batch) {
+      const CancellingSums part = by_slopes(model, test, batch);
+      errors->sums.segment(first, size_of(batch)) = part.sums;
+      errors->terms.segment(first, size_of(batch)) = part.terms;
+    });
+  }
+  for (Index y = 0, k = 0; y < data.responses(); ++y) {
+    for (Index l = 0; l < grid.size(); ++l, ++k) {
+      const bool lost = errors->sums[k] < kLeastErrorShare * errors->terms[k];
+      if (grid.lambda[l] >= grid.exact_from && (lost || grid.lambda[l] < least)) {
+        errors->sums[k] = kNaN;
+      }
+    }
+  }
+  return std::move(errors->sums);
 }
 
-Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Vector& lambda) {
-  return by_slopes(model, test, lambda);
+Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Grid& grid) {
+  const Targets targets = all_targets(grid, model.problem().data.responses());
+  Vector errors(size_of(targets));
+  in_batches(targets, [&](Index first, const Targets& batch) {
+    errors.segment(first, size_of(batch)) =
+        mean_squares(test, model.scaling().centre, model.slopes(batch), batch);
+  });
+  return errors;
 }
 
 }  // namespace ridgecv

@@ -5,9 +5,9 @@
 
 namespace ridgecv {
 
-// NaN where the fit is so close that the quadratic form would cancel.
-Vector squared_errors(const LinearModel& model, const Moments& test, const Vector& lambda);
+// NaN where an exact error needs the rows, as when the fit is so close that its terms cancel.
+Vector squared_errors(const LinearModel& model, const Moments& test, const Grid& grid);
 // Never NaN.
-Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Vector& lambda);
+Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Grid& grid);
 
 }  // namespace ridgecv

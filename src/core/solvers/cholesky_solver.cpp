@@ -5,8 +5,8 @@
 namespace ridgecv {
 namespace {
 
-Symmetric shifted(Symmetric a, double lambda) {
-  a.lower().diagonal().array() += lambda;
+Symmetric shifted(Symmetric a, double shift) {
+  a.lower().diagonal().array() += shift;
   return a;
 }
 
@@ -24,15 +24,16 @@ double largest_eigenvalue(Index size, Multiply multiply) {
 
 }  // namespace
 
-CholeskySolver::CholeskySolver(const Symmetric& a, double lambda, Matrix rhs,
-                               const PlantedNulls& planted, double scale)
-    : ShiftedSolver(a.size() - planted.vectors.cols(), planted.vectors),
-      factor_(shifted(a, lambda)),
+CholeskySolver::CholeskySolver(const Symmetric& a, double shift, Matrix rhs,
+                               const Deflation& deflation, double scale)
+    : Solver(a.size() - deflation.nulls.cols(), deflation.nulls),
+      factor_(shifted(a, shift)),
       rhs_(std::move(rhs)),
-      planted_eigenvalue_(planted.eigenvalue) {
+      deflated_eigenvalue_(deflation.eigenvalue) {
   const double largest = largest_eigenvalue(a.size(), [&](Matrix& x) { x = a.times(x); });
   const double inverse = largest_eigenvalue(a.size(), [&](Matrix& x) { factor_.solve(x); });
-  condition_ = 2 * (std::max(largest, scale) + lambda) * inverse;
+  const double least = factor_.dependent().empty() ? 1 / (2 * inverse) : 0;
+  bounds_ = {least - shift, std::max(largest, scale), a.diagonal().sum()};
 }
 
 Matrix CholeskySolver::solve(const Targets& targets) const {
@@ -41,17 +42,18 @@ Matrix CholeskySolver::solve(const Targets& targets) const {
   return solve_for(rhs, {});
 }
 
-Matrix CholeskySolver::solve_for(const Matrix& rhs, const Vector& /*lambda*/) const {
+Matrix CholeskySolver::solve_for(const Matrix& rhs, const Vector& /*shifts*/) const {
   Matrix x = rhs;
   project_out(nulls(), x);
   factor_.solve(x);
   return x;
 }
 
-Vector CholeskySolver::df(const Vector& lambda) const {
-  const double planted = to_double(nulls().cols()) / (planted_eigenvalue_ + lambda[0]);
-  const double lost = lambda[0] == 0 ? 0 : lambda[0] * (factor_.inverse_diagonal().sum() - planted);
-  return Vector::Constant(lambda.size(), to_double(rank()) - lost);
+Vector CholeskySolver::df(const Vector& shifts) const {
+  const double deflated = to_double(nulls().cols()) / (deflated_eigenvalue_ + shifts[0]);
+  const double lost =
+      shifts[0] == 0 ? 0 : shifts[0] * (factor_.inverse_diagonal().sum() - deflated);
+  return Vector::Constant(shifts.size(), to_double(rank()) - lost);
 }
 
 }  // namespace ridgecv

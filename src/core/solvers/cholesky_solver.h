@@ -1,28 +1,24 @@
 #pragma once
 
 #include "core/linalg/cholesky.h"
-#include "core/solvers/reduction.h"
+#include "core/solvers/solver.h"
 
 namespace ridgecv {
 
-// The cheapest solver for a single penalty, the only one that it can answer for.
-class CholeskySolver : public ShiftedSolver {
+// The cheapest solver for a single shift, the only one that it can answer for.
+class CholeskySolver : public Solver {
  public:
-  CholeskySolver(const Symmetric& a, double lambda, Matrix rhs, const PlantedNulls& planted,
+  CholeskySolver(const Symmetric& a, double shift, Matrix rhs, const Deflation& deflation,
                  double scale);
 
   Matrix solve(const Targets& targets) const override;
-  Matrix solve_for(const Matrix& rhs, const Vector& lambda) const override;
-  Vector df(const Vector& lambda) const override;
-  bool conditioned_within(double limit, double /*lambda*/) const override {
-    return factor_.dependent().empty() && condition_ <= limit;
-  }
+  Matrix solve_for(const Matrix& rhs, const Vector& shifts) const override;
+  Vector df(const Vector& shifts) const override;
 
  private:
   Cholesky factor_;
   Matrix rhs_;
-  double planted_eigenvalue_;
-  double condition_;
+  double deflated_eigenvalue_;
 };
 
 }  // namespace ridgecv

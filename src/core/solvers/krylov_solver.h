@@ -1,29 +1,39 @@
 #pragma once
 
 #include "core/linalg/lanczos.h"
-#include "core/solvers/shifted_solver.h"
+#include "core/solvers/solver.h"
 
 namespace ridgecv {
 
-struct NotConverged : std::exception {
+struct NotConverged : Declined {
   const char* what() const noexcept override { return "The iteration missed its error bound."; }
 };
 
+struct KrylovSystem {
+  Operator multiply;
+  Matrix rhs;
+  Vector diagonal;
+  Index rows;  // The independent rows that A was made from.
+  // If some entries of the solution matter at this share of the size of the others, the iteration
+  // goes on to that share of the tolerance.
+  double finest_share = 1;
+  double tolerance = kProvenError;
+};
+
+double median(Vector values);
+
 // For a matrix too large to form. It iterates when asked, and either proves from the true residual
-// that the relative error is under 1e-8, or throws NotConverged. Only its df is an estimate.
-class KrylovSolver : public PathSolver {
+// that the relative error is within the tolerance, or throws NotConverged. Only its df is an
+// estimate.
+class KrylovSolver : public Solver {
  public:
-  // `rows` counts the independent rows that A was made from. If some entries of the solution matter
-  // at `finest_share` of the size of the others, it iterates on to that share of the proven error.
-  KrylovSolver(Operator a, Matrix rhs, Vector diagonal, Index rows, double finest_share);
+  explicit KrylovSolver(KrylovSystem system);
 
   Matrix solve(const Targets& targets) const override;
   Matrix solve_for(const Matrix& rhs, const Vector& lambda) const override;
   Vector df(const Vector& lambda) const override;
-  bool conditioned_within(double /*limit*/, double /*lambda*/) const override { return true; }
-  double trace() const override { return trace_; }
-  double lowest_useful(double /*margin*/) const override;
-  double squared_norm(Target target) const override { return solve({target}).squaredNorm(); }
+  double least_useful_shift() const override;
+  double least_cheap_shift() const override;
 
  private:
   struct Run {
@@ -37,12 +47,7 @@ class KrylovSolver : public PathSolver {
   Run certified_run(const Vector& rhs, double lambda, Index response) const;
   static void add_solutions(const Run& run, const Vector& lambda, Matrix& x, Index first);
 
-  Operator a_;
-  Matrix rhs_;
-  Vector diagonal_;
-  double trace_;
-  Index rows_;
-  double finest_share_;
+  KrylovSystem system_;
   mutable std::optional<Run> last_run_;
 };
 

@@ -1,84 +1,210 @@
 #include "core/tasks/cross_validate.h"
 
+#include <cmath>
+
 #include "core/progress.h"
 #include "core/tasks/leave_one_out.h"
+#include "core/tasks/search.h"
 
 namespace ridgecv {
 namespace {
 
-Vector falling_penalties(const PenaltyRequest& request, const Model& model) {
-  std::vector<double> found;
-  for (const Target& target : resolve(request, model)) {
-    if (target.response == 0) found.push_back(target.lambda);
-  }
-  if (!std::is_sorted(found.rbegin(), found.rend())) std::sort(found.rbegin(), found.rend());
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return Eigen::Map<Vector>(found.data(), size_of(found));
+Requirements needs_of(const Validation& validation, const PenaltyRequest& request) {
+  Requirements needs = request.needs();
+  needs.exact_df = needs.exact_df || validation.scheme != Validation::kSplits;
+  return validation.scheme == Validation::kLeaveOneOut ? for_leave_one_out(needs) : needs;
 }
 
-// The fit on all rows sets the penalties, and gives df, the training error and leave-one-out.
-CrossValidation fit_all_rows(Trainer& trainer, const Layout& layout, const Knowledge& knowledge,
-                             const Validation& validation, const PenaltyRequest& request) {
-  const std::unique_ptr<Model> model = trainer.train_on_all(
-      validation.leave_one_out ? leave_one_out_demand(request.demand()) : request.demand());
-  CrossValidation result;
-  result.lambda = falling_penalties(request, *model);
-  result.df = model->df(result.lambda);
-  result.resolution = model->resolution().least;
-  result.training = score(*model, layout, layout.whole().test, result.lambda,
-                          {validation.scoring.absolute, false, validation.keep_fitted});
-  if (validation.leave_one_out) {
-    result.splits.push_back(leave_one_out(*model, knowledge, result.lambda, validation.scoring));
+// Folds count in proportion to their mean weight.
+Vector split_shares(const Specification& model, const std::vector<SharedLayout>& layouts) {
+  std::vector<double> shares;
+  for (const SharedLayout& layout : layouts) {
+    for (const Split& split : layout->splits) {
+      if (model.data.rows == 0) {
+        const Moments& cell = *model.known.cells.at(split.test[0].begin);
+        shares.push_back(cell.weight / to_double(cell.count));
+      } else {
+        shares.push_back(model.data.weights == nullptr
+                             ? 1
+                             : model.data.weights_of(layout->rows_in(split.test)).mean());
+      }
+    }
   }
-  return result;
+  return to_vector(shares);
 }
+
+// Generalised cross-validation (Golub, Heath and Wahba, 1979).
+Score gcv(const Curve& curve, double rows, bool intercept) {
+  Score found{curve.training.error, Vector::Constant(curve.training.error.size(), kNaN), {}, {}};
+  for (Index k = 0; k < found.error.size(); ++k) {
+    const double spare = 1 - (curve.df[k % curve.df.size()] + (intercept ? 1 : 0)) / rows;
+    found.error[k] = spare < kLeastSpareDf ? kInfinity : found.error[k] / (spare * spare);
+  }
+  return found;
+}
+
+class Validator : public Searchable {
+ public:
+  Validator(Specification model, const Validation& validation, const PenaltyRequest& request)
+      : validation_(validation),
+        shares_(split_shares(model, validation.layouts)),
+        planner_(std::move(model), validation.layouts[0], needs_of(validation, request)) {}
+
+  CrossValidation run(const PenaltyRequest& request) && {
+    CrossValidation result;
+    if (request.kind == PenaltyRequest::kSearch) {
+      deepen_if_cheap(planner_);
+      const Searched found = search(*this, !validation_.absolute && !validation_.custom_loss);
+      result.curve = gather(std::move(parts_), found.lambda);
+      result.cut_short = found.cut_short;
+    } else {
+      result.curve = evaluate({falling_penalties(request)});
+    }
+    if (validation_.refit) result.refit = refit(result.curve);
+    result.df_estimated = df_estimated_;
+    result.routes = planner_.record();
+    result.summaries = planner_.summaries();
+    return result;
+  }
+
+  PenaltyRange range() override { return ask(penalty_range); }
+  bool go_deeper() override { return planner_.go_deeper(); }
+
+  Matrix errors(const Grid& grid) override {
+    const Progress progress(0.9);
+    const Curve& part = parts_.emplace_back(evaluate(grid));
+    return Matrix::Map(part.overall.error.data(), grid.size(), part.responses());
+  }
+
+  // The share q that they explain of the residuals is worth as much on new rows, give or take the
+  // chance agreement of m held-out rows.
+  Vector hidden_gains() override {
+    return ask([&](const Model& model) -> Vector {
+      if (const std::optional<Vector> shares = model.unseen_shares()) {
+        return shares->array() + 4 * (shares->array().abs() / held_out_rows()).sqrt();
+      }
+      return Vector::Constant(model.problem().data.responses(), hides_a_cluster(model) ? 1 : 0);
+    });
+  }
+
+  bool has_least_squares() override {
+    return ask([](const Model& model) {
+      const Index used = size_of(model.scaling().free) + size_of(model.scaling().penalised);
+      return model.rank() + size_of(model.problem().data.categoricals) >= used;
+    });
+  }
+
+ private:
+  template <class Question>
+  std::invoke_result_t<Question, const Model&> ask(Question question) {
+    std::invoke_result_t<Question, const Model&> answer{};
+    planner_.on_all_rows([&](const Trained& trained) { answer = question(*trained.model); });
+    return answer;
+  }
+
+  double held_out_rows() const {
+    const Layout& layout = *validation_.layouts[0];
+    Index count = 0;
+    for (const Split& split : layout.splits) count += row_count(split.test);
+    return to_double(count > 0 ? std::min(count, planner_.rows()) : planner_.rows());
+  }
+
+  // With no rows to consult: eigenvalues that thin out steadily bring no surprise, but those beyond
+  // a gap may, and so may a scale that hides ordinary penalties.
+  bool hides_a_cluster(const Model& model) const {
+    const double least = model.rough_from();
+    const Vector df =
+        model.df(Eigen::Vector2d(kUnseenMargin * least, kUnseenMargin * kUnseenMargin * least));
+    const bool gap = df[0] - df[1] < 0.5 && df[0] < to_double(planner_.rows()) / 2;
+    return gap || least > kOrdinaryPenalty;
+  }
+
+  Vector falling_penalties(const PenaltyRequest& request) {
+    Vector lambda = request.values;
+    if (request.kind != PenaltyRequest::kLambda) {
+      lambda = ask([&](const Model& model) -> Vector {
+        return penalties_of(resolve(request, model)).head(request.values.size());
+      });
+    }
+    double* first = lambda.data();
+    std::sort(first, first + lambda.size(), std::greater<>());
+    return lambda.head(std::unique(first, first + lambda.size()) - first);
+  }
+
+  bool single_score() const {
+    return validation_.scheme == Validation::kLeaveOneOut || shares_.size() == 1;
+  }
+
+  Scoring scoring(bool held_out) const {
+    const bool custom = validation_.custom_loss != nullptr;
+    return {validation_.absolute, held_out && single_score(),
+            custom || (held_out && validation_.keep)};
+  }
+
+  void apply_custom_loss(Score& score, bool held_out) const {
+    if (!validation_.custom_loss) return;
+    validation_.custom_loss(score, held_out && single_score());
+    if (!held_out || !validation_.keep) score.predictions = Matrix();
+  }
+
+  // The fit on all rows gives df, the training error and leave-one-out.
+  void score_all_rows(const Grid& grid, Curve& curve) {
+    planner_.on_all_rows([&](const Trained& trained) {
+      const Model& model = *trained.model;
+      model.floor().require(grid);
+      const double cheap = model.problem().penalty(model.solver().least_cheap_shift());
+      curve.df = model.df(grid.lambda.cwiseMax(std::min(cheap, grid.exact_from)));
+      df_estimated_ = df_estimated_ || trained.route.method == Route::kIteration;
+      curve.training = score(model, trained.test_rows, grid, scoring(false));
+      if (validation_.scheme != Validation::kLeaveOneOut) return;
+      curve.splits = {leave_one_out(planner_, trained, grid, scoring(true))};
+    });
+    apply_custom_loss(curve.training, false);
+    for (Score& own : curve.splits) apply_custom_loss(own, true);
+  }
+
+  Curve evaluate(const Grid& grid) {
+    Curve curve{grid.lambda, {}, {}, {}, {}};
+    {
+      const Progress first(1 / to_double(1 + shares_.size()));
+      score_all_rows(grid, curve);
+    }
+    Progress progress(1);
+    for (const SharedLayout& layout : validation_.layouts) {
+      const Progress own(progress, 1 / to_double(validation_.layouts.size()));
+      for (Score& split : score_splits(planner_, layout, grid, scoring(true))) {
+        apply_custom_loss(curve.splits.emplace_back(std::move(split)), true);
+      }
+    }
+    if (validation_.scheme == Validation::kGcv) {
+      curve.overall =
+          gcv(curve, to_double(planner_.rows()), planner_.specification().objective.intercept);
+    } else if (single_score()) {
+      curve.overall = {curve.splits[0].error, curve.splits[0].se, {}, {}};
+    } else {
+      curve.overall = average_splits(curve.splits, shares_, validation_.repeat_of_split);
+    }
+    return curve;
+  }
+
+  Fit refit(const Curve& curve) {
+    const Indices best = curve.best();
+    return fit(planner_, {PenaltyRequest::kLambdaByResponse, select_rows(curve.lambda, best)},
+               select_rows(curve.df, best));
+  }
+
+  const Validation& validation_;
+  Vector shares_;
+  Planner planner_;
+  std::vector<Curve> parts_;  // Of a search.
+  bool df_estimated_ = false;
+};
 
 }  // namespace
 
-Score average_folds(const Matrix& errors, const Vector& shares) {
-  const double folds = to_double(errors.cols());
-  const Vector mean = product(errors, Vector::Constant(errors.cols(), 1 / folds).eval());
-  // Relative to the mean, because squares of errors near 1e300 would overflow.
-  const Vector size = mean.cwiseAbs().cwiseMax(1e-300);
-  const Vector inverse = (mean.array() == 0).select(1, size.cwiseInverse());
-  Vector squares = Vector::Zero(errors.rows());
-  for (Index k = 0; k < errors.cols(); ++k) {
-    squares += (errors.col(k) - mean).cwiseProduct(inverse).cwiseAbs2();
-  }
-  return {product(errors, Vector(shares / shares.sum())),
-          (squares / (folds * (folds - 1))).cwiseSqrt().cwiseQuotient(inverse),
-          {},
-          {}};
-}
-
-std::vector<Score> score_splits(Trainer& trainer, const Layout& layout, const Vector& lambda,
-                                const Scoring& scoring) {
-  std::vector<Score> scores(layout.splits.size());
-  Demand demand = Demand::at(lambda, Demand::kSolutions);
-  demand.correctable_condition = 1e11;
-  trainer.train_on_splits(demand, [&](Index s, const Model& model) {
-    scores[s] = score(model, layout, layout.splits[s].test, lambda, scoring);
-  });
-  return scores;
-}
-
-CrossValidation cross_validate(Problem& problem, Knowledge& knowledge, const Validation& validation,
+CrossValidation cross_validate(Specification model, const Validation& validation,
                                const PenaltyRequest& request) {
-  CrossValidation result;
-  Progress progress(1);
-  for (const Layout& layout : validation.layouts) {
-    const Progress own(progress, 1 / to_double(validation.layouts.size()));
-    const Index solves = size_of(layout.splits) + (validation.leave_one_out ? 8 : 1);
-    Trainer trainer(problem, layout, knowledge, solves);
-    if (&layout == validation.layouts.data()) {
-      const Progress first(layout.splits.empty() ? 1 : 1 / to_double(solves));
-      result = fit_all_rows(trainer, layout, knowledge, validation, request);
-    }
-    for (Score& split : score_splits(trainer, layout, result.lambda, validation.scoring)) {
-      result.splits.push_back(std::move(split));
-    }
-  }
-  return result;
+  return Validator(std::move(model), validation, request).run(request);
 }
 
 }  // namespace ridgecv

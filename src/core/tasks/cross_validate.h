@@ -1,37 +1,35 @@
 // The fold loop.
 #pragma once
 
-#include "core/routes/trainer.h"
-#include "core/tasks/penalties.h"
-#include "core/tasks/score.h"
+#include "core/tasks/curve.h"
+#include "core/tasks/fit.h"
 
 namespace ridgecv {
 
 struct Validation {
-  std::vector<Layout> layouts;  // At least one, which may have no split.
-  bool leave_one_out = false;
-  Scoring scoring;
-  bool keep_fitted = false;  // The predictions of the fit on all rows are wanted.
+  enum Scheme { kSplits, kLeaveOneOut, kGcv };
+
+  Scheme scheme = kSplits;
+  std::vector<SharedLayout> layouts;  // At least one, which may have no split.
+  std::vector<int> repeat_of_split;   // Empty if there are no repeats.
+  bool absolute = false;              // Absolute, not squared, error.
+  bool keep = false;                  // The held-out predictions are wanted.
+  // If set, it finds a score's error from its predictions, and the standard error over rows if
+  // asked. It runs on the calling thread.
+  std::function<void(Score&, bool)> custom_loss;
+  bool refit = false;  // The fit on all rows at each response's best penalty is wanted.
 };
 
-// Scores run through the penalties, which fall, for one response after another.
 struct CrossValidation {
-  Vector lambda;
-  Vector df;
-  double resolution = 0;  // The least penalty that this route could have answered.
-  Score training;
-  std::vector<Score> splits;  // Leave-one-out counts as one.
+  Curve curve;
+  bool df_estimated = false;
+  bool cut_short = false;  // See Searched.
+  std::optional<Fit> refit;
+  std::map<std::string, int> routes;  // How many training sets each solved.
+  Summaries summaries;
 };
 
-CrossValidation cross_validate(Problem& problem, Knowledge& knowledge, const Validation& validation,
+CrossValidation cross_validate(Specification model, const Validation& validation,
                                const PenaltyRequest& request);
-
-// The mean of the folds' errors (one column each) in proportion to `shares`, and its standard
-// error.
-Score average_folds(const Matrix& errors, const Vector& shares);
-
-// Trains on each of the trainer's splits and scores it.
-std::vector<Score> score_splits(Trainer& trainer, const Layout& layout, const Vector& lambda,
-                                const Scoring& scoring);
 
 }  // namespace ridgecv

@@ -1,20 +1,21 @@
 #include "core/tasks/describe.h"
 
+#include "core/linalg/householder.h"
+
 namespace ridgecv {
 
-Spectrum spectrum(Problem& problem, Knowledge& knowledge, double least_lambda) {
-  problem.iterative = false;
-  const Layout layout{problem.data.present_rows(), {}};
-  Trainer trainer(problem, layout, knowledge);
-  const std::unique_ptr<Model> model = trainer.train_on_all({Demand::kDirections, least_lambda});
-  const Scaling& scaling = model->scaling();
+namespace {
+
+Spectrum spectrum_of(const Model& model) {
+  const Problem& problem = model.problem();
+  const Scaling& scaling = model.scaling();
   const Vector units = problem.data.units.head(problem.data.predictors);
-  Spectrum found{model->directions(),
+  Spectrum found{model.directions(),
                  Vector::Zero(units.size()),
                  scaling.free,
                  scaling.centre.high.head(units.size()).cwiseQuotient(units),
                  scaling.spread.cwiseQuotient(units),
-                 model->rank()};
+                 model.rank()};
   const Vector factors = units * problem.gain;
   Directions& all = found.directions;
   all.directions = factors.asDiagonal() * all.directions;
@@ -26,10 +27,8 @@ Spectrum spectrum(Problem& problem, Knowledge& knowledge, double least_lambda) {
   return found;
 }
 
-Dependences dependences(Problem& problem, Knowledge& knowledge) {
-  problem.iterative = false;
-  const Layout layout{problem.data.present_rows(), {}};
-  Dependences found = find_dependences(problem, Trainer(problem, layout, knowledge).root_of_all());
+Dependences dependences_of(const Problem& problem, const RowSet& rows) {
+  Dependences found = find_dependences(problem, rows);
   const Vector& units = problem.data.units;
   found.centre.array() /= units.head(found.centre.size()).array();
   found.spread.array() /= units.head(found.spread.size()).array();
@@ -38,6 +37,28 @@ Dependences dependences(Problem& problem, Knowledge& knowledge) {
       found.weights(i, k) *= units[found.independent[i]] / units[found.columns[k]];
     }
   }
+  return found;
+}
+
+}  // namespace
+
+Spectrum spectrum(Specification model, double least_lambda) {
+  Requirements needs{Requirements::kDirections, least_lambda};
+  needs.exact_df = true;
+  Spectrum found;
+  Planner(std::move(model), nullptr, needs).on_all_rows([&](const Trained& trained) {
+    if (trained.model->trusted_from() > least_lambda) throw Declined();
+    found = spectrum_of(*trained.model);
+  });
+  return found;
+}
+
+Dependences dependences(Specification model) {
+  Dependences found;
+  Planner(std::move(model), nullptr, {})
+      .on_precise_rows([&](const Problem& problem, const RowSet& rows) {
+        found = dependences_of(problem, rows);
+      });
   return found;
 }
 

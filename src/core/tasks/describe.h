@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/linalg/symmetric.h"
-#include "core/routes/stable_route.h"
-#include "core/routes/trainer.h"
+#include "core/planner/planner.h"
+#include "core/routes/qr_route.h"
 
 namespace ridgecv {
 
@@ -17,9 +17,9 @@ struct Spectrum {
 };
 
 // Accurate for penalties from `least_lambda` up.
-Spectrum spectrum(Problem& problem, Knowledge& knowledge, double least_lambda);
+Spectrum spectrum(Specification model, double least_lambda);
 
-Dependences dependences(Problem& problem, Knowledge& knowledge);
+Dependences dependences(Specification model);
 
 // Rising.
 Vector symmetric_eigenvalues(const Eigen::Ref<const Matrix>& lower);

@@ -1,74 +1,68 @@
 #include "core/tasks/fit.h"
 
-#include "core/data/combination.h"
-#include "core/data/sparse_columns.h"
-#include "core/parallel.h"
-#include "core/routes/feature_route.h"
 #include "core/routes/moment_residuals.h"
 
 namespace ridgecv {
 namespace {
 
-void undo_units(const Problem& problem, const Targets& targets, Coefficients& coefficients) {
-  const Data& data = problem.data;
+void undo_response_units(const Data& data, const Targets& targets, Fit& fit) {
   for (Index k = 0; k < size_of(targets); ++k) {
     const double unit = data.units[data.predictors + targets[k].response];
-    if (problem.kernel == nullptr) {
-      coefficients.weights.col(k).array() *= data.units.head(data.predictors).array() / unit;
-    } else {
-      coefficients.weights.col(k) /= unit;
-    }
-    coefficients.level[k] /= unit;
-    coefficients.intercept[k] /= unit;
+    if (unit == 1) continue;
+    fit.coefficients.values.col(k) /= unit;
+    fit.coefficients.at_centre[k] /= unit;
+    fit.coefficients.intercept[k] /= unit;
+    if (fit.expansion.empty()) continue;
+    fit.expansion.weights.high.col(k) /= unit;
+    fit.expansion.weights.low.col(k) /= unit;
   }
 }
 
-// Calls visit(first row, (x - centre) * slopes) for blocks of rows in parallel.
-template <class Visit>
-void combine_blocks(Data& data, const Vector& centre, const Matrix& slopes, Visit visit) {
-  index_sparse_columns(data, 0.5);
-  const Mean mean{centre, Vector::Zero(centre.size())};
-  const Combination combination(data, mean, slopes);
-  const Rows rows = data.present_rows();
-  const Index held = slopes.cols() == 1 ? 1 : size_of(data.sparse->dense_columns()) + slopes.cols();
-  const double flops = product_of(data.rows, row_cost(data), 2 * slopes.cols() + 16);
-  parallel_chunks(data.rows, rows_per_block(held), flops, [&](Index first, Index count) {
-    visit(first, combination(RowSpan(rows).slice(first, count)));
-  });
+void describe_columns(const Model& model, Fit& fit) {
+  const Data& data = model.problem().data;
+  const auto units = data.units.head(data.predictors);
+  fit.centre = model.scaling().centre.high.head(data.predictors).cwiseQuotient(units);
+  fit.scale = model.scaling().spread.cwiseQuotient(units);
+  if (!units.isOnes(0)) fit.coefficients.values.array().colwise() *= units.array();
+}
+
+void describe_kernel(const Trained& trained, const Targets& targets, Fit& fit) {
+  const Model& model = *trained.model;
+  const FeatureBasis* features = trained.stage->features.get();
+  if (features != nullptr) fit.expansion = features->restate(model, targets, fit.coefficients);
+  const KernelScaling scaling =
+      features != nullptr ? features->scaling() : KernelScaling(model.problem(), model.scaling());
+  fit.centre = scaling.centre;
+  fit.scale = scaling.scale;
 }
 
 }  // namespace
 
-Fit fit(Problem& problem, Knowledge& knowledge, const PenaltyRequest& request) {
-  const Data& data = problem.data;
-  const Layout layout{data.present_rows(), {}};
-  Trainer trainer(problem, layout, knowledge);
-  const std::unique_ptr<Model> model = trainer.train_on_all(request.demand());
+Fit fit(Planner& planner, const PenaltyRequest& request, const Vector& known_df) {
+  if (request.kind == PenaltyRequest::kSearch) deepen_if_cheap(planner);
   Fit result;
-  const Targets targets = resolve(request, *model);
-  result.lambda = penalties_of(targets);
-  result.df = model->df(result.lambda);
-  result.coefficients = model->coefficients(targets);
-  if (model->features) {
-    result.expansion = model->features->restate(*model, targets, result.coefficients);
-  }
-  undo_units(problem, targets, result.coefficients);
-  if (problem.kernel != nullptr) {
-    const KernelScaling scaling =
-        model->features ? model->features->scaling() : KernelScaling(problem, model->scaling());
-    result.centre = scaling.centre;
-    result.scale = scaling.scale;
-    return result;
-  }
-  const auto units = data.units.head(data.predictors);
-  result.centre = model->scaling().centre.high.head(data.predictors).cwiseQuotient(units);
-  result.scale = model->scaling().spread.cwiseQuotient(units);
+  planner.on_all_rows([&](const Trained& trained) {
+    const Model& model = *trained.model;
+    const Targets targets = resolve(request, model);
+    result.lambda = penalties_of(targets);
+    result.coefficients = model.coefficients(targets);
+    result.df = known_df.size() > 0 ? known_df : model.df(result.lambda);
+    result.route = trained.route_name;
+    if (planner.specification().kernel) {
+      describe_kernel(trained, targets, result);
+    } else {
+      describe_columns(model, result);
+    }
+    undo_response_units(model.problem().data, targets, result);
+  });
   return result;
 }
 
-Vector residual_sizes(const Problem& problem, const ExtendedMoments& moments,
-                      const Matrix& slopes) {
-  const Data& data = problem.data;
+Vector residual_sizes(const Specification& model, const Matrix& slopes) {
+  if (!model.known.extended) throw RowsNeeded();
+  const ExtendedMoments& moments = *model.known.extended;
+  Data data = model.data;
+  data.units = model.known.units;
   Targets targets(slopes.cols());
   Vector units(slopes.cols());
   for (Index k = 0; k < slopes.cols(); ++k) {
@@ -78,25 +72,8 @@ Vector residual_sizes(const Problem& problem, const ExtendedMoments& moments,
   const Matrix own = Matrix::NullaryExpr(slopes.rows(), slopes.cols(), [&](Index j, Index k) {
     return slopes(j, k) * (units[k] / data.units[j]);
   });
-  const Mean centre = Scaling(problem, moments).centre;
+  const Mean centre = model.objective.intercept ? moments.mean : Mean::zero(data.width());
   return mean_squares(moments, centre, own, targets).cwiseSqrt().cwiseQuotient(units);
-}
-
-void predict_linear(Data data, const Vector& centre, const Matrix& slopes, const Vector& level,
-                    Output out) {
-  combine_blocks(data, centre, slopes, [&](Index first, const Matrix& values) {
-    out.middleRows(first, values.rows()) = values.rowwise() + level.transpose();
-  });
-}
-
-Vector row_squares(Data data, const Vector& centre, const Matrix& slopes) {
-  Vector sums = Vector::Zero(data.rows);
-  combine_blocks(data, centre, slopes, [&](Index first, const Matrix& values) {
-    for (Index k = 0; k < values.cols(); ++k) {
-      sums.segment(first, values.rows()) += values.col(k).cwiseAbs2();
-    }
-  });
-  return sums;
 }
 
 }  // namespace ridgecv

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/data/combination.h"
-#include "core/tasks/cross_validate.h"
 #include "core/tasks/shrinkage.h"
 
 namespace ridgecv {
@@ -11,12 +10,12 @@ namespace {
 
 // Dividing by the slack multiplies the leverage's error. Where that is already large and refits are
 // cheap, many more rows are worth one.
-double least_slack(const Model& model, const Vector& lambda, bool interpolates) {
+double least_slack(const Model& model, double lambda, bool interpolates) {
   const Data& data = model.problem().data;
   const bool cheap =
-      !data.generate && product_of(data.rows, data.predictors, data.predictors) < 1e7;
-  const bool mild = model.solver().conditioned_within(1e10, model.shift(lambda.minCoeff()));
-  return cheap && !mild && !interpolates ? 0.1 : 1e-4;
+      !data.generate && product_of(data.rows, data.predictors, data.predictors) < kNegligibleWork;
+  const bool mild = model.solver().bounds().least_shift(kQrCondition) <= model.shift(lambda);
+  return cheap && !mild && !interpolates ? kLeastDoubtfulSlack : kLeastSlack;
 }
 
 // One block of rows; every vector and matrix has a padded number of them.
@@ -37,7 +36,7 @@ double equal_share(const Data& data) {
 }
 
 // The usual case, in which the columns leave the rows room to differ from their fit.
-ClosedForm by_leverage(const Model& model, const Vector& shifts) {
+ClosedForm by_leverage(const Model& model, const Vector& shifts, Index exact) {
   const Data& data = model.problem().data;
   const Directions all = model.directions();
   const Index count = all.values.size() - all.free;
@@ -58,12 +57,13 @@ ClosedForm by_leverage(const Model& model, const Vector& shifts) {
     const Matrix unexplained = block.observed - product(free, free_fit);
     Matrix fit;
     Matrix leverage;
+    Vector unheeded = block.slack;  // An estimate is not worth a refit.
     for (Index y = 0; y < unexplained.cols(); ++y) {
       shrinkage->sums(scores.rightCols(count), block.shares, y, fit, leverage);
       for (Index l = 0; l < fit.cols(); ++l) {
-        simd::active().deleted_residuals(unexplained.col(y).data(), base.data(),
-                                         block.shares.data(), leverage.col(l).data(),
-                                         fit.col(l).data(), block.slack.data(), rows);
+        simd::active().deleted_residuals(
+            unexplained.col(y).data(), base.data(), block.shares.data(), leverage.col(l).data(),
+            fit.col(l).data(), (l < exact ? block.slack : unheeded).data(), rows);
       }
       emit(y, fit);
     }
@@ -72,38 +72,37 @@ ClosedForm by_leverage(const Model& model, const Vector& shifts) {
 
 // When the columns can fit every row, residual and 1 - leverage both vanish with the penalty. Here
 // each is a sum over the directions, and the penalty cancels on paper.
-ClosedForm by_cancelling(const Model& model, const RowDirections& all, const Vector& shifts) {
+ClosedForm by_cancelling(const Model& model, const RowDirections& all, const Vector& shifts,
+                         Index exact) {
   const auto shrinkage = std::make_shared<const Shrinkage>(
       all.penalised.values, all.penalised.rhs, shifts, equal_share(model.problem().data));
-  const Vector stuck_share = all.nulls.rowwise().squaredNorm();
-  const Matrix stuck = product(all.nulls, all.null_parts);
+  const Vector null_share = all.nulls.rowwise().squaredNorm();
+  const Matrix null_part = product(all.nulls, all.null_parts);
   const Matrix vectors = all.penalised.vectors;
-  // A row far below the mean leverage lives on entries that are small beside their rounding. A
-  // kernel's refit would be no better.
-  const Index last = shifts.size() - 1;
-  const double faint = model.problem().kernel != nullptr
-                           ? 0
-                           : 1e-10 * (all.penalised.values.array() + shifts[last]).inverse().sum();
+  // A row far below the mean leverage lives on entries that are small beside their rounding.
+  const Index last = exact - 1;
+  const double total_leverage = (all.penalised.values.array() + shifts[last]).inverse().sum();
+  const double least_leverage = all.refits_do_better ? kLeastLeverageShare * total_leverage : 0;
   return [=](RowBlock& block, const Emit& emit) {
     const Index rows = block.rows.size;
     Matrix scores = Matrix::Zero(block.shares.size(), vectors.cols());
     scores.topRows(rows) = vectors.middleRows(block.first, rows);
     block.slack.head(rows) =
-        scores.topRows(rows).rowwise().squaredNorm() + stuck_share.segment(block.first, rows);
+        scores.topRows(rows).rowwise().squaredNorm() + null_share.segment(block.first, rows);
     Matrix fit;
     Matrix leverage;
-    for (Index y = 0; y < stuck.cols(); ++y) {
+    for (Index y = 0; y < null_part.cols(); ++y) {
       shrinkage->sums(scores, block.shares, y, fit, leverage);
       for (Index i = 0; i < rows; ++i) {
         const Index row = block.first + i;
         const auto mu = (1 - block.shares[i]) * shifts.transpose().array();
         auto residual = fit.row(i).array();
-        if (stuck_share[row] < 1e-20) {
-          if (leverage(i, last) < faint) block.slack[i] = 0;
+        if (null_share[row] < kNullShareNoise) {
+          if (leverage(i, last) < least_leverage) block.slack[i] = 0;
           residual /= leverage.row(i).array();
         } else {
-          residual =
-              (stuck(row, y) + mu * residual) / (stuck_share[row] + mu * leverage.row(i).array());
+          residual = (null_part(row, y) + mu * residual) /
+                     (null_share[row] + mu * leverage.row(i).array());
         }
         residual /= std::sqrt(block.shares[i]);
       }
@@ -114,31 +113,32 @@ ClosedForm by_cancelling(const Model& model, const RowDirections& all, const Vec
 
 class LeaveOneOut {
  public:
-  LeaveOneOut(const Model& model, const Vector& lambda, const Scoring& scoring)
+  LeaveOneOut(const Model& model, const Grid& grid, const Scoring& scoring)
       : model_(model),
         data_(model.problem().data),
-        lambda_(lambda),
+        grid_(grid),
         scoring_(scoring),
-        targets_(all_targets(lambda, data_.responses())),
+        targets_(all_targets(grid, data_.responses())),
         rows_(data_.present_rows()),
         total_weight_(data_.weights_of(rows_).sum()),
         refitted_(rows_.size(), 0) {
     if (scoring.keep) score_.predictions.resize(size_of(rows_), size_of(targets_));
   }
 
-  Score run(const Knowledge& knowledge) && {
-    const Vector shifts = model_.problem().shift(lambda_);
+  Score run(const Planner& planner, const Trained& all_rows) && {
+    const Vector shifts = model_.shifts(grid_.lambda);
+    const Index exact = (grid_.lambda.array() >= grid_.exact_from).count();
     std::optional<RowDirections> by_row = model_.row_directions();
-    least_slack_ = least_slack(model_, lambda_, by_row.has_value());
+    least_slack_ = least_slack(model_, grid_.lambda[exact - 1], by_row.has_value());
     const ClosedForm closed_form =
-        by_row ? by_cancelling(model_, *by_row, shifts) : by_leverage(model_, shifts);
+        by_row ? by_cancelling(model_, *by_row, shifts, exact) : by_leverage(model_, shifts, exact);
     by_row.reset();
     const double flops =
         product_of(4, rows_.size(), model_.rank() + 8, data_.width() + size_of(targets_));
     Tally tally = tally_blocks(
         size_of(rows_), block_rows(), flops, Tally(size_of(targets_), scoring_.absolute),
         [&](Index first, Index count, Tally& part) { add_block(closed_form, first, count, part); });
-    refit(knowledge, tally);
+    refit(planner, all_rows, tally);
     tally.finish(data_, targets_, score_);
     if (scoring_.keep) score_.rows = std::move(rows_);
     return std::move(score_);
@@ -147,7 +147,7 @@ class LeaveOneOut {
  private:
   // Many responses have more factors than stay in cache, and each block reads them all.
   Index block_rows() const {
-    const Index cached = rows_per_block(4 * (model_.rank() + lambda_.size()) / 3);
+    const Index cached = rows_per_block(4 * (model_.rank() + grid_.size()) / 3);
     return product_of(model_.rank(), targets_.size()) > 1e6 ? std::max<Index>(cached, 144) : cached;
   }
 
@@ -167,9 +167,9 @@ class LeaveOneOut {
         refitted_[first + i] = 1;
         residuals.row(i).setZero();
       }
-      tally.add(residuals, weights, response * lambda_.size());
+      tally.add(residuals, weights, response * grid_.size());
       if (!scoring_.keep) return;
-      score_.predictions.block(first, response * lambda_.size(), count, lambda_.size()) =
+      score_.predictions.block(first, response * grid_.size(), count, grid_.size()) =
           ((-residuals.topRows(count)).colwise() + observed(rows, response)) /
           data_.units[data_.predictors + response];
     });
@@ -182,7 +182,7 @@ class LeaveOneOut {
   }
 
   // Sends the rows that the closed form cannot serve through the fold loop.
-  void refit(Knowledge knowledge, Tally& tally) {
+  void refit(const Planner& planner, const Trained& all_rows, Tally& tally) {
     Indices positions;
     std::vector<int> cells(rows_.size(), 0);
     for (Index i = 0; i < size_of(rows_); ++i) {
@@ -198,13 +198,10 @@ class LeaveOneOut {
     const Index cell_count = std::min(count + 1, size_of(rows_));
     std::vector<Split> splits(count);
     for (Index k = 0; k < count; ++k) splits[k] = leave_out_cell(k, cell_count);
-    const Layout layout = layout_of_cells(rows_, cells, std::move(splits));
-
-    Problem problem = model_.problem();
-    problem.fixed_scaling = &model_.scaling();
-    knowledge.needed_stable_route = false;
-    Trainer trainer(problem, layout, knowledge);
-    const std::vector<Score> scores = score_splits(trainer, layout, lambda_, {true, false, true});
+    const auto layout =
+        std::make_shared<const Layout>(layout_of_cells(rows_, cells, std::move(splits)));
+    Planner refitter = planner.refitter(all_rows, layout);
+    const std::vector<Score> scores = score_splits(refitter, layout, grid_, {true, false, true});
     for (Index k = 0; k < count; ++k) add_refit(positions[k], scores[k], tally);
   }
 
@@ -220,7 +217,7 @@ class LeaveOneOut {
 
   const Model& model_;
   const Data& data_;
-  const Vector& lambda_;
+  const Grid& grid_;
   Scoring scoring_;
   Targets targets_;
   Rows rows_;
@@ -232,16 +229,16 @@ class LeaveOneOut {
 
 }  // namespace
 
-Demand leave_one_out_demand(Demand demand) {
-  demand.need = Demand::kWholePath;
-  demand.correctable_condition = 0;
-  demand.trusted_condition /= 10;  // Dividing by 1 - leverage costs digits too.
-  return demand;
+Requirements for_leave_one_out(Requirements needs) {
+  needs.output = Requirements::kWholePath;
+  needs.trusted_condition = kStrictCondition;
+  needs.refinable_condition = 0;
+  return needs;
 }
 
-Score leave_one_out(const Model& model, const Knowledge& knowledge, const Vector& lambda,
+Score leave_one_out(const Planner& planner, const Trained& all_rows, const Grid& grid,
                     const Scoring& scoring) {
-  return LeaveOneOut(model, lambda, scoring).run(knowledge);
+  return LeaveOneOut(*all_rows.model, grid, scoring).run(planner, all_rows);
 }
 
 }  // namespace ridgecv

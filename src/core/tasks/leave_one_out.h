@@ -1,15 +1,14 @@
 // Leave-one-out in closed form: a row's residual over 1 - leverage is its residual when left out.
 #pragma once
 
-#include "core/routes/trainer.h"
 #include "core/tasks/score.h"
 
 namespace ridgecv {
 
 // What leave_one_out() needs of the model of all rows.
-Demand leave_one_out_demand(Demand demand);
+Requirements for_leave_one_out(Requirements needs);
 
-Score leave_one_out(const Model& model, const Knowledge& knowledge, const Vector& lambda,
+Score leave_one_out(const Planner& planner, const Trained& all_rows, const Grid& grid,
                     const Scoring& scoring);
 
 }  // namespace ridgecv

@@ -5,32 +5,12 @@
 namespace ridgecv {
 namespace {
 
-constexpr Index kGridSize = 100;
-constexpr double kGridMargin = 0.009;  // How close df comes to each end of its range.
-
-// df <= trace / lambda, which gives the upper end.
-std::pair<double, double> useful_range(const Model& model) {
-  const PathSolver& path = model.path();
-  if (path.rank() == 0) return {0.01, 100};
-  const double unit = model.problem().gain * model.problem().gain;
-  // A fold's resolution can be a little coarser than that of all rows.
-  const double lowest =
-      std::max(path.lowest_useful(kGridMargin), 4 * model.resolution().least / unit);
-  const double highest = std::max(path.trace() / kGridMargin, 10 * lowest);
-  if (!(lowest * unit < 1e305 && highest * unit > 1e-300)) throw PenaltyOutOfRange();
-  return {std::max(lowest * unit, 1e-307), std::min(highest * unit, 1e307)};
-}
-
-Vector default_grid(const Model& model, const Vector& own_end) {
-  const auto [lowest, highest] = useful_range(model);
-  const double end = own_end.size() > 0 ? own_end[0] : lowest;
-  return Vector::LinSpaced(kGridSize, std::log(highest), std::log(end)).array().exp();
-}
-
 // The penalty at which a quantity that falls with it meets its goal, by bisection of the logarithm.
 template <class Quantity>
 double penalty_where(const Model& model, double goal, Quantity quantity) {
-  auto [low, high] = useful_range(model);
+  const PenaltyRange range = penalty_range(model);
+  double low = std::max(range.lowest, range.exact_from);
+  double high = range.highest;
   // An iterative solver cannot answer at 0, so ask only if small penalties fall short.
   for (int step = 0; step < 4 && quantity(low) < goal; ++step) low /= 10;
   if (quantity(low) <= goal && quantity(0) <= goal) return 0;
@@ -45,8 +25,11 @@ double penalty_where(const Model& model, double goal, Quantity quantity) {
 
 double penalty_for_df(const Model& model, double df) {
   const bool too_low = df <= to_double(model.free_rank()) && df != to_double(model.rank());
-  if (too_low || df > to_double(model.rank()))
+  if (too_low || df > to_double(model.rank())) {
+    if (model.trusted_from() > 0 && !too_low)
+      throw BelowFloor(model.trusted_from());  // Unsure of the rank.
     throw DfOutOfRange(df, model.free_rank(), model.rank());
+  }
   if (df == to_double(model.rank())) return 0;
   return penalty_where(model, df,
                        [&](double lambda) { return model.df(Vector::Constant(1, lambda))[0]; });
@@ -62,34 +45,62 @@ double penalty_for_norm(const Model& model, double bound, Index response) {
 
 }  // namespace
 
-Demand PenaltyRequest::demand() const {
+Requirements PenaltyRequest::needs() const {
   const bool given = kind == kLambda || kind == kLambdaByResponse;
-  Demand demand = given ? Demand::at(values, Demand::kDf) : Demand{};
-  // df and the norm are not corrected. At this condition df still has 9 digits.
-  if (kind != kMaxSquaredNorm) demand.correctable_condition = 1e9;
-  return demand;
+  Requirements needs = given ? Requirements::at({values}, Requirements::kDf) : Requirements{};
+  needs.exact_df = exact_df || kind == kDf;
+  if (kind != kMaxSquaredNorm) needs.refinable_condition = kDfCondition;  // No norm is refined.
+  return needs;
+}
+
+// df <= trace / lambda, which gives the upper end.
+PenaltyRange penalty_range(const Model& model) {
+  const Solver& solver = model.solver();
+  const Problem& problem = model.problem();
+  if (solver.rank() == 0) return {100, 0.01, problem.floor.least, 0};
+  PenaltyRange range{problem.penalty(solver.bounds().trace / kDfMargin),
+                     problem.penalty(solver.least_useful_shift()),
+                     std::max(kFoldMargin * std::max(model.trusted_from(), problem.floor.least),
+                              problem.penalty(solver.least_cheap_shift())),
+                     model.rough_from()};
+  if (problem.floor.least == kInfinity) throw BelowFloor(kInfinity);
+  const double end = std::max(range.lowest, range.exact_from);
+  if (!(end < kMostPenalty && range.highest > kLeastPenalty)) throw PenaltyOutOfRange();
+  range.highest = std::min(std::max(range.highest, 10 * end), 10 * kMostPenalty);
+  if (end < kLeastPenalty) range.lowest = kLeastPenalty;
+  return range;
+}
+
+void deepen_if_cheap(Planner& planner) {
+  const Data& data = planner.specification().data;
+  const Index rows = data.rows > 0 ? data.rows : data.predictors;
+  const double work = product_of(rows, data.predictors, std::min(rows, data.predictors));
+  if (planner.specification().kernel || work > kNegligibleWork) return;
+  PenaltyRange range{};
+  do {
+    planner.on_all_rows([&](const Trained& trained) { range = penalty_range(*trained.model); });
+  } while (range.exact_from > range.lowest && planner.go_deeper());
 }
 
 Targets resolve(const PenaltyRequest& request, const Model& model) {
-  if (request.kind == PenaltyRequest::kLambdaByResponse) {
-    for (Index y = 0; y < request.values.size(); ++y) model.resolution().require(request.values[y]);
-    return paired_targets(request.values);
+  Vector values = request.values;
+  if (request.kind == PenaltyRequest::kSearch) {
+    const PenaltyRange range = penalty_range(model);
+    const double end = std::max(range.lowest, range.exact_from);
+    values = Vector::LinSpaced(kGridSize, std::log(range.highest), std::log(end)).array().exp();
+    values[kGridSize - 1] = end;
   }
-  const Vector values = request.kind == PenaltyRequest::kDefaultGrid
-                            ? default_grid(model, request.values)
-                            : request.values;
-  Targets targets;
-  targets.reserve(values.size());
-  for (Index k = 0; k < values.size(); ++k) {
-    double lambda =
-        request.kind == PenaltyRequest::kDf ? penalty_for_df(model, values[k]) : values[k];
-    for (Index y = 0; y < model.problem().data.responses(); ++y) {
-      if (request.kind == PenaltyRequest::kMaxSquaredNorm) {
-        lambda = penalty_for_norm(model, values[k], y);
-      }
-      model.resolution().require(lambda);
-      targets.push_back({lambda, y});
+  for (Index k = 0; request.kind == PenaltyRequest::kDf && k < values.size(); ++k) {
+    values[k] = penalty_for_df(model, values[k]);
+  }
+  Targets targets = request.kind == PenaltyRequest::kLambdaByResponse
+                        ? paired_targets(values)
+                        : all_targets({values}, model.problem().data.responses());
+  for (Target& target : targets) {
+    if (request.kind == PenaltyRequest::kMaxSquaredNorm) {
+      target.lambda = penalty_for_norm(model, target.lambda, target.response);
     }
+    model.floor().require(target.lambda);
   }
   return targets;
 }

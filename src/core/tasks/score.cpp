@@ -70,13 +70,13 @@ Score score_rows(const Model& model, Rows rows, const Targets& targets, const Sc
 }
 
 // From the summary where that is safe, and from the rows for the rest.
-Vector squared_errors(const Model& model, const Layout& layout, const Ranges& test,
-                      const Vector& lambda) {
+Vector squared_errors(const Model& model, const std::function<Rows()>& test_rows,
+                      const Grid& grid) {
   const Data& data = model.problem().data;
-  Vector errors = model.summary_errors(test, lambda);
+  Vector errors = model.summary_errors(grid);
   for (Index y = 0; y < data.responses(); ++y) {
     const double inverse_unit = 1 / data.units[data.predictors + y];
-    auto own = errors.segment(y * lambda.size(), lambda.size());
+    auto own = errors.segment(y * grid.size(), grid.size());
     own = (own * inverse_unit) * inverse_unit;
   }
   Indices missing;
@@ -84,10 +84,10 @@ Vector squared_errors(const Model& model, const Layout& layout, const Ranges& te
   for (Index k = 0; k < errors.size(); ++k) {
     if (!std::isnan(errors[k])) continue;
     missing.push_back(k);
-    targets.push_back({lambda[k % lambda.size()], k / lambda.size()});
+    targets.push_back(target_at(grid, k));
   }
   if (missing.empty()) return errors;
-  const Vector direct = score_rows(model, layout.rows_in(test), targets, {}).error;
+  const Vector direct = score_rows(model, test_rows(), targets, {}).error;
   for (Index k = 0; k < direct.size(); ++k) errors[missing[k]] = direct[k];
   return errors;
 }
@@ -142,11 +142,20 @@ Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
   return total;
 }
 
-Score score(const Model& model, const Layout& layout, const Ranges& test, const Vector& lambda,
+Score score(const Model& model, const std::function<Rows()>& test_rows, const Grid& grid,
             const Scoring& scoring) {
-  if (!scoring.needs_rows()) return {squared_errors(model, layout, test, lambda), {}, {}, {}};
-  const Targets targets = all_targets(lambda, model.problem().data.responses());
-  return score_rows(model, layout.rows_in(test), targets, scoring);
+  if (!scoring.needs_rows()) return {squared_errors(model, test_rows, grid), {}, {}, {}};
+  return score_rows(model, test_rows(), all_targets(grid, model.problem().data.responses()),
+                    scoring);
+}
+
+std::vector<Score> score_splits(Planner& planner, const SharedLayout& layout, const Grid& grid,
+                                const Scoring& scoring) {
+  std::vector<Score> scores(layout->splits.size());
+  planner.on_splits(layout, grid, [&](Index s, const Trained& trained) {
+    scores[s] = score(*trained.model, trained.test_rows, grid, scoring);
+  });
+  return scores;
 }
 
 }  // namespace ridgecv

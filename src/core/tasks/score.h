@@ -1,7 +1,7 @@
 // Losses on a set of rows.
 #pragma once
 
-#include "core/routes/model.h"
+#include "core/planner/planner.h"
 
 namespace ridgecv {
 
@@ -42,7 +42,11 @@ class Tally {
 Tally tally_blocks(Index rows, Index block, double flops, const Tally& empty,
                    const std::function<void(Index, Index, Tally&)>& visit);
 
-Score score(const Model& model, const Layout& layout, const Ranges& test, const Vector& lambda,
+Score score(const Model& model, const std::function<Rows()>& test_rows, const Grid& grid,
             const Scoring& scoring);
+
+// Trains on each of the layout's splits and scores it.
+std::vector<Score> score_splits(Planner& planner, const SharedLayout& layout, const Grid& grid,
+                                const Scoring& scoring);
 
 }  // namespace ridgecv

@@ -15,7 +15,7 @@ std::uint64_t scramble(std::uint64_t x) {
 
 // Enough to tell a column's size, and whether it is finite.
 Marginals rough_sizes(const std::vector<ExtendedMoments>& groups) {
-  Marginals sizes{0, 1, Mean::zero(groups[0].width()), Vector::Zero(groups[0].width())};
+  Marginals sizes(0, 1, groups[0].width());
   for (const ExtendedMoments& group : groups) {
     sizes.mean.high += group.mean.high.cwiseAbs();
     sizes.squares += group.squares / group.weight;

@@ -1,0 +1,45 @@
+# The candidates' results, as one curve.
+
+join_results <- function(results, settings, responses) {
+  joined <- if (length(results) == 1) {
+    curve_part(results[[1]], responses)
+  } else {
+    join_parts(lapply(results, curve_part, responses), settings, length(responses))
+  }
+  attributes(joined$curve) <- list(
+    names = names(joined$curve), class = "data.frame",
+    row.names = c(NA, -length(joined$curve$lambda))
+  )
+  joined
+}
+
+curve_part <- function(result, responses) {
+  count <- length(responses)
+  curve <- list(
+    lambda = rep(result$lambda, count), error = result$error, se = result$se,
+    df = rep(result$df, count), train_error = result$train_error
+  )
+  if (count > 1) curve$response <- rep(responses, each = length(result$lambda))
+  part <- list(curve = curve, fold_errors = result$fold_errors)
+  part$held_out <- result$held_out
+  part
+}
+
+# Stacks the candidates, and brings each response's rows together.
+join_parts <- function(parts, settings, responses) {
+  gather <- function(...) lapply(parts, `[[`, c(...))
+  sizes <- lengths(gather("curve", "lambda"))
+  penalties <- rep(sizes / responses, each = responses)
+  sorted <- order(rep(rep(seq_len(responses), length(sizes)), penalties))
+  curve <- c(do.call(Map, c(list(c), gather("curve"))), lapply(settings, rep, sizes))
+  joined <- parts[[1]]
+  joined$curve <- lapply(curve, `[`, sorted)
+  if (!is.null(joined$fold_errors)) {
+    joined$fold_errors <- do.call(rbind, gather("fold_errors"))[sorted, , drop = FALSE]
+  }
+  if (!is.null(joined$held_out)) {
+    predictions <- do.call(cbind, gather("held_out", "prediction"))
+    joined$held_out$prediction <- predictions[, sorted, drop = FALSE]
+  }
+  joined
+}

@@ -1,0 +1,129 @@
+#include "core/routes/dual_model.h"
+
+#include "core/linalg/jacobi.h"
+#include "core/parallel.h"
+
+namespace ridgecv {
+
+DualModel::DualModel(const Problem& problem, DualRows rows, Scaling scaling, Matrix cross)
+    : Model(problem, std::move(scaling)),
+      rows_(std::move(rows)),
+      roots_(rows_.shares.cwiseSqrt()),
+      responses_(RowReader(problem.data, rows_.training_rows())
+                     .read_padded(index_range(problem.data.predictors, problem.data.width()),
+                                  scaling_.centre)
+                     .topRows(rows_.trained())),
+      cross_(std::move(cross)) {
+  span_free_columns();
+}
+
+GramSystem DualModel::system_of(Symmetric gram) {
+  GramSystem system{std::move(gram), roots_.asDiagonal() * responses_, free_basis_, 0, false, {}};
+  weigh(system.matrix);
+  project_out_free(system);
+  return system;
+}
+
+Matrix DualModel::predictions(const Matrix& a, const Targets& targets) const {
+  Matrix all(size_of(rows_.rows), a.cols());
+  all.topRows(rows_.trained()) = fitted(a, targets);
+  auto others = all.bottomRows(rows_.others());
+  others = product(cross_, Matrix(roots_.asDiagonal() * a));
+  add_product(others, 1, free_columns_.bottomRows(rows_.others()), free_coefficients(a, targets));
+  return all;
+}
+
+Predictor DualModel::predictor(const Targets& targets) const {
+  return [this, all = refined_predictions(targets)](RowSpan rows) {
+    Matrix out(rows.size, all.cols());
+    for (Index k = 0; k < out.cols(); ++k) {
+      for (Index i = 0; i < rows.size; ++i) out(i, k) = all(rows_.position[rows[i]], k);
+    }
+    return out;
+  };
+}
+
+double DualModel::penalty_norm(Target target) const {
+  return solver_->energy(shifted({target})[0]) / problem_.gain / problem_.gain;
+}
+
+std::optional<RowDirections> DualModel::row_directions() const {
+  return RowDirections{solver_->eigensystem(), unreachable(), unreachable_parts()};
+}
+
+// Finds an orthonormal basis of F, unless that would cost digits.
+void DualModel::span_free_columns() {
+  const Index ones = problem_.intercept ? 1 : 0;
+  const Index count = ones + size_of(scaling_.free);
+  free_columns_ = Matrix::Ones(size_of(rows_.rows), count);
+  const RowReader reader(problem_.data, rows_.rows);
+  for (Index k = ones; k < count; ++k) {
+    const Index j = scaling_.free[k - ones];
+    reader.read(j, scaling_.centre, free_columns_.col(k).data());
+    free_columns_.col(k) /= scaling_.divisor[j];
+  }
+  const Matrix weighted = roots_.asDiagonal() * free_columns_.topRows(rows_.trained());
+  const SingularForm svd = truncated_svd(weighted);
+  free_inverse_ = svd.vectors * svd.values.cwiseInverse().asDiagonal();
+  free_basis_ = product(weighted, free_inverse_);
+  free_rank_ = svd.values.size() - ones;
+  if (count > 0 && !(svd.values.maxCoeff() < kFreeColumnsCondition * svd.values.minCoeff()))
+    throw Declined();
+}
+
+void DualModel::weigh(Symmetric& gram) const {
+  const Index n = gram.size();
+  parallel_chunks(n, 64, product_of(4, n, n), [&](Index first, Index count) {
+    for (Index j = first; j < first + count; ++j) {
+      double* column = &gram.lower()(j, j);
+      simd::active().multiply_entries(column, &roots_[j], roots_[j], column, n - j);
+    }
+  });
+  gram.mirror_diagonal_tiles();
+}
+
+void DualModel::project_out_free(GramSystem& system) {
+  const Matrix& q = free_basis_;
+  gram_on_free_ = system.matrix.times(q);
+  responses_on_free_ = product(transposed(q), system.rhs);
+  system.scale = std::max(gram_on_free_.norm(), system.matrix.diagonal().maxCoeff());
+  Matrix half = gram_on_free_;
+  add_product(half, -0.5, q, product(transposed(q), gram_on_free_));
+  Matrix left(q.rows(), 2 * q.cols());
+  Matrix right(q.rows(), 2 * q.cols());
+  left << q, half;
+  right << half, q;
+  system.matrix.add_outer_product(-1, left, right);
+  project_out(q, system.rhs);
+}
+
+Matrix DualModel::free_coefficients(const Matrix& a, const Targets& targets) const {
+  Matrix left_over = -product(transposed(gram_on_free_), a);
+  for (Index k = 0; k < a.cols(); ++k) {
+    left_over.col(k) += responses_on_free_.col(targets[k].response);
+  }
+  return product(free_inverse_, left_over);
+}
+
+Matrix DualModel::unreachable() const {
+  return solver_->nulls().rightCols(solver_->nulls().cols() - free_basis_.cols());
+}
+
+Matrix DualModel::unreachable_parts() const {
+  return product(transposed(unreachable()), Matrix(roots_.asDiagonal() * responses_));
+}
+
+// A training row's residual is lambda a, so K is not needed again.
+Matrix DualModel::fitted(const Matrix& a, const Targets& targets) const {
+  const Matrix beyond_reach = product(unreachable(), unreachable_parts());
+  Matrix values(a.rows(), a.cols());
+  for (Index k = 0; k < a.cols(); ++k) {
+    const Index y = targets[k].response;
+    const double lambda = shift(targets[k].lambda);
+    values.col(k) =
+        responses_.col(y) - (lambda * a.col(k) + beyond_reach.col(y)).cwiseQuotient(roots_);
+  }
+  return values;
+}
+
+}  // namespace ridgecv

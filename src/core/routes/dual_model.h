@@ -1,0 +1,49 @@
+// The dual form (Saunders, Gammerman and Vovk, 1998): one weight for each training row.
+//
+// With each row scaled by the root of its share, the fit is K a + F b, where F holds the intercept
+// and the free columns. Projecting F out of K and y leaves (K + shift I) a = y.
+#pragma once
+
+#include "core/routes/model.h"
+#include "core/routes/row_gram.h"
+#include "core/solvers/gram_solver.h"
+
+namespace ridgecv {
+
+// It predicts for its split's rows only. A subclass knows where K came from, and so how to refine.
+class DualModel : public Model {
+ public:
+  Predictor predictor(const Targets& targets) const override;
+  double penalty_norm(Target target) const override;
+  std::optional<RowDirections> row_directions() const override;
+
+ protected:
+  DualModel(const Problem& problem, DualRows rows, Scaling scaling, Matrix cross);
+  GramSystem system_of(Symmetric gram);
+
+  // For all of the split's rows.
+  virtual Matrix refined_predictions(const Targets& targets) const = 0;
+  Matrix predictions(const Matrix& a, const Targets& targets) const;
+  Matrix free_coefficients(const Matrix& a, const Targets& targets) const;
+
+  DualRows rows_;
+  Vector roots_;
+  Matrix responses_;  // Centred, and not weighted.
+
+ private:
+  void span_free_columns();
+  void weigh(Symmetric& gram) const;
+  void project_out_free(GramSystem& system);
+  Matrix unreachable() const;
+  Matrix unreachable_parts() const;
+  Matrix fitted(const Matrix& a, const Targets& targets) const;
+
+  Matrix cross_;
+  Matrix free_columns_;  // F for all of the split's rows, not weighted.
+  Matrix free_basis_;    // Q = weighted F * free_inverse_
+  Matrix free_inverse_;
+  Matrix gram_on_free_;       // K Q
+  Matrix responses_on_free_;  // Q'y
+};
+
+}  // namespace ridgecv

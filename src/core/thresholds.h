@@ -1,0 +1,176 @@
+// Every threshold that decides a route, an accuracy or a search, with its reason. Block sizes that
+// only fit a loop to the cache stand beside that loop.
+#pragma once
+
+#include "core/types.h"
+
+namespace ridgecv {
+
+// ---- The range of doubles ----
+
+// Values between these can be squared, and squared again. Other columns are rescaled.
+inline constexpr double kLeastSafeValue = 1e-40;
+inline constexpr double kMostSafeValue = 1e40;
+// The squares of smaller values underflow.
+inline constexpr double kLeastSquarable = 1e-145;
+// The solvers square a kernel's values, and then scale them.
+inline constexpr double kLeastKernelValue = 1e-120;
+inline constexpr double kMostKernelValue = 1e140;
+// Penalties stay where a few more factors of ten cannot overflow or underflow.
+inline constexpr double kLeastPenalty = 1e-305;
+inline constexpr double kMostPenalty = 1e305;
+// What extended precision may leave of a number that should cancel.
+inline constexpr double kExtendedNoise = 1e-28;
+
+// ---- Condition numbers. A Gram matrix keeps about 15 - log10(condition number) digits. ----
+
+// Nine digits, with no refinement.
+inline constexpr double kTrustedCondition = 1e6;
+// Coefficients are what users read, and dividing by 1 - leverage costs a digit, so both take care
+// sooner.
+inline constexpr double kStrictCondition = 1e5;
+// A kernel's predictions are better conditioned than its dual weights, and keep eight digits.
+inline constexpr double kKernelCondition = 1e8;
+// df cannot be refined, and here it still has eight digits.
+inline constexpr double kDfCondition = 1e10;
+// Six digits: the limit for a given kernel matrix, which has no formula to go back to.
+inline constexpr double kLastResortCondition = 1e10;
+// QR keeps 15 - log10(condition number) / 2 digits, so past this it has under ten.
+inline constexpr double kQrCondition = 1e10;
+// Each step of refinement still gains four digits.
+inline constexpr double kRefinableCondition = 1e11;
+// Two digits: enough to see that a penalty cannot win.
+inline constexpr double kRoughCondition = 1e13;
+// No decision depends on a smaller condition number, so none is measured.
+inline constexpr double kHarmlessCondition = 1e4;
+// Past this ratio of variances, a Gram solver's errors swamp the small columns' coefficients.
+inline constexpr double kMostGrading = 1e12;
+// Of the unpenalised columns themselves, and not their Gram matrix, on the dual route.
+inline constexpr double kFreeColumnsCondition = 1e3;
+// Cholesky's df is a difference, which cancels once the penalty is this many times the data.
+inline constexpr double kMostCholeskyPenalty = 1e3;
+
+// ---- Rounding noise ----
+
+// Of an eigenvalue, relative to the largest.
+inline constexpr double kEigenvalueNoise = 32 * kEpsilon;
+// A kernel matrix stored with four or more digits has no eigenvalue below minus this share.
+inline constexpr double kIndefiniteShare = 1e-4;
+// A structural null vector's energy, relative to that of its terms.
+inline constexpr double kNullEnergy = 1e-14;
+// A null vector of which less is new would bring its rounding errors along, magnified.
+inline constexpr double kLeastNewShare = 0.03;
+// Deflation's eigenvalue must stand clear of the noise that cancellation left in the matrix.
+inline constexpr double kLeastDeflationShare = 1e-3;
+// A sum keeps its digits while it is at least this share of the terms that cancel in it.
+inline constexpr double kLeastErrorShare = 1e-5;
+// Uncentred sums lose three digits if a variance is under this share of the squared mean.
+inline constexpr double kLeastVarianceShare = 1e-3;
+// Partial fractions divide by the gap between two eigenvalues, so it must be this share of them.
+inline constexpr double kCloseEigenvalues = 1e-4;
+// Rounded features of a kernel leave about seven digits at a penalty of this share of its values.
+inline constexpr double kLeastFeatureShare = 1e-18;
+// A smaller remainder of a point's monomials has under eight digits above the extended noise,
+inline constexpr double kLeastMonomialShare = 1e8 * kExtendedNoise;
+// and stays out of the fit's digits at a penalty of this many times its square.
+inline constexpr double kBlurredMargin = 1e4;
+
+// ---- Refinement and iteration ----
+
+inline constexpr int kMostRefinements = 8;
+// With plain residuals, a step that is a share s of the solution leaves an error of s squared.
+inline constexpr double kSettledPlain = 1e-7;
+// With extended ones, the step after one this small would be under the last bit.
+inline constexpr double kSettledExtended = 1e-11;
+// Polishing in extended precision is free below this many rows times columns times solutions.
+inline constexpr double kCheapPolish = 3e5;
+// With more rows for each column, one extended scan beats going back to them in every fold.
+inline constexpr Index kMostRowsToRevisit = 50;
+// Lanczos on a stored matrix stands in for a direct solve, so it goes as far.
+inline constexpr double kLanczosError = 1e-12;
+// What iteration on sparse data proves of its relative error.
+inline constexpr double kProvenError = 1e-8;
+// Enough for a correction that is itself tiny, or for an estimate of df from this many probes.
+inline constexpr double kLooseError = 1e-2;
+inline constexpr Index kProbes = 2;
+// The best penalty is near a typical column's variance times columns / rows times noise / signal.
+// Two decades under that, for a signal of twice the noise, is usually as far as a search must go.
+inline constexpr double kCheapShiftShare = 5e-3;
+// Columns of this many times the typical variance are eliminated first, up to so many of them.
+inline constexpr double kHugeVariance = 1e6;
+inline constexpr Index kMostHugeColumns = 100;
+// Iteration gives up when its basis has this many vectors, or bytes.
+inline constexpr Index kMostSteps = 10000;
+inline constexpr double kMostBasisBytes = 1e9;
+
+// ---- Sizes at which another method is faster, as measured ----
+
+inline constexpr Index kLeastCholeskySize = 96;
+inline constexpr Index kLeastLanczosSize = 192;
+// Below this QR is cheap enough, and it keeps a digit or two more than refinement.
+inline constexpr Index kLeastRefinedSize = 112;
+// An eigendecomposition costs about as much as this many solutions.
+inline constexpr Index kSolutionsPerEigensystem = 6000;
+// A column is visited by its entries if at most this share of its rows hold one. Products cost by
+// the pair of entries, and iteration and prediction by the entry.
+inline constexpr double kSparseShare = 0.1;
+inline constexpr double kSparseShareToIterate = 0.9;
+inline constexpr double kSparseShareToPredict = 0.5;
+// Sparse data with more rows and columns than this are solved by iteration,
+inline constexpr Index kLeastIteratedSize = 2000;
+// if at most this share of their entries is stored,
+inline constexpr double kMostIteratedDensity = 0.125;
+// and never directly if they have more than this, which would take many minutes.
+inline constexpr Index kMostSparseDirectSize = 10000;
+// A polynomial kernel is solved on its monomials if they are a quarter of the rows, within these.
+inline constexpr double kAlwaysFewMonomials = 100;
+inline constexpr double kMostFewMonomials = 2000;
+// Past this, features come from the kernel's values and not from its monomials.
+inline constexpr double kMostMonomials = 4096;
+// Higher powers of even a centred column are so alike that rounding blurs their differences.
+inline constexpr Index kMostPlainDegree = 6;
+// Work of fewer operations takes milliseconds, so accuracy is never traded for it.
+inline constexpr double kNegligibleWork = 1e7;
+// Asking the system about less memory would take longer than using it.
+inline constexpr double kNegligibleBytes = 1e8;
+
+// ---- Leave-one-out ----
+
+// Dividing by a smaller 1 - leverage would cost over four digits,
+inline constexpr double kLeastSlack = 1e-4;
+// or over one, where the leverages already have few.
+inline constexpr double kLeastDoubtfulSlack = 0.1;
+// A row's share of the null space that is only rounding.
+inline constexpr double kNullShareNoise = 1e-20;
+// A row with a smaller share of all leverage lives on entries that are small beside their rounding.
+inline constexpr double kLeastLeverageShare = 1e-10;
+// GCV is 0 / 0 when a smaller share of the degrees of freedom is left.
+inline constexpr double kLeastSpareDf = 1e-9;
+
+// ---- The default search ----
+
+inline constexpr Index kGridSize = 100;
+// The curve is thinned if it has more values, but keeps every response's best.
+inline constexpr Index kMostGridSize = 130;
+// How close df comes to each end of its range, before the errors ask for more.
+inline constexpr double kDfMargin = 0.009;
+// In decades. With this step, valleys of ordinary curvature need no second look.
+inline constexpr double kWidestStep = 0.125;
+// In decades, where errors are only estimated.
+inline constexpr double kRoughStep = 0.25;
+// The promise is 0.5% of the least error. The rest allows for the error of the bounds.
+inline constexpr double kSearchTolerance = 0.004;
+// An end of the curve is open while the error could still fall by this share beyond it.
+inline constexpr double kEndTolerance = 0.001;
+// In decades. Further on, the penalty changes only the last bits of a fit.
+inline constexpr double kLongestTail = 12;
+// Each round narrows a valley fourfold. Only errors that are rounding noise use them all.
+inline constexpr int kMostSearchRounds = 8;
+// A fold has fewer rows, so its least exact penalty may be this many times that of all rows.
+inline constexpr double kFoldMargin = 4;
+// Raw columns can make a matrix so large that its rounding hides penalties as ordinary as this.
+inline constexpr double kOrdinaryPenalty = 1e-8;
+// Directions whose eigenvalue is under this many times the least estimated penalty count as unseen.
+inline constexpr double kUnseenMargin = 100;
+
+}  // namespace ridgecv
