@@ -1,6 +1,7 @@
 # Every method's answer for one target of a fit, as numbers.
 target_answers <- function(fit, new, ...) {
-  is_linear <- !is_kernel_fit(fit)
+  model <- fit_at(fit, NULL)
+  is_linear <- !is_kernel_fit(model)
   options <- list(...)
   chart <- function(type, ...) model_chart(fit, type, c(options, list(...)))$data
   summary <- summary(fit, ...)
@@ -9,7 +10,7 @@ target_answers <- function(fit, new, ...) {
     sigma = sigma(fit, ...), logLik = logLik(fit, ...), hatvalues = hatvalues(fit, ...),
     interval = predict(fit, new, interval = "prediction", ...),
     fitted_plot = chart("fitted"), residuals_plot = chart("residuals"),
-    coef_plot = if (is_linear) chart("coef", labels = fit$inputs$blueprint$names),
+    coef_plot = if (is_linear) chart("coef", labels = model$inputs$blueprint$names),
     vcov = if (is_linear) c(vcov(fit, ...), vcov(fit, ..., type = "sampling")),
     confint = if (is_linear) confint(fit, ...),
     terms = if (is_linear) predict(fit, new, type = "terms", ...)
@@ -63,6 +64,29 @@ test_that("in every method, the slice of a joint fit equals the fit of that slic
       if (joint$by_response) lambda <- NULL
       sliced <- target_answers(joint, new, response = response, lambda = lambda)
       must_match_all(sliced, target_answers(alone, new))
+    }
+  })
+})
+
+test_that("each response of a cross-validation answers as it would alone", {
+  expect_property(15, function(case) {
+    case$y <- draw_responses(case$variables, 2)
+    case$lambda <- case$lambda[1:2]
+    folds <- pick("loo", rep_len(1:3, nrow(case$y)))
+    choice <- pick("min", "1se")
+    new <- stored(case_rows(case, 1:3))
+    answers <- function(cv, r) {
+      quietly(c(target_answers(cv, new, response = r, lambda = choice), list(
+        glance = glance.ridgecv_cv(cv)[r, c("lambda.1se", "error", "std.error", "cv_r_squared")],
+        held_out = as.matrix(fitted(cv, choice, held_out = TRUE))[, r],
+        error_plot = chart_of(cv, "error", response = r)$data[c("error", "se", "train_error")],
+        path_plot = if (is.null(case$kernel)) chart_of(cv, "path", response = r)$data$estimate
+      )))
+    }
+    joint <- run_case(ridge_cv, case, folds = folds)
+    for (r in 1:2) {
+      alone <- replace(case, "y", list(case$y[, r, drop = FALSE]))
+      must_match_all(answers(joint, r), answers(run_case(ridge_cv, alone, folds = folds), 1))
     }
   })
 })
