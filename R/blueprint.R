@@ -5,6 +5,8 @@ new_blueprint <- function(
     intercept = TRUE,
     units = NULL, # by name, of the columns of the data that have one; see units.R
     response_unit = NULL,
+    takes_offset = NULL, # TRUE if there was an `offset` argument, which predict() then needs
+    imputation = NULL, # see impute.R
 
     # A formula
     formula = NULL,
@@ -15,6 +17,7 @@ new_blueprint <- function(
     left_out = NULL, # the columns that `.` omits for their role, such as the weights
     removed = NULL, # the names after a minus, until they have been found
     needs = NULL, # the columns that the `expressions` and `offsets` read
+    source_means = NULL, # by name, what `impute` puts in those that the `expressions` read
 
     # A matrix, which has no variables or terms
     matrix_width = NULL,
@@ -53,7 +56,10 @@ new_blueprint <- function(
 validate_blueprint <- function(blueprint) {
   agree <- function(...) length(unique(lengths(blueprint[c(...)]))) == 1
   members <- unlist(blueprint$members)
-  widths <- c(blueprint$matrix_width, blueprint$term_widths, NROW(blueprint$monomials$powers))
+  widths <- c(
+    blueprint$matrix_width, blueprint$term_widths, lengths(blueprint$imputation$flagged),
+    NROW(blueprint$monomials$powers)
+  )
   check_intact("columns", c(
     agree("labels", "keys", "kinds", "widths", "column_names", "codings"),
     agree("members", "contrasted", "cells", "term_widths"),

@@ -9,7 +9,7 @@ argument_hints <- c(
   nlambda = "Give the penalties themselves as {.arg lambda}, or leave it out of {.fn ridge_cv}.",
   type.measure = "Use {.arg loss} in {.fn ridge_cv}.",
   family = "ridgecv fits squared error only (the Gaussian family), so leave it out.",
-  offset = "Put {.code offset()} in the formula.",
+  offset = "Put {.code offset()} in the formula, or subtract it from {.arg y}.",
   data = "It needs a formula first, as in {.code ridge_cv(y ~ ., data)}.",
   newx = "Use {.arg newdata}.",
   type = "Use {.fn coef} for coefficients, and {.fn predict} for predictions.",

@@ -29,10 +29,23 @@
 #' With `x` and `y` it is an error. A column that has no values at all is left out of `.` or of a
 #' data frame `x`, with a warning.
 #'
+#' `impute` keeps the rows that lack a predictor, so that only a missing response, weight or offset
+#' costs a row:
+#'
+#' * `"mean"` fills a missing number with the weighted mean of its column, and gives a factor's
+#'   missing values a level of their own.
+#' * `"flag"` also adds a 0/1 column, named like `age_missing`, for each numeric column that has
+#'   missing values. Use it when being missing may itself say something about the response.
+#'
+#' The means come from all of the fitted rows, held-out ones too, since they never see the response.
+#' `predict()` uses the same means, for any column. In a formula, `x` is filled before `log(x)` or
+#' `poly(x, 2)` is computed, but `is.na(x)`, `factor(x)` and `cut(x, 3)` see it as it was.
+#'
 #' @section Formulas:
-#' `weights`, `subset` and `folds` are looked up in `data` first. A column that the call names as
-#' the weights, folds or groups (`w` or `data$w`) is left out of `.`. A column of strata stays in,
-#' unless it only sorts the response into ranges, as its deciles do.
+#' `weights`, `offset`, `subset` and `folds` are looked up in `data` first. A column that the call
+#' names as the weights, offset, folds or groups (`w`, `data$w` or `offset = log(w)`) is left out of
+#' `.`. A column of times stays in. So does one of strata, unless it only sorts the response into
+#' ranges, as its deciles do.
 #'
 #' `offset()`, `poly()`, `ns()` and `scale()` work as in [lm()], and `y ~ x - 1` means
 #' `intercept = FALSE`. Unlike in `lm()`, they and summaries such as `mean(x)` keep their training
@@ -41,6 +54,9 @@
 #' @examples
 #' fit <- ridge_fit(len ~ supp + C(factor(dose), contr.poly, 1), ToothGrowth, lambda = 0.1)
 #' head(model.matrix(fit), 3)
+#'
+#' # 153 rows, of which 7 lack the sunshine
+#' coef(ridge_fit(Temp ~ Solar.R + Wind, airquality, lambda = 0.1, impute = "flag"))
 #'
 #' # One stray value has turned a column into text
 #' cars <- transform(mtcars, hp = replace(hp, 5, "?"))

@@ -96,16 +96,16 @@ fail_not_finite <- function(inputs, row, column) {
   fail_cell(argument, value, row, if (name != argument) name)
 }
 
-fail_cell <- function(argument, value, row, column = NULL) {
+fail_cell <- function(argument, value, row, column = NULL, can_impute = argument == "x") {
   fail(c(
     paste0(
       "{.arg {argument}} has {format(value)} in row {row_label(row)}",
       if (!is.null(column)) " of column {.field {column}}", "."
     ),
-    i = if (is.na(value) && argument == "y") {
+    i = if (is.na(value) && argument %in% c("y", "offset")) {
       "Remove that row, or give it a weight of 0."
-    } else if (is.na(value) && argument != "data") {
-      "Remove that row, or fill in the value."
+    } else if (is.na(value) && can_impute) {
+      'Remove that row, or fill in the value. A fit does that with {.code impute = "mean"}.'
     } else {
       "Every value must be finite: remove that row, or replace the value."
     }

@@ -7,8 +7,9 @@
 #'
 #' * `folds_kfold()` deals the rows into `k` folds and holds out each in turn.
 #' * `folds_holdout()` makes one random split.
-#' * `folds_rolling()` is for rows in time order. It trains on the past, tests on the next `horizon`
-#'   rows, and moves on by `horizon` for as long as a whole test set fits.
+#' * `folds_rolling()` is for time series. It trains on the past, tests on the next `horizon` rows,
+#'   and moves on by `horizon` for as long as a whole test set fits. The rows must be in time order,
+#'   unless you give `time`.
 #'
 #' @param k A whole number of folds.
 #' @param repeats A whole number: how many times to deal the folds afresh.
@@ -22,6 +23,9 @@
 #' @param horizon A whole number: the rows in each test set.
 #' @param gap A whole number: the rows to skip between training and testing.
 #' @param window A whole number or `Inf`: the most rows to train on.
+#' @param time A vector of numbers, dates or date-times, or an ordered factor, with one value per
+#'   row in any order. `initial`, `horizon`, `gap` and `window` then count its distinct values, so
+#'   the rows of one time stay together, as a panel needs. The column stays in a formula's `.`.
 #' @return A list of class `ridgecv_folds`.
 #' @examples
 #' set.seed(1)
@@ -29,6 +33,9 @@
 #' ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
 #' ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_holdout(0.25))
 #' ridge_cv(Employed ~ ., longley, folds = folds_rolling(initial = 10, horizon = 1))
+#'
+#' # 50 chicks, each weighed on up to 12 days: train on the first 8 days, and then on more
+#' ridge_cv(weight ~ Time * Diet, ChickWeight, folds = folds_rolling(8, time = Time))
 #' @name folds
 NULL
 
@@ -50,13 +57,13 @@ folds_holdout <- function(prop = 0.2) new_folds("holdout", prop = check_share(pr
 
 #' @rdname folds
 #' @export
-folds_rolling <- function(initial, horizon = 1, gap = 0, window = Inf) {
+folds_rolling <- function(initial, horizon = 1, gap = 0, window = Inf, time = NULL) {
   if (missing(initial)) fail("{.arg initial} is missing: say how many rows to train on at first.")
   new_folds(
     "rolling",
     initial = check_count(initial, "initial"), horizon = check_count(horizon, "horizon"),
     gap = check_count(gap, "gap", 0),
-    window = if (identical(window, Inf)) Inf else check_count(window, "window")
+    window = if (identical(window, Inf)) Inf else check_count(window, "window"), time = time
   )
 }
 
@@ -160,24 +167,58 @@ make_splits.ridgecv_holdout <- function(folds, rows, argument) {
 #' @export
 format.ridgecv_rolling <- function(x, ...) {
   paste0(
-    "rolling-origin validation, ", count_of(x$horizon, "row"), " at a time",
+    "rolling-origin validation, ", count_of(x$horizon, rolling_unit(x)), " at a time",
     if (x$gap > 0) paste(", gap", x$gap), if (x$window < Inf) paste(", window", x$window)
   )
 }
 
+rolling_unit <- function(folds) if (is.null(folds$time)) "row" else "period"
+
 #' @export
 make_splits.ridgecv_rolling <- function(folds, rows, argument) {
-  last_origin <- rows$count - as.double(folds$gap) - folds$horizon
+  period <- if (!is.null(folds$time)) as_periods(labels_of(read_column(folds$time), rows, "time"))
+  count <- max(period %||% rows$count)
+  last_origin <- count - as.double(folds$gap) - folds$horizon
   if (folds$initial > last_origin) {
     fail(c(
       "{.fn folds_rolling} leaves nothing to test on: {.code initial + gap + horizon} is more than
-       the {count_of(rows$count, 'row')}.",
+       the {count_of(count, rolling_unit(folds))}.",
       i = rows$note,
-      i = "Lower {.arg initial}."
+      i = "Lower {.arg initial}, {.arg gap} or {.arg horizon}."
     ))
   }
   origin <- seq(folds$initial, last_origin, by = folds$horizon)
   skipped <- origin + folds$gap
   ends <- cbind(pmax(1, origin - folds$window + 1), origin, skipped + 1, skipped + folds$horizon)
-  new_scheme(format(folds), list(list(ends = ends)), as.character(seq_along(origin)))
+  plans <- if (is.null(period)) list(list(ends = ends)) else period_plans(ends, period, rows)
+  new_scheme(format(folds), plans, as.character(seq_along(origin)))
+}
+
+# Numbers the distinct times from the earliest.
+as_periods <- function(time) {
+  if (is_text(time) && !is.ordered(time)) {
+    time <- as.character(time)
+    # Only these sort by time: 2020-03, 2020Q1, 2020-03-31 10:00.
+    if (!all(matches(time, "^\\d{4}([-/ :.TQWM]+\\d+)*Z?$"), nchar(time) == nchar(time[1]))) {
+      fail(c(
+        "{.arg time} is text, such as {.val {time[1]}}, which does not say what comes first.",
+        i = "Convert it to dates or numbers, or give its order with {.fn ordered}."
+      ))
+    }
+  } else {
+    time <- as.vector(xtfrm(time))
+  }
+  as_cells(time)$cell
+}
+
+# From `ends` that count periods to those that count rows, in time order.
+period_plans <- function(ends, period, rows) {
+  before <- c(0L, cumsum(tabulate(period)))
+  ends[, c(1, 3)] <- before[ends[, c(1, 3)]] + 1
+  ends[, c(2, 4)] <- before[ends[, c(2, 4)] + 1]
+  if (!is.unsorted(period)) return(list(list(ends = ends)))
+  sorted <- (rows$present %||% seq_along(period))[order(period)]
+  lapply(seq_len(nrow(ends)), function(k) {
+    list(train = sorted[ends[k, 1]:ends[k, 2]], test = sorted[ends[k, 3]:ends[k, 4]])
+  })
 }

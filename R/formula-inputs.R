@@ -8,6 +8,7 @@ formula_inputs <- function(formula, data, quosures, options) {
 look_up_rows <- function(quosures, data) {
   list(
     weights = look_up(quosures$weights, data, "weights"),
+    offset = if (!is.null(quosures$offset)) look_up(quosures$offset, data, "offset"),
     folds = Map(look_up, quosures$folds, list(data), names(quosures$folds), list(read_labels)),
     subset = look_up(quosures$subset, data, "subset", read_labels)
   )
@@ -19,20 +20,21 @@ blueprint_inputs <- function(blueprint, data, given, options) {
   rows <- NROW(y)
   check_some_rows(rows, "data")
   blueprint["response_unit"] <- list(response_unit(y))
+  if (!is.null(given$offset)) blueprint$takes_offset <- TRUE
   extras <- row_extras(blueprint, y, data, given)
   row_names <- if (is.data.frame(data) && nrow(data) == rows) attr(data, "row.names")
   row_names <- row_names %||% seq_len(rows)
   subset <- subset_rows(given$subset, row_names)
 
-  values <- training_values(blueprint, data, rows)
-  blueprint <- freeze_terms(blueprint, values, data, rows)
-  reviewed <- review_variables(blueprint, values, counted_rows(subset, extras$weights), options)
-  named <- c(stats::setNames(reviewed$values, blueprint$labels), extras)
-  names(named)[length(values) + 1] <- variable_label(blueprint$formula[[2]])
-  chosen <- complete_rows(named, subset, row_names, options)
+  reviewed <- read_variables(blueprint, data, extras, counted_rows(subset, extras$weights), options)
+  needed <- stats::setNames(extras, c(variable_label(blueprint$formula[[2]]), names(extras)[-1]))
+  if (is.null(options$impute)) {
+    needed <- c(stats::setNames(reviewed$values, blueprint$labels), needed)
+  }
+  chosen <- complete_rows(needed, subset, row_names, options)
   kept <- chosen$kept
   weights <- read_weights(extras$weights, kept, length(chosen$na_action))
-  check_offset(extras$offset, kept)
+  check_offset(extras$offset, counted_rows(kept, extras$weights), "data", "offset()")
   own <- own_rows(extras[names(extras) != "weights"], kept, data)
   inputs <- new_inputs(
     reviewed$blueprint,
@@ -49,8 +51,21 @@ blueprint_inputs <- function(blueprint, data, given, options) {
 row_extras <- function(blueprint, y, data, given) {
   extras <- list(y = read_response(y, variable_label(blueprint$formula[[2]])))
   extras$weights <- if (!is.null(given$weights)) as_column(given$weights, "weights", NROW(y))
-  extras$offset <- sum_offsets(blueprint, data, "data", NROW(y))
+  offset <- sum_offsets(blueprint, data, "data", NROW(y))
+  extras$offset <- plus_given_offset(offset, given$offset, blueprint, NROW(y))
   extras
+}
+
+# Returns the variables' `values`, and the `blueprint` with what it learnt from the `counted` rows.
+read_variables <- function(blueprint, data, extras, counted, options) {
+  rows <- NROW(extras$y)
+  if (!is.null(options$impute)) {
+    blueprint$source_means <- learn_source_means(blueprint, data, counted, extras)
+  }
+  values <- training_values(blueprint, data, rows)
+  read <- review_variables(freeze_terms(blueprint, values, data, rows), values, counted, options)
+  if (!identical(options$impute, "flag")) return(read)
+  with_source_variables(read$blueprint, read$values, data)
 }
 
 look_up <- function(quosure, data, argument, read = read_column) {
@@ -80,6 +95,7 @@ training_values <- function(blueprint, data, rows) {
   values[!computed] <- read_columns(.subset(data, blueprint$sources[!computed]))
   recipes <- blueprint$expressions[computed]
   values[computed] <- lapply(recipes, function(recipe) {
+    data <- data_for(recipe, data, blueprint)
     if (lacks_points(recipe, data)) return(rep(NA, rows))
     value <- formula_value(recipe, data, blueprint$formula)
     warn_if_unshifted(recipe, value, blueprint$formula[[2]])
@@ -87,10 +103,4 @@ training_values <- function(blueprint, data, rows) {
   })
   check_variable_rows(values, blueprint$labels, rows)
   values
-}
-
-check_offset <- function(offset, kept) {
-  bad <- which(!is.finite(offset))
-  if (!is.null(kept)) bad <- intersect(bad, kept)
-  if (length(bad) > 0) fail_cell("data", offset[bad[1]], bad[1], "offset()")
 }

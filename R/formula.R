@@ -109,9 +109,9 @@ evaluate_in <- function(expression, data, env, argument, label = variable_label(
   })
 }
 
-makes_labels <- function(expression) {
-  operator_of(expression) %in% c("factor", "as.factor", "ordered", "as.character", "interaction")
-}
+label_makers <- c("factor", "as.factor", "ordered", "as.character", "interaction")
+
+makes_labels <- function(expression) operator_of(expression) %in% label_makers
 
 # The variables are read when they are asked for, since a name in a call need not be one.
 data_mask <- function(names, data, env, read) {
@@ -120,13 +120,4 @@ data_mask <- function(names, data, env, read) {
   bind <- function(name) delayedAssign(name, read(eval(as.name(name), columns)), assign.env = mask)
   for (name in names[!startsWith(names, "..")]) bind(name)
   mask
-}
-
-sum_offsets <- function(blueprint, data, argument, rows) {
-  if (length(blueprint$offsets) == 0) return(NULL)
-  Reduce(`+`, lapply(blueprint$offsets, function(offset) {
-    if (length(offset) != 2) fail_term(offset, "Give {.fn offset} one value for each row.")
-    value <- evaluate_in(offset[[2]], data, environment(blueprint$formula), argument)
-    read_offset(value, blueprint$response_unit, variable_label(offset), rows)
-  }))
 }

@@ -10,9 +10,11 @@ freeze_terms <- function(blueprint, values, data, rows) {
   if (length(computed) + length(blueprint$offsets) == 0) return(blueprint)
 
   env <- environment(blueprint$formula)
-  evaluate <- function(expression) suppressWarnings(evaluate_in(expression, data, env, "data"))
-  recipes <- Map(without_contrasts, blueprint$expressions[computed], values[computed])
-  recipes <- Map(freeze, recipes, list(evaluate), values[computed])
+  evaluate <- function(part, seen = data) suppressWarnings(evaluate_in(part, seen, env, "data"))
+  recipes <- Map(function(expression, value) {
+    seen <- data_for(expression, data, blueprint)
+    freeze(without_contrasts(expression, value), function(part) evaluate(part, seen), value)
+  }, blueprint$expressions[computed], values[computed])
   blueprint$expressions[computed] <- recipes
   blueprint$offsets <- lapply(blueprint$offsets, freeze, evaluate)
 

@@ -53,7 +53,8 @@ response_variances <- function(fit) {
   if (!is_slim(fit)) return(response_spread(fit$inputs)$variance)
   if (!has_residual_sums(fit)) return(NA_real_)
   # The core's sums are of the response less any offset.
-  if (length(fit$inputs$blueprint$offsets) > 0) return(fit$inputs$summarised$variance %||% NA_real_)
+  has_offset <- length(fit$inputs$blueprint$offsets) + length(fit$inputs$blueprint$takes_offset) > 0
+  if (has_offset) return(fit$inputs$summarised$variance %||% NA_real_)
   fit$problem$intercept <- TRUE
   (response_norms(fit) / sqrt(nobs(fit)))^2
 }

@@ -44,20 +44,20 @@ validate_inputs <- function(inputs, design = inputs$design) {
 
 # How to read the data. A chunk leaves open what only all of the data can settle.
 read_options <- function(intercept = TRUE, contrasts = NULL, na_action = NULL, threads = NULL,
-                         is_chunk = FALSE) {
+                         impute = FALSE, is_chunk = FALSE) {
   list(
     intercept = check_flag(intercept, "intercept"), contrasts = contrasts, na_action = na_action,
-    threads = threads, is_chunk = is_chunk
+    threads = threads, impute = read_impute(impute), is_chunk = is_chunk
   )
 }
 
-# Sorts out the calling forms. `verb` is the frame that holds `weights`, `subset` and the arguments
+# Sorts out the calling forms. `verb` is the frame that holds the `row_arguments()` and those
 # named in `schemes`, still unevaluated, because a formula looks them up in `data`.
 read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action, is_chunk = FALSE) {
   if (inherits(y, "formula") && !inherits(x, "formula")) {
     return(read_inputs(y, x, verb, schemes, intercept, contrasts, na_action, is_chunk))
   }
-  options <- read_options(intercept, contrasts, na_action, verb$threads, is_chunk)
+  options <- read_options(intercept, contrasts, na_action, verb$threads, verb$impute, is_chunk)
   if (inherits(x, "ridgecv_moments")) {
     return(given_moments_inputs(x, y, verb, schemes, intercept, contrasts, na_action))
   }
@@ -67,7 +67,8 @@ read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action, is
     inputs <- formula_inputs(x, as_frame(y, "data"), quosures, options)
   } else {
     check_direct_form(x, y, na_action %||% substitute(subset, verb))
-    inputs <- direct_inputs(as_kernel_needs(x, verb$kernel), y, verb$weights, options)
+    x <- as_kernel_needs(x, verb$kernel, options)
+    inputs <- with_offset(direct_inputs(x, y, verb$weights, options), verb$offset)
     if (length(schemes) > 0) inputs$folds <- mget(schemes, verb)
   }
   if (is_chunk) return(inputs)
@@ -76,14 +77,23 @@ read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action, is
 }
 
 # A precomputed kernel is a matrix, though a file gives it as a data frame.
-as_kernel_needs <- function(x, kernel) {
-  if (is.null(kernel) || !is.data.frame(x) || !is_precomputed(check_kernel(kernel))) return(x)
-  `rownames<-`(as_numbers(x, "x"), own_row_names(x))
+as_kernel_needs <- function(x, kernel, options) {
+  if (is.null(kernel) || !is_precomputed(check_kernel(kernel))) return(x)
+  if (!is.null(options$impute)) {
+    fail(c(
+      "{.arg impute} has no meaning with a precomputed kernel, whose columns are not predictors.",
+      i = "Fill in the predictors before you compute the kernel."
+    ))
+  }
+  if (is.data.frame(x)) `rownames<-`(as_numbers(x, "x"), own_row_names(x)) else x
 }
+
+# The arguments that say something about each row, of those that this verb has.
+row_arguments <- function(verb) c("weights", "subset", if ("offset" %in% names(verb)) "offset")
 
 capture_row_arguments <- function(verb, schemes) {
   capture <- function(name) eval(as.call(list(rlang::enquo, as.name(name))), verb)
-  quosures <- lapply(c(weights = "weights", subset = "subset"), capture)
+  quosures <- sapply(row_arguments(verb), capture, simplify = FALSE)
   quosures$folds <- sapply(schemes, capture, simplify = FALSE)
   quosures
 }
@@ -179,9 +189,19 @@ learn_matrix <- function(inputs, x, options) {
   if (!is_plain_number(x) || length(dim(x)) > 2) x <- as_numbers(x, "x")
   given <- dimnames(x)[2][[1]]
   blueprint[c("given_names", "matrix_width")] <- list(given, NCOL(x))
-  inputs$blueprint <- with_extra_columns(blueprint, filled_names(given, NCOL(x), "x"))
-  inputs$design <- new_design(list(x), NROW(x))
+  blueprint <- with_extra_columns(blueprint, filled_names(given, NCOL(x), "x"))
+  if (!is.null(options$impute)) {
+    blueprint$imputation <- learn_imputation(list(x), inputs$weights, options$impute)
+    blueprint <- with_flag_columns(blueprint, list(blueprint$names))
+  }
+  inputs$blueprint <- blueprint
+  inputs$design <- matrix_design(blueprint, x)
   inputs
+}
+
+matrix_design <- function(blueprint, x) {
+  filled <- apply_imputation(blueprint$imputation, list(x))
+  new_design(c(filled$values, filled$flags), NROW(x))
 }
 
 filled_names <- function(names, count, stem) {

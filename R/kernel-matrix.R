@@ -45,7 +45,7 @@ finite_points <- function(design, argument, names) {
   points <- dense_matrix(design)
   if (!all(is.finite(points))) {
     bad <- which(!is.finite(points), arr.ind = TRUE)[1, ]
-    fail_cell(argument, points[bad[1], bad[2]], bad[[1]], names[bad[2]])
+    fail_cell(argument, points[bad[1], bad[2]], bad[[1]], names[bad[2]], can_impute = FALSE)
   }
   points
 }

@@ -56,9 +56,10 @@ model.frame.ridgecv_fit <- function(formula, data = NULL, ...) {
   check_no_dots(...)
   rows <- training_rows(fit)
   labels <- variable_labels(terms)
-  offsets <- attr(terms, "offset")
   known <- c(stats::setNames(list(fit$inputs$y), labels[1]), whole_variables(fit))
-  if (length(offsets) == 1) known[[labels[offsets]]] <- rows$offset # The fit holds only their sum.
+  if (isTRUE(fit$inputs$blueprint$takes_offset)) labels <- c(labels, "(offset)")
+  offsets <- c(labels[attr(terms, "offset")], intersect(labels, "(offset)"))
+  if (length(offsets) == 1) known[[offsets]] <- rows$offset # The fit holds only their sum.
   lost <- setdiff(labels, names(known))
   if (length(lost) > 0) {
     fail(c(

@@ -3,6 +3,12 @@
 given_moments_inputs <- function(moments, y, verb, schemes, intercept, contrasts, na_action) {
   moments <- upgrade(moments)
   if (!is.null(y)) fail("{.arg x} is a summary, which has its own formula or response.")
+  if (!is.null(substitute(offset, verb)) && "offset" %in% names(verb)) {
+    fail(c(
+      "{.arg offset} applies to rows, and {.arg x} is a summary.",
+      i = "Put {.fn offset} in the formula of {.fn ridge_moments}."
+    ))
+  }
   is_given <- function(name) !eval(call("missing", as.name(name)), verb)
   fixed <- c(Filter(is_given, c("weights", "subset")), if (!is.null(na_action)) "na.action")
   if (length(fixed) > 0) {
@@ -29,6 +35,9 @@ check_needs_no_rows <- function(verb, schemes) {
   }
   if (read_loss(verb$loss %||% "mse")$name != "mse") {
     refuse("This {.arg loss}", "Use {.val mse}, the one loss that follows from the sums.")
+  }
+  if (!is.null(read_impute(verb$impute))) {
+    refuse("{.arg impute}", "Fill in the missing values before the rows are summarised.")
   }
   if (isTRUE(verb$keep)) refuse("{.arg keep}", "Use {.fn predict} on the rows that you want.")
 }

@@ -1,4 +1,5 @@
-# Builds the training columns for new rows. Returns list(design, offset, row_names).
+# Builds the training columns for new rows. Returns list(design, offset, row_names), and for a
+# model of variables also their `values`.
 read_newdata <- function(blueprint, newdata) {
   new <- if (is.null(blueprint$matrix_width)) {
     frame_newdata(blueprint, newdata)
@@ -29,7 +30,12 @@ matrix_newdata <- function(blueprint, newdata) {
   } else {
     list(encode_new(newdata, "x", "numbers", NULL, width))
   }
-  list(design = new_design(unname(blocks), NROW(newdata)), row_names = own_row_names(newdata))
+  design <- new_design(unname(blocks), NROW(newdata))
+  if (!is.null(blueprint$imputation)) {
+    x <- if (length(blocks) == 1) blocks[[1]] else dense_matrix(design)
+    design <- matrix_design(blueprint, x)
+  }
+  list(design = design, row_names = own_row_names(newdata))
 }
 
 # To a model of a matrix with several columns, a vector is one row.
@@ -72,7 +78,7 @@ find_columns <- function(wanted, available) {
 }
 
 frame_newdata <- function(blueprint, newdata) {
-  used <- sort(unique(unlist(blueprint$members)))
+  used <- sort(union(unlist(blueprint$members), which(lengths(blueprint$imputation$flagged) > 0)))
   plain <- used[!is.na(blueprint$keys[used])]
   needs <- c(blueprint$keys[plain], blueprint$needs)
   frame <- as_new_frame(newdata, unique(needs), blueprint)
@@ -92,9 +98,10 @@ frame_newdata <- function(blueprint, newdata) {
       blueprint$kinds[v], blueprint$levels[[v]], blueprint$widths[v]
     )
   }
-  offset <- sum_offsets(blueprint, sources, "newdata", rows)
+  filled <- apply_imputation(blueprint$imputation, values)
   list(
-    design = new_design(term_blocks(blueprint, values), rows), offset = offset, values = values,
+    design = new_design(c(term_blocks(blueprint, filled$values), filled$flags), rows),
+    offset = sum_offsets(blueprint, sources, "newdata", rows), values = filled$values,
     row_names = if (is.null(blueprint$formula)) own_row_names(frame) else attr(frame, "row.names")
   )
 }
@@ -122,7 +129,7 @@ frame_of_matrix <- function(x, names) {
 compute_new <- function(blueprint, v, sources, rows) {
   recipe <- blueprint$expressions[[v]]
   width <- blueprint$widths[v]
-  sources <- sources[names(sources) %in% all.vars(recipe)]
+  sources <- data_for(recipe, sources[names(sources) %in% all.vars(recipe)], blueprint)
   compute <- function(data) {
     evaluate_in(recipe, data, environment(blueprint$formula), "newdata", blueprint$labels[v])
   }

@@ -24,6 +24,8 @@
 #' @param held_out A logical. For a [ridge_cv()] result, `TRUE` gives each row's prediction from the
 #'   fold that held it out, which shows how the model does on new rows. A row that was held out
 #'   several times gets the mean, and one that never was gets `NA`. It runs the folds again.
+#' @param offset A numeric vector with one value per row of `newdata`, where it is looked up first.
+#'   It is needed if the model was fitted with an `offset` argument.
 #' @param ... Must be empty.
 #' @return `coef()` is on the original scale, with `(Intercept)` first. It is a named vector for one
 #'   penalty and one response; otherwise terms by penalties, terms by responses, or terms by
@@ -45,14 +47,14 @@
 #' head(cbind(mpg = mtcars$mpg, fitted = fitted(cv), held_out = fitted(cv, held_out = TRUE)))
 #' @export
 predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type = "link",
-                                interval = "none", level = 0.95, response = NULL) {
+                                interval = "none", level = 0.95, response = NULL, offset = NULL) {
   check_no_dots(...)
   check_choice(type, "type", c("link", "response", "terms"))
   check_choice(interval, "interval", c("none", "confidence", "prediction"))
   fit <- fit_at(object, lambda)
   if (!is.null(response)) fit <- select_response(fit, response)
   if (interval != "none") check_has_interval(fit, newdata, type)
-  new <- if (is.null(newdata)) training_rows(fit) else read_newdata(fit$inputs$blueprint, newdata)
+  new <- rows_to_predict(fit, newdata, rlang::enquo(offset))
   values <- if (type == "terms") {
     predict_terms(one_target(fit, NULL, '{.code type = "terms"}'), new)
   } else if (interval == "none") {

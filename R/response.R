@@ -1,4 +1,4 @@
-# The response, and the offsets that share its scale. Every form of input reads them here.
+# Every form of input reads its response here.
 
 # A vector or matrix of plain numbers, in the response's own unit.
 read_response <- function(y, label) {
@@ -39,16 +39,4 @@ formula_response_names <- function(y, left) {
 response_unit <- function(y) {
   if (!is.object(y)) return(NULL)
   if (inherits(y, "POSIXt")) "secs" else unit_of(read_column(y))
-}
-
-# One number for each row, in the response's `unit` if both have one.
-read_offset <- function(offset, unit, label, rows) {
-  offset <- read_column(offset)
-  if (!is.null(unit) && !is.null(unit_of(offset))) {
-    offset <- bare(in_unit(offset, unit) %||% fail(c(
-      "{.code {label}} has {unit_phrase(unit_of(offset))}, and the response {unit_phrase(unit)}.",
-      i = "An offset is added to the prediction, so give it on the response's scale."
-    )))
-  }
-  as_column(offset, label, rows)
 }

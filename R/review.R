@@ -119,7 +119,11 @@ warn_if_mostly_dropped <- function(dropped, rows, counts = NULL) {
   caution(c(
     "{big_number(dropped)} of {count_of(rows, 'row')} are dropped for missing values.",
     i = if (!is.null(counts)) "They are in {most_missing(counts)}.",
-    i = "Leave out the predictors that have the most, or fill them in."
+    i = if (is.null(counts)) {
+      "Leave out the predictors that have the most, or fill them in."
+    } else {
+      'To keep the rows that only lack a predictor, fit with {.code impute = "mean"}.'
+    }
   ))
 }
 

@@ -35,7 +35,7 @@ ridge_assess.formula <- function(formula, data = NULL, ...) ridge_assess.default
 ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, folds = 10, df = NULL,
                                  loss = "mse", weights = NULL, intercept = TRUE, standardize = TRUE,
                                  penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                                 subset = NULL,
+                                 offset = NULL, impute = FALSE, subset = NULL,
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
                                  contrasts = NULL, threads = NULL) {
   check_no_dots(...)

@@ -100,7 +100,7 @@ ridge_cv.ridgecv_moments <- function(x, lambda = NULL, folds = NULL, ..., degree
 ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = NULL, loss = "mse",
                              keep = FALSE, weights = NULL, intercept = TRUE, standardize = TRUE,
                              penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                             subset = NULL,
+                             offset = NULL, impute = FALSE, subset = NULL,
                              na.action = NULL, # nolint: object_name_linter. As in lm().
                              contrasts = NULL, threads = NULL) {
   check_no_dots(...)

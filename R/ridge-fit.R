@@ -50,6 +50,11 @@
 #'   generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
 #'   hardly at all. The scales and landmarks come from all rows, and never see `y`. A landmark that
 #'   the others determine to rounding gets the weight 0.
+#' @param offset A numeric vector with one value per row, which is added to the prediction as it is.
+#'   `predict()` then needs an `offset` for new rows.
+#' @param impute `FALSE`, `"mean"` or `"flag"`: how to keep the rows that lack a predictor. `"mean"`
+#'   fills in a number's mean, and gives a factor's missing values a level. `"flag"` also adds a 0/1
+#'   column for each number that has any. See [ridgecv-columns].
 #' @param subset A logical or index vector: the rows of `data` to use.
 #' @param na.action A function, such as [na.exclude()], for the rows of `data` with missing values.
 #'   The default is `getOption("na.action")`, which drops them.
@@ -99,7 +104,7 @@ ridge_fit.ridgecv_moments <- function(x, lambda = NULL, ..., degree = x$degree) 
 ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq_norm = NULL,
                               weights = NULL, intercept = TRUE, standardize = TRUE,
                               penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                              subset = NULL,
+                              offset = NULL, impute = FALSE, subset = NULL,
                               na.action = NULL, # nolint: object_name_linter. As in lm().
                               contrasts = NULL, threads = NULL) {
   check_no_dots(...)

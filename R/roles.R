@@ -13,20 +13,29 @@ column_role <- function(expression, value) {
 
 # `given` holds the values of the `quosures`.
 columns_in_roles <- function(quosures, given, formula, data) {
-  quosures <- c(quosures$weights, quosures$folds)
-  values <- c(list(given$weights), given$folds)
+  exposure <- logged_column(quosures$offset, names(data))
+  own <- intersect(c("weights", "offset"), names(quosures))
+  quosures <- c(quosures[own], quosures$folds)
+  values <- unname(c(given[own], given$folds))
   role <- function(k) column_role(rlang::quo_squash(quosures[[k]]), values[[k]])
   roles <- unlist(lapply(seq_along(values), role), recursive = FALSE)
   if ("." %in% all.vars(formula[-2])) {
     roles <- c(roles, strata_of_response(given$folds, formula, data))
   }
-  if (length(roles) == 0) return(character())
+  if (length(roles) == 0) return(exposure)
   is_same <- function(column, value) {
     identical(read_column(column), read_column(value)) ||
       (is.factor(value) && identical(as.character(column), as.character(value)))
   }
   roles <- roles[names(roles) %in% names(data)]
-  unique(names(roles)[as.logical(Map(is_same, .subset(data, names(roles)), roles))])
+  union(names(roles)[as.logical(Map(is_same, .subset(data, names(roles)), roles))], exposure)
+}
+
+# The column in `offset = log(exposure)`.
+logged_column <- function(quosure, columns) {
+  expression <- if (!is.null(quosure)) rlang::quo_squash(quosure)
+  if (operator_of(expression) != "log") return(character())
+  intersect(as.character(names(column_role(expression[[2]], NULL))), columns)
 }
 
 # Strata are predictors like any other, unless they were made from the response and would leak it.

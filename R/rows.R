@@ -52,7 +52,7 @@ complete_rows <- function(values, kept, row_names, options) {
   if (all(missing)) {
     fail_no_rows(c(
       "Every row of {.arg data} has a missing value.",
-      i = "{.field {names(which.max(counts))}} has the most: impute it, or leave it out."
+      i = "{.field {names(which.max(counts))}} has the most: fill it in, or leave it out."
     ), length(rows))
   }
   if (is.null(omitted)) return(list(kept = kept))

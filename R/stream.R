@@ -2,7 +2,7 @@
 # chunk is then summarised by that one plan:
 #   columns          the names to read
 #   blueprint, terms its inlined recipes, in the order of recipes_of()
-#   rows             inlined recipes for `weights`, `subset` and fold `labels`, where given
+#   rows             inlined recipes for the row_arguments() and fold `labels`, where given
 #   k, seed          how to deal the folds, if there are no labels
 #   written          the computed recipes, named as the caller wrote them
 #   learnt           the names of those that learnt from whole columns
@@ -45,7 +45,8 @@ scan_moments <- function(formula, data, quosures, degree, na_action, threads, in
 plan_scan <- function(formula, data, quosures) {
   names <- source_columns(data)
   dealing <- plan_dealing(quosures$folds$folds, names)
-  rows <- c(quosures[c("weights", "subset")], labels = if (is.null(dealing)) quosures$folds$folds)
+  labels <- if (is.null(dealing)) quosures$folds$folds
+  rows <- c(quosures[names(quosures) != "folds"], labels = labels)
   rows <- rows[as.logical(Map(is_given_by_columns, rows, names(rows), list(names)))]
   blueprint <- read_table_formula(formula, names, rows)
 
@@ -95,6 +96,7 @@ is_given_by_columns <- function(quosure, argument, columns) {
 read_table_formula <- function(formula, names, rows) {
   role <- function(quosure) names(column_role(rlang::quo_squash(quosure), NULL))
   left_out <- intersect(unlist(lapply(rows[names(rows) != "subset"], role)), names)
+  left_out <- union(left_out, logged_column(rows$offset, names))
   header <- stats::setNames(rep(list(logical()), length(names)), names)
   blueprint <- read_formula(formula, header, left_out)
   for (name in c(blueprint$removed, Filter(is.name, recipes_of(blueprint)))) {

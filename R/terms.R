@@ -2,59 +2,26 @@
 
 # Finishes the inputs' blueprint, and builds their design from the `values` of its variables.
 learn_terms <- function(inputs, values, options) {
-  present <- present_rows(inputs$weights)
-  blueprint <- describe_variables(inputs$blueprint, values)
-  for (v in two_column_logicals(blueprint)) {
-    values[[v]] <- structure(factor(values[[v]], c(FALSE, TRUE)), contrasts = "contr.treatment")
-    blueprint$kinds[v] <- "text"
+  coded <- code_variables(inputs, values, options)
+  blueprint <- coded$blueprint
+  blueprint$widths <- vapply(coded$values, NCOL, 0L)
+  if (!is.null(options$impute)) {
+    blueprint$imputation <- learn_imputation(coded$values, inputs$weights, options$impute)
   }
-  for (v in which(!vapply(values, is_plain_column, NA))) {
-    x <- values[[v]]
-    label <- blueprint$labels[v]
-    if (blueprint$kinds[v] != "text") {
-      warn_if_labelled(x, label)
-      values[[v]] <- as_numbers(x, label)
-      blueprint$column_names[v] <- list(colnames(values[[v]]))
-      next
-    }
-    check_text(x, label, present, inputs$kept, blueprint)
-    blueprint$own_contrasts <- c(blueprint$own_contrasts, attached_contrasts(x, label))
-    blueprint$levels[[v]] <- used_levels(x, present)
-    values[[v]] <- as_codes(x, blueprint$levels[[v]])
-    if (!options$is_chunk) next
-    count <- length(present %||% x)
-    blueprint$texts[[as.character(v)]] <- describe_text(x, values[[v]], present, count)
-  }
-  blueprint$widths <- vapply(values, NCOL, 0L)
-  blueprint$cells <- used_cells(blueprint, values, present)
+  filled <- apply_imputation(blueprint$imputation, coded$values)
+  blueprint$cells <- used_cells(blueprint, filled$values, present_rows(inputs$weights))
   if (options$is_chunk) {
     inputs$outline <- without_overflow(blueprint)
-    inputs$blueprint <- code_outline(inputs$outline)
+    blueprint <- code_outline(inputs$outline)
   } else {
-    inputs$blueprint <- code_terms(blueprint, all_contrasts(blueprint, options$contrasts))
+    blueprint <- code_terms(blueprint, all_contrasts(blueprint, options$contrasts))
   }
-  inputs$design <- new_design(term_blocks(inputs$blueprint, values), NROW(inputs$y))
-  inputs
-}
-
-describe_variables <- function(blueprint, values) {
-  blueprint$kinds <- rep("numbers", length(values))
-  other <- which(!vapply(values, is_plain_number, NA))
-  blueprint$kinds[other] <- vapply(values[other], kind_of, "")
-  blueprint$is_logical <- vapply(values, is.logical, NA)
-  blueprint$is_logical[blueprint$is_logical] <- vapply(values[blueprint$is_logical], NCOL, 0L) == 1
-  blueprint$levels <- blueprint$column_names <- vector("list", length(values))
-  blueprint
-}
-
-# A logical counts by value, except where a formula has no other column to stand for FALSE, as in
-# `y ~ 0 + flag` and `y ~ x:flag`. There it is a factor, as in lm().
-two_column_logicals <- function(blueprint) {
-  if (is.null(blueprint$formula) || !any(blueprint$is_logical)) return(integer())
-  logicals <- which(blueprint$is_logical & blueprint$kinds != "text")
-  blueprint$kinds[logicals] <- "text"
-  contrasted <- unlist(full_first_factor(blueprint)$contrasted)
-  intersect(logicals, unlist(blueprint$members)[!as.logical(contrasted)])
+  if (length(filled$flags) > 0) {
+    names <- lapply(seq_along(values), variable_columns, NULL, blueprint)
+    blueprint <- with_flag_columns(blueprint, names)
+  }
+  blocks <- c(term_blocks(blueprint, filled$values), filled$flags)
+  replace(inputs, c("blueprint", "design"), list(blueprint, new_design(blocks, NROW(inputs$y))))
 }
 
 # For each interaction of factors, the combinations of levels that occur.
@@ -72,14 +39,6 @@ used_cells <- function(blueprint, values, present) {
 code_terms <- function(blueprint, contrasts, is_left_out = FALSE) {
   blueprint$codings <- learn_codings(blueprint, contrasts)
   name_columns(full_first_factor(without_terms(blueprint, is_left_out)))
-}
-
-check_text <- function(x, label, present, kept, blueprint) {
-  if (NCOL(x) != 1) fail_not_numbers(x, label)
-  if (!has_missing(x)) return(invisible())
-  rows <- intersect(which(is.na(x)), present %||% seq_along(x))
-  if (length(rows) == 0) return(invisible())
-  fail_cell(if (is.null(blueprint$formula)) "x" else "data", NA, kept[rows[1]] %||% rows[1], label)
 }
 
 # With no intercept, lm() lets the first factor keep all of its levels.

@@ -1,6 +1,63 @@
 # A variable is one column of a data frame or one expression of a formula. It becomes numbers, or
 # level codes: integers with a "levels" attribute, where 0 is a level not seen in training.
 
+# Returns the training `values` as numbers or codes, and the `blueprint` with what they are.
+code_variables <- function(inputs, values, options) {
+  present <- present_rows(inputs$weights)
+  blueprint <- describe_variables(inputs$blueprint, values)
+  for (v in two_column_logicals(blueprint)) {
+    values[[v]] <- structure(factor(values[[v]], c(FALSE, TRUE)), contrasts = "contr.treatment")
+    blueprint$kinds[v] <- "text"
+  }
+  for (v in which(!vapply(values, is_plain_column, NA))) {
+    x <- values[[v]]
+    label <- blueprint$labels[v]
+    if (blueprint$kinds[v] != "text") {
+      warn_if_labelled(x, label)
+      values[[v]] <- as_numbers(x, label)
+      blueprint$column_names[v] <- list(colnames(values[[v]]))
+      next
+    }
+    if (NCOL(x) != 1) fail_not_numbers(x, label)
+    blueprint$own_contrasts <- c(blueprint$own_contrasts, attached_contrasts(x, label))
+    if (!is.null(options$impute)) x <- addNA(x, ifany = TRUE)
+    check_text(x, label, present, inputs$kept, blueprint)
+    blueprint$levels[[v]] <- used_levels(x, present)
+    values[[v]] <- as_codes(x, blueprint$levels[[v]])
+    if (!options$is_chunk) next
+    count <- length(present %||% x)
+    blueprint$texts[[as.character(v)]] <- describe_text(x, values[[v]], present, count)
+  }
+  list(blueprint = blueprint, values = values)
+}
+
+describe_variables <- function(blueprint, values) {
+  blueprint$kinds <- rep("numbers", length(values))
+  other <- which(!vapply(values, is_plain_number, NA))
+  blueprint$kinds[other] <- vapply(values[other], kind_of, "")
+  blueprint$is_logical <- vapply(values, is.logical, NA)
+  blueprint$is_logical[blueprint$is_logical] <- vapply(values[blueprint$is_logical], NCOL, 0L) == 1
+  blueprint$levels <- blueprint$column_names <- vector("list", length(values))
+  blueprint
+}
+
+# A logical counts by value, except where a formula has no other column to stand for FALSE, as in
+# `y ~ 0 + flag` and `y ~ x:flag`. There it is a factor, as in lm().
+two_column_logicals <- function(blueprint) {
+  if (is.null(blueprint$formula) || !any(blueprint$is_logical)) return(integer())
+  logicals <- which(blueprint$is_logical & blueprint$kinds != "text")
+  blueprint$kinds[logicals] <- "text"
+  contrasted <- unlist(full_first_factor(blueprint)$contrasted)
+  intersect(logicals, unlist(blueprint$members)[!as.logical(contrasted)])
+}
+
+check_text <- function(x, label, present, kept, blueprint) {
+  if (!has_missing(x)) return(invisible())
+  rows <- intersect(which(is.na(x)), present %||% seq_along(x))
+  if (length(rows) == 0) return(invisible())
+  fail_cell(if (is.null(blueprint$formula)) "x" else "data", NA, kept[rows[1]] %||% rows[1], label)
+}
+
 # The levels that the rows of positive weight use.
 used_levels <- function(x, present) {
   if (is.factor(x)) return(levels(x)[level_counts(x, present) > 0])

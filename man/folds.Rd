@@ -11,7 +11,7 @@ folds_kfold(k = 10, repeats = 1, groups = NULL, strata = NULL)
 
 folds_holdout(prop = 0.2)
 
-folds_rolling(initial, horizon = 1, gap = 0, window = Inf)
+folds_rolling(initial, horizon = 1, gap = 0, window = Inf, time = NULL)
 }
 \arguments{
 \item{k}{A whole number of folds.}
@@ -34,6 +34,10 @@ as its deciles do.}
 \item{gap}{A whole number: the rows to skip between training and testing.}
 
 \item{window}{A whole number or \code{Inf}: the most rows to train on.}
+
+\item{time}{A vector of numbers, dates or date-times, or an ordered factor, with one value per
+row in any order. \code{initial}, \code{horizon}, \code{gap} and \code{window} then count its distinct values, so
+the rows of one time stay together, as a panel needs. The column stays in a formula's \code{.}.}
 }
 \value{
 A list of class \code{ridgecv_folds}.
@@ -48,8 +52,9 @@ what happens otherwise. The random ones draw from R's generator when they are us
 \itemize{
 \item \code{folds_kfold()} deals the rows into \code{k} folds and holds out each in turn.
 \item \code{folds_holdout()} makes one random split.
-\item \code{folds_rolling()} is for rows in time order. It trains on the past, tests on the next \code{horizon}
-rows, and moves on by \code{horizon} for as long as a whole test set fits.
+\item \code{folds_rolling()} is for time series. It trains on the past, tests on the next \code{horizon} rows,
+and moves on by \code{horizon} for as long as a whole test set fits. The rows must be in time order,
+unless you give \code{time}.
 }
 }
 \examples{
@@ -58,4 +63,7 @@ ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_kfold(5, repeats = 3, strata = cyl
 ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
 ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_holdout(0.25))
 ridge_cv(Employed ~ ., longley, folds = folds_rolling(initial = 10, horizon = 1))
+
+# 50 chicks, each weighed on up to 12 days: train on the first 8 days, and then on more
+ridge_cv(weight ~ Time * Diet, ChickWeight, folds = folds_rolling(8, time = Time))
 }

@@ -19,7 +19,8 @@
   type = "link",
   interval = "none",
   level = 0.95,
-  response = NULL
+  response = NULL,
+  offset = NULL
 )
 
 \method{coef}{ridgecv_fit}(object, lambda = NULL, ..., standardized = FALSE)
@@ -36,7 +37,8 @@
   type = "link",
   interval = "none",
   level = 0.95,
-  response = NULL
+  response = NULL,
+  offset = NULL
 )
 
 \method{coef}{ridgecv_cv}(object, lambda = NULL, ..., standardized = FALSE)
@@ -66,6 +68,9 @@ for what each term adds to the prediction of a linear fit, as for \code{\link[=l
 
 \item{response}{A name or a position: one response to predict. Intervals and \code{"terms"} need it
 if there are several.}
+
+\item{offset}{A numeric vector with one value per row of \code{newdata}, where it is looked up first.
+It is needed if the model was fitted with an \code{offset} argument.}
 
 \item{standardized}{A logical. \code{TRUE} gives the slopes per SD of each column (per root mean
 square with no intercept), for comparing predictors, and the intercept at the columns' means.}

@@ -26,6 +26,8 @@ ridge_assess(x, ...)
   degree = 1,
   kernel = NULL,
   landmarks = NULL,
+  offset = NULL,
+  impute = FALSE,
   subset = NULL,
   na.action = NULL,
   contrasts = NULL,
@@ -79,6 +81,13 @@ jointly with the penalty.}
 generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
 hardly at all. The scales and landmarks come from all rows, and never see \code{y}. A landmark that
 the others determine to rounding gets the weight 0.}
+
+\item{offset}{A numeric vector with one value per row, which is added to the prediction as it is.
+\code{predict()} then needs an \code{offset} for new rows.}
+
+\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}: how to keep the rows that lack a predictor. \code{"mean"}
+fills in a number's mean, and gives a factor's missing values a level. \code{"flag"} also adds a 0/1
+column for each number that has any. See \link{ridgecv-columns}.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 

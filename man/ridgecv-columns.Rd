@@ -40,13 +40,27 @@ label. SPSS's codes for missing values are missing.
 With a formula, a row with a missing value is dropped, and there is a warning if most rows are.
 With \code{x} and \code{y} it is an error. A column that has no values at all is left out of \code{.} or of a
 data frame \code{x}, with a warning.
+
+\code{impute} keeps the rows that lack a predictor, so that only a missing response, weight or offset
+costs a row:
+\itemize{
+\item \code{"mean"} fills a missing number with the weighted mean of its column, and gives a factor's
+missing values a level of their own.
+\item \code{"flag"} also adds a 0/1 column, named like \code{age_missing}, for each numeric column that has
+missing values. Use it when being missing may itself say something about the response.
+}
+
+The means come from all of the fitted rows, held-out ones too, since they never see the response.
+\code{predict()} uses the same means, for any column. In a formula, \code{x} is filled before \code{log(x)} or
+\code{poly(x, 2)} is computed, but \code{is.na(x)}, \code{factor(x)} and \code{cut(x, 3)} see it as it was.
 }
 
 \section{Formulas}{
 
-\code{weights}, \code{subset} and \code{folds} are looked up in \code{data} first. A column that the call names as
-the weights, folds or groups (\code{w} or \code{data$w}) is left out of \code{.}. A column of strata stays in,
-unless it only sorts the response into ranges, as its deciles do.
+\code{weights}, \code{offset}, \code{subset} and \code{folds} are looked up in \code{data} first. A column that the call
+names as the weights, offset, folds or groups (\code{w}, \code{data$w} or \code{offset = log(w)}) is left out of
+\code{.}. A column of times stays in. So does one of strata, unless it only sorts the response into
+ranges, as its deciles do.
 
 \code{offset()}, \code{poly()}, \code{ns()} and \code{scale()} work as in \code{\link[=lm]{lm()}}, and \code{y ~ x - 1} means
 \code{intercept = FALSE}. Unlike in \code{lm()}, they and summaries such as \code{mean(x)} keep their training
@@ -56,6 +70,9 @@ values inside other calls too, so a new row's prediction never depends on the ot
 \examples{
 fit <- ridge_fit(len ~ supp + C(factor(dose), contr.poly, 1), ToothGrowth, lambda = 0.1)
 head(model.matrix(fit), 3)
+
+# 153 rows, of which 7 lack the sunshine
+coef(ridge_fit(Temp ~ Solar.R + Wind, airquality, lambda = 0.1, impute = "flag"))
 
 # One stray value has turned a column into text
 cars <- transform(mtcars, hp = replace(hp, 5, "?"))

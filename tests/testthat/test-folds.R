@@ -241,3 +241,40 @@ test_that("a shortage of rows says where the others went", {
   expect_no_error(ridge_assess(y ~ b, data[1:10, ], folds = 5))
   expect_refused(ridge_cv(y ~ b, data, k = 5), "Use `folds`")
 })
+
+test_that("rolling by time keeps each period together, in any order of the rows", {
+  data <- with_cell(mixed_data(), "w", 5, 0)
+  data$period <- sample(c(1:9, sample(9, 39, replace = TRUE)))
+  splits <- lapply(c(4, 6), function(origin) {
+    lapply(list(train = origin - 0:2, test = origin + 2:3), function(p) which(data$period %in% p))
+  })
+  x <- as.matrix(data[c("a", "b")])
+  expected <- oracle_cv(x, data$y, c(1, 0.1), splits, data$w)
+  times <- with(data, list(
+    period^2, as.Date("2020-01-01") + 7 * period, as.POSIXlt(.POSIXct(period, "UTC")),
+    ordered(month.abb[period], month.abb), paste0("2020-0", period)
+  ))
+  for (time in times) {
+    folds <- folds_rolling(4, 2, gap = 1, window = 3, time = time)
+    cv <- ridge_cv(x, data$y, c(1, 0.1), folds, weights = data$w)
+    expect_equal(cv$fold_errors, expected$fold_errors, ignore_attr = TRUE)
+  }
+  for (rows in list(1:48, order(data$period))) {
+    own <- data[rows, ]
+    cv <- ridge_cv(y ~ a + b, own, c(1, 0.1), folds_rolling(4, 2, 1, 3, period), weights = w)
+    expect_equal(cv$curve$error, expected$error)
+    assessed <- ridge_assess(
+      y ~ a + b, own, folds_rolling(4, 2, 1, 3, period),
+      lambda = 1, folds = folds_rolling(2, time = period), weights = w
+    )
+    expect_equal(assessed$error, expected$error[1])
+  }
+  cv <- ridge_cv(y ~ ., data[c("period", "y")], 1, folds_rolling(4, time = period))
+  expect_named(coef(cv), c("(Intercept)", "period"))
+  refuse <- function(time, pattern) {
+    expect_refused(ridge_cv(x, data$y, 1, folds_rolling(4, time = time)), pattern)
+  }
+  refuse(month.abb[data$period], "what comes first")
+  refuse(data$k, "the 4 periods")
+  refuse(replace(data$period, 2, NA), "NA in row 2")
+})
