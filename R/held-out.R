@@ -39,7 +39,7 @@ run_splits <- function(fit, lambda, splits) {
   model <- list(inputs = training_inputs(fit), problem = fit$problem)
   model$inputs$kept <- NULL # So that rows are numbered as in the design.
   validation <- new_validation(splits, "mae", keep = TRUE)
-  validate_model(model, read_request(lambda, NULL), validation, fit$threads)
+  validate_model(model, read_request(lambda, NULL), validation, fit$threads, refit = FALSE)
 }
 
 # One minus each of the curve's squared errors at `rows`, over the variance of its response.
