@@ -89,6 +89,7 @@ test_that("a partition column counts whether or not a file stores it too", {
 })
 
 test_that("columns keep their attributes, and a query may take a struct apart", {
+  skip_if_not_installed("arrow", "25.0.0") # In older ones, select() itself warns of named columns.
   local_chunk_rows(4)
   data <- dplyr::tibble(
     named = stats::setNames(1:8 + 0.5, letters[1:8]), noted = structure(1:8, note = "kept"),
@@ -120,9 +121,9 @@ test_that("a query that is not row by row is refused, with the remedy", {
   queries <- list(
     dplyr::count(dataset, g), head(dplyr::filter(dataset, x > 1)),
     dplyr::left_join(dataset, data.frame(g = "a", z = 1), "g"), dplyr::union_all(dataset, dataset),
-    dplyr::mutate(dataset, x = x - mean(x)),
     dplyr::filter(arrow::as_record_batch_reader(numbered_rows()), x > 1)
   )
+  if (packageVersion("arrow") >= "18.1.0") queries$window <- dplyr::mutate(dataset, x = x - mean(x))
   for (query in queries) expect_error(chunks_of(query), "write_dataset", class = "ridgecv_error")
 })
 
