@@ -10,7 +10,9 @@ column_kinds <- list(
     draw = function(n) sprintf("%.0f", sort(round(10^runif(n, 0, 12)))),
     terms = c("x", "log1p(x)", "I(x * 0.5)", "splines::ns(x, 2)")
   ),
-  id = list(draw = function(n) paste0("900719925474099", sample(2:5, n, TRUE)), terms = "factor(x)"),
+  id = list( # Beyond 2^53, where a double merges neighbours.
+    draw = function(n) paste0("900719925474099", sample(2:5, n, TRUE)), terms = "factor(x)"
+  ),
   real = list(
     draw = function(n) sprintf("%.2f", sort(sample(-40:40, n, TRUE) / 4)),
     terms = c("x", "scale(x)", "pmax(x, 0)", "cut(x, c(-Inf, 0, Inf))")
@@ -59,8 +61,8 @@ arrow_types <- function() {
     small = c(arrow::int8(), arrow::uint32()), long = c(arrow::int64(), arrow::uint64()),
     id = c(arrow::int64()), real = c(arrow::float32(), arrow::float64(), arrow::decimal128(9, 2)),
     flag = c(arrow::boolean()), text = c(arrow::utf8(), arrow::large_utf8(), arrow::dictionary()),
-    day = c(arrow::date32()), time = c(arrow::timestamp("ms"), arrow::timestamp("us", "Asia/Tokyo")),
-    clock = c(arrow::time32("ms")), span = c(arrow::duration("s"))
+    day = c(arrow::date32()), clock = c(arrow::time32("ms")), span = c(arrow::duration("s")),
+    time = c(arrow::timestamp("ms"), arrow::timestamp("us", "Asia/Tokyo"))
   )
 }
 
@@ -87,7 +89,7 @@ draw_table <- function(types, rows = 80) {
   kinds <- sample(names(types), 3)
   label <- pick("small", "long", "text")
   roles <- c(stats::setNames(kinds, kinds), y = "real", z = "real", w = "small", fold = label)
-  types <- lapply(roles, function(kind) do.call(pick, as.list(types[[kind]])))
+  types <- lapply(roles, function(kind) sample(types[[kind]], 1)[[1]])
   columns <- lapply(roles, function(kind) column_kinds[[kind]]$draw(rows))
   columns$y <- sample(columns$y)
   columns$fold <- rep_len(sample(unique(columns$fold), 3), rows)
@@ -103,7 +105,7 @@ draw_table <- function(types, rows = 80) {
 }
 
 must_match_collected <- function(table, case) {
-  if (case$is_query) table <- dplyr::filter(table, .data$w > 5)
+  if (case$is_query) table <- dplyr::filter(table, !!quote(w > 5))
   local_chunk_rows(case$chunk)
   rows <- as.data.frame(dplyr::collect(table))
   call <- quote(ridge_cv(case$formula, data, c(1, 0.01), folds = fold, weights = w))
@@ -137,9 +139,10 @@ for (engine in database_engines) {
       )
       names <- DBI::dbQuoteIdentifier(connection, names(case$types))
       cells <- lapply(case$columns, DBI::dbQuoteString, conn = connection)
+      rows <- sprintf("(%s)", do.call(paste, c(cells, sep = ", ")))
       table <- sql_table(
         connection, sprintf("CREATE TABLE t (%s)", toString(paste(names, case$types))),
-        paste("INSERT INTO t VALUES", toString(sprintf("(%s)", do.call(paste, c(cells, sep = ",")))))
+        paste("INSERT INTO t VALUES", toString(rows))
       )
       must_match_collected(table, case)
     })
