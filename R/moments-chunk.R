@@ -15,7 +15,7 @@ empty_moments <- function(dropped = 0, reason = NULL) {
 
 or_empty <- function(moments) {
   tryCatch(moments, ridgecv_no_rows = function(error) {
-    empty_moments(error$dropped, unname(error$message))
+    empty_moments(error$dropped, paste(c(error$message, error$body), collapse = " "))
   })
 }
 

@@ -42,8 +42,9 @@ check_needs_no_rows <- function(verb, schemes) {
   if (isTRUE(verb$keep)) refuse("{.arg keep}", "Use {.fn predict} on the rows that you want.")
 }
 
-# `folds` is "own" for the summary's, and NULL for a verb that has none.
-moments_inputs <- function(moments, folds, verb, intercept, contrasts) {
+# `folds` is "own" for the summary's, and NULL for a verb that has none. A scan has also counted
+# what is `missing` in each column.
+moments_inputs <- function(moments, folds, verb, intercept, contrasts, missing = NULL) {
   if (moments$rows == 0) {
     fail(c("The data have no rows to fit.", x = if (!is.null(moments$reason)) "{moments$reason}"))
   }
@@ -60,7 +61,7 @@ moments_inputs <- function(moments, folds, verb, intercept, contrasts) {
   check_logicals_coded(outline)
   contrasts <- all_contrasts(outline, contrasts)
   check_level_order(outline, contrasts)
-  warn_if_mostly_dropped(moments$dropped, moments$dropped + moments$rows)
+  warn_if_mostly_dropped(moments$dropped, moments$dropped + moments$rows, missing, can_impute = FALSE)
   blueprint <- slim_blueprint(code_outline(outline, contrasts, identifiers(outline, moments$rows)))
   new_inputs(
     blueprint, rowless_inputs(blueprint)$design,

@@ -92,17 +92,14 @@ check_level_order <- function(outline, contrasts) {
 }
 
 # Which variables the fit leaves out, with the warnings that it would give in memory.
-identifiers <- function(outline, rows) {
-  is_id <- overflowed(outline)
-  for (key in names(outline$texts)) {
+identifiers <- function(outline, rows, among = names(outline$texts)) {
+  is_id <- logical(length(outline$labels))
+  for (key in among) {
     v <- as.integer(key)
     text <- outline$texts[[key]]
     label <- outline$labels[v]
-    if (is_id[v]) {
-      report_overflow(label, text$sample)
-    } else {
-      is_id[v] <- review_text(text$is_factor, label, outline$levels[[v]], rows)
-    }
+    if (text$overflowed) report_overflow(label, text$sample)
+    is_id[v] <- text$overflowed || review_text(text$is_factor, label, outline$levels[[v]], rows)
   }
   is_id
 }

@@ -101,7 +101,7 @@ ridge_moments.default <- function(x, y = NULL, folds = NULL, weights = NULL, ...
   verb <- environment()
   quosures <- if (!is.null(formula)) capture_row_arguments(verb, "folds")
   if (!is.null(formula) && is_source(data)) {
-    return(scan_moments(formula, data, quosures, degree, na.action, threads))
+    return(scan_table(formula, data, quosures, degree, na.action, threads)$moments)
   }
   or_empty({
     inputs <- read_inputs(x, y, verb, "folds", TRUE, NULL, na.action, is_chunk = TRUE)

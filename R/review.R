@@ -3,12 +3,9 @@
 # Leaves out the empty columns and the IDs, before their missing values can cost a row. `rows` are
 # those that may count. Returns the blueprint and the values, in which text has become factors.
 review_variables <- function(blueprint, values, rows, options) {
-  if (options$is_chunk) return(list(blueprint = blueprint, values = values))
+  if (options$is_chunk) return(with_values_in_use(blueprint, values)) # See stream-missing.R.
   is_left_out <- blueprint$is_optional & vapply(values, is_empty, NA, rows)
-  if (any(is_left_out)) {
-    caution("{.field {blueprint$labels[is_left_out]}} {?has/have} no values, so {?it is/they are}
-             left out.")
-  }
+  if (any(is_left_out)) warn_empty(blueprint$labels[is_left_out])
   for (v in which(!is_left_out & vapply(values, is_text, NA))) {
     x <- values[[v]]
     if (NCOL(x) != 1) next
@@ -17,11 +14,17 @@ review_variables <- function(blueprint, values, rows, options) {
     levels <- levels(values[[v]])[counts > 0]
     is_left_out[v] <- review_text(is.factor(x), blueprint$labels[v], levels, sum(counts))
   }
-  if (any(is_left_out)) {
-    blueprint <- without_terms(blueprint, is_left_out)
-    values[!is_in_use(blueprint)] <- list(numeric(NROW(values[[1]])))
-  }
+  with_values_in_use(without_terms(blueprint, is_left_out), values)
+}
+
+with_values_in_use <- function(blueprint, values) {
+  is_idle <- !is_in_use(blueprint)
+  if (any(is_idle)) values[is_idle] <- list(numeric(NROW(values[[1]])))
   list(blueprint = blueprint, values = values)
+}
+
+warn_empty <- function(labels) {
+  caution("{.field {labels}} {?has/have} no values, so {?it is/they are} left out.")
 }
 
 is_empty <- function(x, rows) {
@@ -114,15 +117,15 @@ most_missing <- function(counts) {
   toString(c(utils::head(shown, 5), if (length(shown) > 5) paste(length(shown) - 5, "more")))
 }
 
-warn_if_mostly_dropped <- function(dropped, rows, counts = NULL) {
+warn_if_mostly_dropped <- function(dropped, rows, counts, can_impute = TRUE) {
   if (dropped <= rows / 2) return(invisible())
   caution(c(
     "{big_number(dropped)} of {count_of(rows, 'row')} are dropped for missing values.",
-    i = if (!is.null(counts)) "They are in {most_missing(counts)}.",
-    i = if (is.null(counts)) {
-      "Leave out the predictors that have the most, or fill them in."
-    } else {
+    i = if (any(counts > 0)) "They are in {most_missing(counts)}.",
+    i = if (can_impute) {
       'To keep the rows that only lack a predictor, fit with {.code impute = "mean"}.'
+    } else {
+      "Leave out the predictors that have the most, or fill them in."
     }
   ))
 }

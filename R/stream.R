@@ -18,15 +18,27 @@ streamed_inputs <- function(formula, data, quosures, verb, intercept, contrasts,
     if (identical(value, "gcv")) folds <- value
     quosures$folds$folds <- rlang::new_quosure(if (folds == "own") value, emptyenv())
   }
-  moments <- scan_moments(formula, data, quosures, degree, na_action, verb$threads, intercept)
-  inputs <- moments_inputs(moments, folds, verb, intercept, contrasts)
+  total <- scan_table(formula, data, quosures, degree, na_action, verb$threads, intercept)
+  inputs <- advising_formula(
+    moments_inputs(total$moments, folds, verb, intercept, contrasts, total$missing)
+  )
   environment(inputs$blueprint$formula) <- environment(formula) # For update().
   inputs
 }
 
 is_from_columns <- function(quosure, columns) mentions(rlang::quo_squash(quosure), columns)
 
-scan_moments <- function(formula, data, quosures, degree, na_action, threads, intercept = TRUE) {
+# An engine's cast need not convert text as R does.
+advising_formula <- function(code) {
+  withCallingHandlers(code, ridgecv_misread = function(error) {
+    advice <- "Do that in the formula, and not in the query: SQLite, for one, casts any word to 0."
+    error$body <- c(error$body, i = advice)
+    stop(error)
+  })
+}
+
+# Returns the total of chunk_step().
+scan_table <- function(formula, data, quosures, degree, na_action, threads, intercept = TRUE) {
   na_action <- as_function(na_action %||% getOption("na.action", "na.omit"), "na.action")
   if (!is.null(threads)) check_count(threads, "threads")
   plan <- plan_scan(formula, data, quosures)
@@ -34,12 +46,20 @@ scan_moments <- function(formula, data, quosures, degree, na_action, threads, in
   plan[c("degree", "na_action")] <- list(degree, slim_function(na_action))
   # Spark already runs one task on each core.
   plan$threads <- threads %||% if (is_distributed(data)) 1L
-  total <- warning_once(scan_chunks(data, plan$columns, chunk_step(plan), join_totals))
-  moments <- total$moments %||% empty_moments()
-  if (moments$rows > 0 && length(plan$learnt) > 0) {
-    moments$outline$unmergeable <- sprintf("`%s` has learnt from one table", plan$learnt[1])
+  total <- scan_plan(data, plan)
+  if (total$moments$rows > 0 && length(plan$learnt) > 0) {
+    total$moments$outline$unmergeable <- sprintf("`%s` has learnt from one table", plan$learnt[1])
   }
-  moments
+  total
+}
+
+scan_plan <- function(data, plan) {
+  total <- warning_once(scan_chunks(data, plan$columns, chunk_step(plan), join_totals))
+  if (is.null(total)) return(list(moments = empty_moments()))
+  is_left_out <- advising_formula(leave_out_costly(plan, total))
+  if (!any(is_left_out)) return(total)
+  plan$blueprint <- without_terms(plan$blueprint, is_left_out)
+  scan_plan(data, plan)
 }
 
 plan_scan <- function(formula, data, quosures) {
@@ -138,24 +158,31 @@ check_by_row <- function(plan, chunk = NULL) {
   }
 }
 
-# The closure goes to the executors, so it holds the plan and nothing else.
+# A total has the `moments`, the rows `read`, and how many values are `missing` in each column. The
+# closure goes to the executors, so it holds the plan and nothing else.
 chunk_step <- function(plan) {
   force(plan)
   function(total, chunk, part) {
-    read <- rows_before$count <- total$read %||% 0
+    rows_before$count <- total$read %||% 0
     on.exit(rows_before$count <- 0)
     moments <- or_empty(summarise_chunk(plan, chunk, part, total$moments$rows %||% 0))
-    moments <- merge_moments(list(total$moments, moments), plan$threads)
-    list(moments = moments, read = read + nrow(chunk))
+    own <- list(moments = moments, read = nrow(chunk), missing = count_missing(chunk, moments))
+    join_totals(list(total, own), plan$threads)
   }
 }
 
-join_totals <- function(totals) list(moments = merge_moments(lapply(totals, `[[`, "moments")))
+join_totals <- function(totals, threads = NULL) {
+  field <- function(name) lapply(totals[lengths(totals) > 0], `[[`, name)
+  list(
+    moments = merge_moments(field("moments"), threads),
+    read = Reduce(`+`, field("read"), 0), missing = Reduce(`+`, field("missing"))
+  )
+}
 
 # `dealt` counts the rows of this part that earlier chunks dealt into folds.
 summarise_chunk <- function(plan, chunk, part, dealt) {
   given <- Map(function(recipe, role) {
-    read <- if (role == "weights") read_column else read_labels
+    read <- if (role %in% c("labels", "subset")) read_labels else read_column
     evaluate_in(recipe, chunk, baseenv(), "data", read = read)
   }, plan$rows, names(plan$rows))
   if (!is.null(given$subset) && !is.logical(given$subset)) {

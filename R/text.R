@@ -44,7 +44,7 @@ check_not_misread <- function(label, levels, rows) {
      {.val {misread$value}}.",
     i = "{misread$remedy}",
     i = "If its values are categories, say so with {.fn factor}."
-  ))
+  ), class = "ridgecv_misread")
 }
 
 # NULL, or the `kind` that the text stands for, a `value` that shows the trouble, and the `remedy`.

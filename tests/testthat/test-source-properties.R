@@ -109,10 +109,14 @@ must_match_collected <- function(table, case) {
   local_chunk_rows(case$chunk)
   rows <- as.data.frame(dplyr::collect(table))
   call <- quote(ridge_cv(case$formula, data, c(1, 0.01), folds = fold, weights = w))
-  expected <- eval(call, list(data = rows))
+  run <- function(data) tryCatch(eval(call, list(data = data)), ridgecv_misread = function(e) NULL)
+  expected <- run(rows)
+  actual <- run(table)
+  # SQLite gives dates as text unless asked, and both must then refuse them.
+  if (is.null(expected) || is.null(actual)) return(stopifnot(identical(actual, expected)))
   used <- rows[names(fitted(expected)), ]
   outcome <- function(cv) list(cv$curve, cv$fold_errors, coef(cv), nobs(cv), predict(cv, used))
-  gap <- all.equal(outcome(eval(call, list(data = table))), outcome(expected), tolerance = 1e-8)
+  gap <- all.equal(outcome(actual), outcome(expected), tolerance = 1e-8)
   if (!isTRUE(gap)) stop(deparse1(case$formula), ": ", gap[1])
 }
 

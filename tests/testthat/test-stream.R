@@ -99,6 +99,32 @@ test_that("summaries of tables merge with those of data frames", {
   expect_error(c(learnt, learnt), "has learnt from one table", class = "ridgecv_error")
 })
 
+test_that("an empty column, or an ID with missing values, costs no row", {
+  set.seed(7)
+  data <- transform(mtcars[c("mpg", "wt")], name = rownames(mtcars), X = NA, note = NA_character_)
+  data$name[seq(1, 30, 3)] <- data$wt[2] <- NA
+  table <- local_stream(data, 5)
+  for (formula in c(mpg ~ ., mpg ~ wt + tolower(name))) {
+    expected <- suppressWarnings(ridge_fit(formula, data, 0.1))
+    warnings <- capture_warnings(actual <- ridge_fit(formula, table, 0.1))
+    expect_length(warnings, 1 + identical(formula[[3]], quote(.)))
+    expect_match(warnings, "left\\s+out")
+    expect_identical(nobs(actual), 31L)
+    expect_equal(predict(actual, data), predict(expected, data))
+  }
+  expect_error(ridge_fit(mpg ~ wt + X, table, 0.1), "X has the most", class = "ridgecv_error")
+  expect_warning(ridge_fit(mpg ~ sqrt(wt), local_stream(data[c(2, 2, 2, 3, 4), ]), 1), "wt \\(3\\)")
+})
+
+test_that("text that holds numbers is to be converted in the formula, which gives the right fit", {
+  data <- data.frame(y = mtcars$mpg, x = replace(as.character(mtcars$wt), 3, "NA"))
+  table <- local_table(data, "RSQLite")
+  local_chunk_rows(10)
+  expect_error(ridge_fit(y ~ x, table, 0), "in the formula", class = "ridgecv_error")
+  fit <- suppressWarnings(ridge_fit(y ~ as.numeric(x), table, 0))
+  expect_equal(unname(coef(fit)), unname(coef(lm(mpg ~ wt, mtcars[-3, ]))))
+})
+
 test_that("what cannot be done a chunk at a time is refused", {
   set.seed(6)
   data <- late_level_data()
