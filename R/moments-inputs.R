@@ -61,7 +61,8 @@ moments_inputs <- function(moments, folds, verb, intercept, contrasts, missing =
   check_logicals_coded(outline)
   contrasts <- all_contrasts(outline, contrasts)
   check_level_order(outline, contrasts)
-  warn_if_mostly_dropped(moments$dropped, moments$dropped + moments$rows, missing, can_impute = FALSE)
+  given_rows <- moments$dropped + moments$rows
+  warn_if_mostly_dropped(moments$dropped, given_rows, missing, can_impute = FALSE)
   blueprint <- slim_blueprint(code_outline(outline, contrasts, identifiers(outline, moments$rows)))
   new_inputs(
     blueprint, rowless_inputs(blueprint)$design,

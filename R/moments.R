@@ -27,15 +27,18 @@
 #' Each term must give a row the same value in any chunk, and so must `weights` and `subset`. That
 #' holds for arithmetic, comparisons, the usual functions of numbers, text and dates, `factor()`,
 #' `cut()` with its breaks, and your own functions that are made of those. `c()` refuses any other,
-#' such as `rank(x)`: make it a column first.
+#' such as `rank(x)`: make it a column first. Text that is read as dates needs its format, unless it
+#' is written as `2020-01-31`. Before R 4.3, so does a date-time that becomes text or a factor:
+#' `format(x, "%F %T")`.
 #'
 #' `poly(x, 2)`, `ns(x, 3)`, `bs(x, 4)`, `scale(x)` and summaries such as `mean(x)` learn from their
 #' data, so `c()` refuses them too. Spell out their constants: `poly(x, 2, raw = TRUE)`,
 #' `ns(x, knots = 1:2, Boundary.knots = c(0, 3))`, `scale(x, 10, 2)`.
 #'
 #' @section Tables in other engines:
-#' A table needs a formula. It is scanned once, for the columns used, and never held whole. A failed
-#' read or a lost worker is an error, never a fit on part of the rows.
+#' A table needs a formula, and gives the fit that its `dplyr::collect()` would. It is scanned once,
+#' for the columns used, and never held whole. A failed read or a lost worker is an error, never a
+#' fit on part of the rows.
 #'
 #' * Terms follow the rules above, but those that learn from their data are allowed, except on
 #'   Spark. An earlier scan brings their columns, and no others, into memory.
@@ -44,14 +47,18 @@
 #'   each run of that many rows at random, so a seed gives other folds than it does in memory. They
 #'   repeat while the rows keep their order and partitions, which most databases promise only after
 #'   `dplyr::arrange()`.
-#' * 64-bit integers and decimals are read as doubles, so integers beyond 2^53 are rounded.
+#' * A column that turns out to be empty, or an ID with missing values, costs another scan.
+#' * Spark's 64-bit integers are read as doubles, so IDs beyond 2^53 need a cast to text.
 #'
 #' @section Limits:
-#' There may be up to 10,000 folds. A character column with over 2,000 values that seldom repeat
-#' within a chunk is taken for an ID; make it a factor to keep it. `degree` does not go with an
-#' interaction of a number and a factor. `contrasts` needs the order of a factor's levels, which
-#' chunks with different levels may not settle. Summaries are dense, so their memory limits the
-#' columns and levels; see [ridgecv-limits].
+#' There may be up to 10,000 folds. `degree` does not go with an interaction of a number and a
+#' factor. `contrasts` needs the order of a factor's levels, which chunks with different levels may
+#' not settle. Summaries are dense, so their memory limits the columns and levels; see
+#' [ridgecv-limits].
+#'
+#' Whether text is an ID is judged on the complete rows. Text with over 2,000 values that seldom
+#' repeat within a chunk is taken for one; make it a factor to keep it. A data frame's incomplete
+#' rows are dropped as it is summarised, so remove an ID or an empty column from the formula first.
 #'
 #' @inheritParams ridge_fit
 #' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors, which may

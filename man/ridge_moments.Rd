@@ -93,7 +93,9 @@ must have the same formula or columns, in the same order, and the same \code{deg
 Each term must give a row the same value in any chunk, and so must \code{weights} and \code{subset}. That
 holds for arithmetic, comparisons, the usual functions of numbers, text and dates, \code{factor()},
 \code{cut()} with its breaks, and your own functions that are made of those. \code{c()} refuses any other,
-such as \code{rank(x)}: make it a column first.
+such as \code{rank(x)}: make it a column first. Text that is read as dates needs its format, unless it
+is written as \code{2020-01-31}. Before R 4.3, so does a date-time that becomes text or a factor:
+\code{format(x, "\%F \%T")}.
 
 \code{poly(x, 2)}, \code{ns(x, 3)}, \code{bs(x, 4)}, \code{scale(x)} and summaries such as \code{mean(x)} learn from their
 data, so \code{c()} refuses them too. Spell out their constants: \code{poly(x, 2, raw = TRUE)},
@@ -102,8 +104,9 @@ data, so \code{c()} refuses them too. Spell out their constants: \code{poly(x, 2
 
 \section{Tables in other engines}{
 
-A table needs a formula. It is scanned once, for the columns used, and never held whole. A failed
-read or a lost worker is an error, never a fit on part of the rows.
+A table needs a formula, and gives the fit that its \code{dplyr::collect()} would. It is scanned once,
+for the columns used, and never held whole. A failed read or a lost worker is an error, never a
+fit on part of the rows.
 \itemize{
 \item Terms follow the rules above, but those that learn from their data are allowed, except on
 Spark. An earlier scan brings their columns, and no others, into memory.
@@ -112,17 +115,21 @@ Spark. An earlier scan brings their columns, and no others, into memory.
 each run of that many rows at random, so a seed gives other folds than it does in memory. They
 repeat while the rows keep their order and partitions, which most databases promise only after
 \code{dplyr::arrange()}.
-\item 64-bit integers and decimals are read as doubles, so integers beyond 2^53 are rounded.
+\item A column that turns out to be empty, or an ID with missing values, costs another scan.
+\item Spark's 64-bit integers are read as doubles, so IDs beyond 2^53 need a cast to text.
 }
 }
 
 \section{Limits}{
 
-There may be up to 10,000 folds. A character column with over 2,000 values that seldom repeat
-within a chunk is taken for an ID; make it a factor to keep it. \code{degree} does not go with an
-interaction of a number and a factor. \code{contrasts} needs the order of a factor's levels, which
-chunks with different levels may not settle. Summaries are dense, so their memory limits the
-columns and levels; see \link{ridgecv-limits}.
+There may be up to 10,000 folds. \code{degree} does not go with an interaction of a number and a
+factor. \code{contrasts} needs the order of a factor's levels, which chunks with different levels may
+not settle. Summaries are dense, so their memory limits the columns and levels; see
+\link{ridgecv-limits}.
+
+Whether text is an ID is judged on the complete rows. Text with over 2,000 values that seldom
+repeat within a chunk is taken for one; make it a factor to keep it. A data frame's incomplete
+rows are dropped as it is summarised, so remove an ID or an empty column from the formula first.
 }
 
 \examples{
