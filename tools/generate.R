@@ -38,8 +38,8 @@ local_names <- function(file) {
   lines <- readLines(file.path("src", file))
   opened <- cummax(seq_along(lines) * (lines == "namespace {"))
   closed <- cummax(seq_along(lines) * (lines == "}  // namespace"))
-  declarations <- grep("^(?!namespace|template|using [^=]*$)[a-zA-Z]", lines[opened > closed], perl = TRUE,
-                       value = TRUE)
+  declares <- grepl("^(?!namespace|template|using [^=]*$)[a-zA-Z]", lines, perl = TRUE)
+  declarations <- lines[declares & opened > closed]
   unique(sub(".* ", "", sub("( final| : | = |[({;[]| [{]).*", "", declarations)))
 }
 

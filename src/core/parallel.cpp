@@ -19,13 +19,6 @@ constexpr double kFlopsToStartThreads = 4e6;
 
 struct Cancelled {};
 
-struct Job {
-  const std::function<void(Index)>* task = nullptr;
-  Index count = 0;
-  std::atomic<Index> next{0};
-  std::atomic<Index> finished{0};
-};
-
 thread_local Pool* current_pool = nullptr;
 thread_local bool inside_loop = false;
 
@@ -42,6 +35,13 @@ bool spin_until(Condition met) {
 }  // namespace
 
 class Pool {
+  struct Job {
+    const std::function<void(Index)>* task = nullptr;
+    Index count = 0;
+    std::atomic<Index> next{0};
+    std::atomic<Index> finished{0};
+  };
+
  public:
   Pool(int threads, std::function<void()> poll) : threads_(threads), poll_(std::move(poll)) {}
 
