@@ -23,6 +23,11 @@ need_debian() {
   fi
 }
 
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
 # A failed step does not stop the others, so that one run shows every finding.
 run_steps() {
   local step start failed=()
@@ -74,10 +79,33 @@ testthat::test_dir("tests/testthat", filter = commandArgs(TRUE), reporter = "che
 R
 }
 
-# build_driver NAME COMPILER FLAGS compiles the core and .ci/driver, without R, to $CI_WORK/NAME/driver.
+# build_driver NAME COMPILER FLAGS PROGRAM... compiles the core without R, into $CI_WORK/NAME. The
+# programs are listed in driver/Makefile.
 build_driver() {
-  make --silent --file .ci/driver/Makefile OUT="$CI_WORK/$1" CXX="$2" CXXFLAGS="$3" \
-    CPPFLAGS="$(package_defines) $(system_includes)"
+  local folder=$CI_WORK/$1 programs=("${@:4}")
+  make --silent --file .ci/driver/Makefile OUT="$folder" CXX="$2" CXXFLAGS="$3" \
+    CPPFLAGS="$(package_defines) $(system_includes)" "${programs[@]/#/$folder/}"
+}
+
+# Runs one of them with Eigen's and the C++ library's assertions on. New matrices start as NaN, so
+# that an entry shows if it is read before it is written.
+run_with_assertions() {
+  build_driver assertions g++ \
+    '-O1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -DEIGEN_INITIALIZE_MATRICES_BY_NAN' "$1" >&2
+  "$CI_WORK/assertions/$1"
+}
+
+# Fails unless the driver's answers in this file agree with those on this machine.
+compare_with_native() {
+  run_with_assertions driver >"$CI_WORK/answers"
+  Rscript .ci/compare-answers.R "$CI_WORK/answers" "$1"
+}
+
+# refuse_fma NM FILE... fails if they call the C library's fma(), which on Windows is not exact.
+refuse_fma() {
+  local imported
+  imported=$("$@" --undefined-only)
+  if grep -wE 'fma[fl]?' <<<"$imported"; then fail "Use two_product(), and not fma()."; fi
 }
 
 # The packages that DESCRIPTION names and that do not come with R, in lower case, one a line.

@@ -1,9 +1,15 @@
 #include "examples.h"
 
+#include <array>
 #include <random>
 
 namespace driver {
 namespace {
+
+struct Shape {
+  Index rows;
+  Index columns;
+};
 
 // The standard fixes this generator's output, but not that of its distributions.
 Matrix uniform(Index rows, Index columns) {
@@ -13,84 +19,129 @@ Matrix uniform(Index rows, Index columns) {
   return values;
 }
 
-Example plain(const char* name, Index rows, Index columns) {
+Example plain(Shape shape) {
   Example example;
-  example.name = name;
-  example.x = uniform(rows, columns);
-  example.y = uniform(rows, 2);
+  example.x = uniform(shape.rows, shape.columns);
+  example.y = uniform(shape.rows, 2);
   for (Index i = 0; i < example.y.size(); ++i) example.y(i) += example.x(i);
-  example.weights = uniform(rows, 1).array() + 0.5;
+  example.weights = uniform(shape.rows, 1).array() + 0.5;
   example.lambda = Eigen::Vector3d(1, 0.1, 0.001);
   return example;
 }
 
-Example with_factor(Example example, int levels) {
-  example.levels = levels;
+Example with_factor(Example example, Index levels) {
+  example.levels = static_cast<int>(levels);
   for (Index i = 0; i < example.x.rows(); ++i) {
-    example.codes.push_back(1 + static_cast<int>(uniform(1, 1)(0) * levels));
+    example.codes.push_back(1 + static_cast<int>(uniform(1, 1)(0) * example.levels));
   }
   return example;
 }
 
-Example moments() {
-  Example example = with_factor(plain("moments", 6000, 40), 12);
+Example searched(Shape shape) {
+  Example example = with_factor(plain(shape), 4);
   example.x.col(3).array() += 1e9;
   example.lambda = Vector();
   return example;
 }
 
 // In plain doubles, cross-products of these powers keep no digit.
-Example powers(const char* name, Index rows) {
-  Example example = plain(name, rows, 30);
+Example powers(Shape shape) {
+  Example example = plain(shape);
   for (Index j = 1; j < 11; ++j) {
     example.x.col(j) = example.x.col(j - 1).cwiseProduct(example.x.col(0));
   }
   example.lambda = Eigen::Vector3d(1e-3, 1e-12, 0);
-  example.needs_stable_route = true;
   example.digits = 10;
   return example;
 }
 
-BasicKernel basic(const char* name, KernelParameters parameters) {
-  parameters["unit"] = 1;
+// Too ill-conditioned to trust at the least penalty, but not to refine.
+Example near_copy(Shape shape) {
+  Example example = plain(shape);
+  example.x.col(4) = example.x.col(5) + 1e-3 * example.x.col(4);
+  example.lambda = Eigen::Vector2d(1e-3, 1e-9);
+  example.digits = 9;
+  return example;
+}
+
+// One column in large units drowns the others in the rows' inner products.
+Example uneven_units(Shape shape) {
+  Example example = plain(shape);
+  example.x.col(0) *= 1e9;
+  example.standardize = false;
+  example.digits = 10;
+  return example;
+}
+
+Example large_factor(Shape shape) {
+  Example example = with_factor(plain({shape.rows, 2}), shape.columns);
+  example.digits = 8;
+  return example;
+}
+
+BasicKernel basic(const char* name, const KernelParameters& parameters) {
   return {kernel_formula(name, parameters), 1, {}};
 }
 
-Example kernel(const char* name, Index rows) {
-  Example example = plain(name, rows, 5);
+Example mixed_kernel(Shape shape) {
+  Example example = plain(shape);
   const BasicKernel quadratic = basic("poly", {{"scale", 0.1}, {"offset", 1}, {"degree", 2}});
-  example.kernel.terms = {{1, {basic("rbf", {{"gamma", 0.2}})}},
-                          {0.5, {basic("laplace", {{"gamma", 0.1}}), quadratic}}};
+  example.kernel = Kernel{{{1, {basic("rbf", {{"gamma", 0.2}})}},
+                           {0.5, {basic("laplace", {{"gamma", 0.1}}), quadratic}}}};
+  return example;
+}
+
+Example cubic_kernel(Shape shape) {
+  Example example = plain(shape);
+  example.kernel = Kernel{{{1, {basic("poly", {{"scale", 0.1}, {"offset", 1}, {"degree", 3}})}}}};
+  example.digits = 10;
   return example;
 }
 
 // So smooth a kernel needs extended precision at these penalties.
-Example precise_kernel() {
-  Example example = plain("precise kernel", 150, 2);
-  example.kernel = {{{1, {basic("rbf", {{"gamma", 0.05}})}}}, true};
+Example smooth_kernel(Shape shape) {
+  Example example = plain(shape);
+  example.kernel = Kernel{{{1, {basic("rbf", {{"gamma", 0.05}})}}}};
   example.lambda = Eigen::Vector2d(1e-10, 1e-16);
   example.digits = 7;
   return example;
 }
 
-Example landmarks() {
-  Example example = kernel("landmarks", 2000);
-  for (int row = 0; row < 80; ++row) example.landmarks.push_back(row);
+Example with_landmarks(Example example) {
+  example.landmarks.resize(example.x.rows() / 5);
+  std::iota(example.landmarks.begin(), example.landmarks.end(), 0);
   return example;
 }
 
-Example iterative() {
-  Example example = with_factor(plain("iterative", 20000, 3), 2500);
-  example.iterative = true;
-  example.digits = 8;
-  return example;
-}
+Example landmarks(Shape shape) { return with_landmarks(mixed_kernel(shape)); }
+Example smooth_landmarks(Shape shape) { return with_landmarks(smooth_kernel(shape)); }
+
+struct Recipe {
+  const char* name;
+  const char* route;
+  Example (*make)(Shape);
+  std::array<Shape, 3> shapes;  // By size.
+};
+
+const Recipe kRecipes[] = {
+    {"search", "cross-products", searched, {{{60, 4}, {6000, 40}, {4000, 800}}}},
+    {"near copy", "cross-products", near_copy, {{{260, 112}, {1000, 200}, {1600, 1000}}}},
+    {"powers", "QR", powers, {{{60, 11}, {5000, 30}, {2000, 400}}}},
+    {"wide", "dual", plain, {{{16, 30}, {280, 600}, {1000, 3000}}}},
+    {"uneven units", "QR", uneven_units, {{{12, 20}, {60, 300}, {300, 2000}}}},
+    {"large factor", "iteration", large_factor, {{{120, 30}, {20000, 2500}, {100000, 30000}}}},
+    {"mixed kernel", "kernel matrix", mixed_kernel, {{{20, 3}, {300, 5}, {1000, 5}}}},
+    {"cubic kernel", "kernel features", cubic_kernel, {{{30, 2}, {500, 4}, {3000, 10}}}},
+    {"smooth kernel", "kernel features", smooth_kernel, {{{20, 2}, {150, 2}, {600, 4}}}},
+    {"landmarks", "landmarks", landmarks, {{{40, 3}, {600, 5}, {3000, 5}}}},
+    {"smooth landmarks", "precise landmarks", smooth_landmarks, {{{100, 2}, {400, 2}, {2000, 4}}}},
+};
 
 }  // namespace
 
-Problem Example::problem() const {
-  Problem problem;
-  Data& data = problem.data;
+Specification Example::specification() const {
+  Specification model;
+  Data& data = model.data;
   data.rows = x.rows();
   data.weights = weights.data();
   for (Index j = 0; j < x.cols(); ++j) data.columns.push_back({&x(0, j)});
@@ -101,20 +152,22 @@ Problem Example::problem() const {
   data.predictors = data.width();
   for (Index j = 0; j < y.cols(); ++j) data.columns.push_back({&y(0, j)});
   data.units = Vector::Ones(data.width());
-  problem.penalty_factor = Vector::Ones(data.predictors);
-  problem.standardize.assign(data.predictors, true);
-  if (!kernel.terms.empty()) problem.kernel = &kernel;
-  problem.iterative = iterative;
-  return problem;
+  model.objective.penalty_factor = Vector::Ones(data.predictors);
+  model.objective.standardize.assign(data.predictors, standardize);
+  model.kernel = kernel;
+  model.landmarks = landmarks;
+  model.limits.least_iterated_size = 20;
+  return model;
 }
 
-std::vector<Example> examples() {
-  return {moments(),
-          powers("stable", 5000),
-          plain("dual", 150, 1200),
-          kernel("kernel", 300),
-          landmarks(),
-          iterative()};
+std::vector<Example> examples(Size size) {
+  std::vector<Example> all;
+  for (const Recipe& recipe : kRecipes) {
+    Example& example = all.emplace_back(recipe.make(recipe.shapes.at(size)));
+    example.name = recipe.name;
+    example.route = recipe.route;
+  }
+  return all;
 }
 
 }  // namespace driver

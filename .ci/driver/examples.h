@@ -3,31 +3,34 @@
 
 #include <string>
 
-#include "core/kernels/kernel.h"
-#include "core/routes/problem.h"
+#include "core/planner/plan.h"
 
 namespace driver {
 
 using namespace ridgecv;
 
-// Owns what a Problem only views.
+// Owns what a Specification only views.
 struct Example {
   std::string name;
+  std::string route;   // That the planner must end on.
   double digits = 12;  // How closely two processors must agree.
   Matrix x;
   Matrix y;
   Vector weights;
   std::vector<int> codes;  // Of one factor, if `levels` is positive.
   int levels = 0;
-  Kernel kernel;
+  bool standardize = true;
+  std::optional<Kernel> kernel;
   Rows landmarks;  // The first rows.
-  Vector lambda;   // Empty for the default grid.
-  bool iterative = false;
-  bool needs_stable_route = false;
+  Vector lambda;   // Empty for the default search.
 
-  Problem problem() const;
+  Specification specification() const;
 };
 
-std::vector<Example> examples();
+// Small examples can run thousands of times, medium ones reach every solver and share every loop
+// among threads, and large ones spend their memory as real jobs do.
+enum Size { kSmall, kMedium, kLarge };
+
+std::vector<Example> examples(Size size);
 
 }  // namespace driver
