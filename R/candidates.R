@@ -47,11 +47,12 @@ choose_model <- function(candidates, request, validation, threads) {
   joined <- join_results(results, candidates$settings, model$inputs$responses)
   cv <- c(joined, chosen, list(
     best = if (candidates$count > 1) as.list(candidates$settings[best, , drop = FALSE]),
-    fit = fit, routes = results[[best]]$routes,
+    fit = fit, routes = results[[best]]$routes, splits = validation$scheme,
+    searched = request$kind == "default" && !results[[best]]$cut_short,
     n_fits = validation$scheme$count * (length(.subset2(joined$curve, 1)) / responses),
     scheme = validation$scheme$label, loss = validation$loss$name, format_version = format_version
   ))
-  cv <- with_derived_choices(c(cv, list(splits = validation$scheme)))
+  cv <- with_derived_choices(cv)
   class(cv) <- "ridgecv_cv"
   cv
 }

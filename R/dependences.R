@@ -116,6 +116,6 @@ warn_if_singular <- function(fit, path = fit) {
   caution(c(
     "Least squares ({.code lambda = 0}) has no single solution, so this is the smallest one.",
     stats::setNames(sprintf("{causes[%d]}", seq_along(causes)), rep("*", length(causes))),
-    i = "Use {.code lambda > 0}, or see {.fn ridge_diagnose}."
+    i = "Use {.code lambda > 0}{if (is_kernel_fit(fit)) '' else ', or see `ridge_diagnose()`'}."
   ))
 }

@@ -70,11 +70,11 @@ fail_below_floor <- function(least, inputs) {
   ), class = "ridgecv_unresolved", least = least)
 }
 
-fail_rows_needed <- function() {
+fail_rows_needed <- function(remedy = NULL) {
   fail(c(
     "This needs the training rows, which a fit does not have if it comes from {.fn ridge_slim}, from
      summaries, or from a table in another engine.",
-    i = "Give the rows as {.arg newdata} to {.fn predict}, or use a fit to data in memory."
+    i = remedy %||% "Use a fit to data in memory, from before any {.fn ridge_slim}."
   ))
 }
 

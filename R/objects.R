@@ -21,7 +21,7 @@
 #' | `lambda`, `df` | The penalties and their degrees of freedom. |
 #' | `by_response` | Whether each response has its own penalty, and so one target. |
 #' | `df_estimated` | Whether `df` is an estimate; see [ridgecv-limits]. |
-#' | `route` | The name of the method that solved it, for information. |
+#' | `route` | The name of the method that solved it, for information. `NA` in format 1. |
 #' | `solution` | The coefficients, as below. |
 #' | `problem` | The objective, as below. |
 #' | `inputs` | The responses' names and values, and the rows that were used or dropped. |
@@ -58,7 +58,8 @@
 #' |---|---|
 #' | `scheme`, `loss` | Their names, for printing. |
 #' | `splits` | Which rows each fold held out. [ridge_slim()] drops it. |
-#' | `routes` | How many training sets each method solved, for information. |
+#' | `searched` | Whether the default search ran to its end, so that no other penalty does better. |
+#' | `routes` | How many training sets each method solved, for information. `NA` in format 1. |
 #' | `response_variances` | Once the rows are dropped, what the held-out R squared needs of them. |
 #' | `call` | The call. |
 #'

@@ -49,7 +49,7 @@ rows_to_predict <- function(fit, newdata, offset) {
   if (is_needed && is.null(given)) {
     fail(c(
       "The model was fitted with an {.arg offset}, so new rows need one too.",
-      i = "Give {.arg offset} to {.fn predict}. An {.fn offset} in a formula is found by itself."
+      i = "Give {.arg offset} with {.arg newdata}. An {.fn offset} in a formula is found by itself."
     ))
   }
   if (!is_needed && !is.null(given)) {
@@ -58,6 +58,7 @@ rows_to_predict <- function(fit, newdata, offset) {
       i = "Leave it out. The training rows, and an {.fn offset} in a formula, have their own."
     ))
   }
+  if (is.null(newdata) && is_slim(fit)) fail_rows_needed("Give {.arg newdata} to {.fn predict}.")
   if (is.null(newdata)) return(training_rows(fit))
   new <- read_newdata(blueprint, newdata)
   new$offset <- plus_given_offset(new$offset, given, blueprint, new$design$rows)

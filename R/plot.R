@@ -32,8 +32,8 @@
 #' least error.
 #'
 #' @section Coefficients:
-#' The paths run from no predictor to least squares, with the fit's penalties marked. A fit with
-#' more than 10 penalties shows just those. The columns with the largest slopes per SD at the fit's
+#' The paths run from no predictor towards least squares, with the fit's penalties marked. A fit
+#' with more than 10 penalties shows just those. The columns with the largest slopes per SD at its
 #' penalty are named, 200 others are grey, and a band holds the rest.
 #'
 #' `"coef"` shows those largest slopes, with the 95% intervals of [confint()][uncertainty] if the

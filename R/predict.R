@@ -138,6 +138,7 @@ fitted.ridgecv_fit <- function(object, lambda = NULL, ..., held_out = FALSE) {
 residuals.ridgecv_fit <- function(object, lambda = NULL, ...) {
   check_no_dots(...)
   fit <- fit_at(object, lambda)
+  if (is_slim(fit)) fail_rows_needed("Subtract {.code predict(fit, newdata)} from the response.")
   restore_excluded(shape_by_target(residual_matrix(fit), fit, fit$inputs$row_names), fit)
 }
 

@@ -165,23 +165,26 @@ choice_notes <- function(cv) {
   tried <- cv$curve$lambda[chosen_rows(cv)]
   factors <- cv$fit$problem$penalty_factor[own_columns(cv$fit)]
   if (length(tried) == 1 || all(factors == 0)) return(NULL)
-  df <- cv$curve$df[rows_at(cv, cv$lambda_min)]
+  df_at <- function(lambda) cv$curve$df[rows_at(cv, lambda)]
   most_df <- min(spare_rows(cv$fit$problem), if (!is_kernel_fit(cv$fit)) length(factors))
-  is_unshrunk <- cv$lambda_min == 0 | df > most_df - 0.01
-  is_empty <- df < sum(factors == 0) + 0.01 & !is_unshrunk
+  is_unshrunk <- cv$lambda_min == 0 | df_at(cv$lambda_min) > most_df - 0.01
+  is_empty <- function(lambda) (df_at(lambda) < sum(factors == 0) + 0.01) %in% TRUE & !is_unshrunk
+  is_open <- !cv$searched & !is_empty(cv$lambda_min) & !is_unshrunk
   note <- function(applies, finding, meaning) {
     whose <- if (length(applies) > 1) paste(" for", count_of(sum(applies), "response"))
     if (any(applies)) paste0(finding, whose, ": ", meaning, ".")
   }
-  at_end <- function(end, lambda, meaning) {
-    applies <- cv$lambda_min == lambda & !is_empty & !is_unshrunk
-    note(applies, paste("The minimum is at the", end, "end of the grid"), meaning)
-  }
   what <- if (any(factors == 0)) "penalised predictor" else "predictor"
+  help <- function(how) paste0("The ", what, "s ", how, " help")
+  at_end <- function(end) paste("The minimum is at the", end, "end of the grid")
   c(
-    note(is_empty, paste0("The ", what, "s do not help"), paste("using no", what, "does best")),
+    note(is_empty(cv$lambda_min), help("do not"), paste("using no", what, "does best")),
+    note(
+      is_empty(cv$lambda_1se) & !is_empty(cv$lambda_min), help("may not"),
+      paste("using no", what, "is within one standard error of the best")
+    ),
     note(is_unshrunk, "No penalty is needed", "least squares does best"),
-    at_end("upper", max(tried), "try larger penalties"),
-    at_end("lower", min(tried), "a smaller penalty may do as well")
+    note(is_open & cv$lambda_min == max(tried), at_end("upper"), "try larger penalties"),
+    note(is_open & cv$lambda_min == min(tried), at_end("lower"), "a smaller penalty may do as well")
   )
 }

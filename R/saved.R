@@ -41,6 +41,8 @@ fit_from_format_1 <- function(fit) {
 
 cv_from_format_1 <- function(cv) {
   cv$fit <- upgrade(cv$fit)
+  cv$routes <- NA_integer_
+  cv$searched <- FALSE # Its default grid could miss the best penalty.
   with_derived_choices(cv)
 }
 

@@ -65,10 +65,13 @@ split_columns <- function(x, names) {
   stats::setNames(lapply(seq_along(names), function(j) x[, j]), names)
 }
 
-predicted_columns <- function(fit, newdata, interval, level) {
-  if (interval == "none") return(list(.fitted = as.vector(predict(fit, newdata))))
+# `offset` is a quosure.
+predicted_columns <- function(fit, newdata, interval, level, offset) {
+  if (interval == "none") {
+    return(list(.fitted = as.vector(predict(fit, newdata, offset = !!offset))))
+  }
   stack_targets(exact_fit(fit, "An interval"), function(one) {
-    limits <- predict(one, newdata, interval = interval, level = level)
+    limits <- predict(one, newdata, interval = interval, level = level, offset = !!offset)
     split_columns(limits, c(".fitted", ".lower", ".upper"))
   })
 }

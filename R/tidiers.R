@@ -138,7 +138,7 @@ glance.ridgecv_cv <- function(x, ..., lambda = NULL) {
 #' @method augment ridgecv_fit
 #' @rawNamespace S3method(generics::augment, ridgecv_fit)
 augment.ridgecv_fit <- function(x, data = NULL, newdata = NULL, ..., lambda = NULL,
-                                interval = "none", conf.level = 0.95) {
+                                interval = "none", conf.level = 0.95, offset = NULL) {
   check_no_dots(...)
   fit <- fit_at(x, lambda)
   if (check_choice(interval, "interval", c("none", "confidence", "prediction")) != "none") {
@@ -146,7 +146,7 @@ augment.ridgecv_fit <- function(x, data = NULL, newdata = NULL, ..., lambda = NU
   }
   rows <- if (is.null(newdata)) augmented_training(fit, data) else augmented_newdata(fit, newdata)
   fit$inputs$na_action <- NULL # `rows$positions` puts the excluded rows back.
-  added <- predicted_columns(fit, newdata, interval, conf.level)
+  added <- predicted_columns(fit, newdata, interval, conf.level, rlang::enquo(offset))
   added$.resid <- if (is.null(newdata)) residuals(fit) else new_residuals(fit, newdata, added)
   as_tidy_table(join_predictions(rows, added, fit))
 }

@@ -26,7 +26,7 @@ through every response at the first penalty, then at the second.\tabular{ll}{
    \code{lambda}, \code{df} \tab The penalties and their degrees of freedom. \cr
    \code{by_response} \tab Whether each response has its own penalty, and so one target. \cr
    \code{df_estimated} \tab Whether \code{df} is an estimate; see \link{ridgecv-limits}. \cr
-   \code{route} \tab The name of the method that solved it, for information. \cr
+   \code{route} \tab The name of the method that solved it, for information. \code{NA} in format 1. \cr
    \code{solution} \tab The coefficients, as below. \cr
    \code{problem} \tab The objective, as below. \cr
    \code{inputs} \tab The responses' names and values, and the rows that were used or dropped. \cr
@@ -65,7 +65,8 @@ Class \code{ridgecv_cv}. \code{\link[=ridge_cv]{ridge_cv()}} describes \code{cur
    Field \tab Holds \cr
    \code{scheme}, \code{loss} \tab Their names, for printing. \cr
    \code{splits} \tab Which rows each fold held out. \code{\link[=ridge_slim]{ridge_slim()}} drops it. \cr
-   \code{routes} \tab How many training sets each method solved, for information. \cr
+   \code{searched} \tab Whether the default search ran to its end, so that no other penalty does better. \cr
+   \code{routes} \tab How many training sets each method solved, for information. \code{NA} in format 1. \cr
    \code{response_variances} \tab Once the rows are dropped, what the held-out R squared needs of them. \cr
    \code{call} \tab The call. \cr
 }

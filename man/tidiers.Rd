@@ -25,7 +25,8 @@
   ...,
   lambda = NULL,
   interval = "none",
-  conf.level = 0.95
+  conf.level = 0.95,
+  offset = NULL
 )
 
 \method{augment}{ridgecv_cv}(
@@ -35,7 +36,8 @@
   ...,
   lambda = NULL,
   interval = "none",
-  conf.level = 0.95
+  conf.level = 0.95,
+  offset = NULL
 )
 }
 \arguments{
@@ -59,6 +61,9 @@ as the fit read them: dates are numbers, and sparse columns are left out.}
 missing value gets \code{NA}.}
 
 \item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}; see \link{uncertainty}.}
+
+\item{offset}{A numeric vector with one value per row of \code{newdata}, where it is looked up first.
+It is needed if the model was fitted with an \code{offset} argument.}
 }
 \value{
 A tibble, or a data frame if the tibble package is not installed.\tabular{lll}{

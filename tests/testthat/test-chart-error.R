@@ -2,7 +2,7 @@ test_that("the error chart shows the curve, its band, the folds and both choices
   cv <- ridge_cv(mpg ~ ., mtcars, folds = rep_len(1:4, 32))
   chart <- chart_of(cv, train = TRUE, folds = TRUE)
   curve <- cv$curve
-  expect_identical(layer_of(chart, "Cross")$x, curve$lambda)
+  expect_identical(layer_of(chart, "Cross")$x, penalty_positions(curve$lambda))
   expect_identical(layer_of(chart, "Cross")$y, curve$error)
   expect_identical(layer_of(chart, "One")$y, with(curve, c(error - se, rev(error + se))))
   expect_identical(layer_of(chart, "Training")$y, curve$train_error)
@@ -30,7 +30,8 @@ test_that("an exploding error does not flatten the minimum", {
   chart <- chart_of(cv)
   expect_gt(max(cv$curve$error), 1000 * cv$curve$error[1])
   expect_equal(chart$y$limits[2], 3 * cv$curve$error[1])
-  expect_identical(layer_of(chart, "Off")$x, with(cv$curve, lambda[error > 3 * error[1]]))
+  is_off <- cv$curve$error > 3 * cv$curve$error[1]
+  expect_identical(layer_of(chart, "Off")$x, penalty_positions(cv$curve$lambda)[is_off])
 
   expect_true(chart_of(ridge_cv(x, x + rnorm(15) / 100, folds = 5))$y$log)
   expect_false(chart_of(ridge_cv(mpg ~ ., mtcars, folds = "loo"))$y$log)

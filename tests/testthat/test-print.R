@@ -21,7 +21,7 @@ test_that("CV results print the scheme, the choice, and when it is at an end", {
     ridge_cv(mpg ~ ., cars, c(0, 0.001), folds_rolling(20, 4))
     ridge_cv(1:32, rep(c(1, -1, -1, 1), 8), folds = "loo")
     ridge_cv(cbind(mpg, qsec) ~ wt + hp, cars, folds = labels, degree = 1:2)
-    ridge_cv(mpg ~ wt + hp, cars, folds = "gcv", kernel = kernel_rbf(c(0.1, 1)))
+    ridge_cv(mpg ~ wt + hp, cars, 10^(0:-4), "gcv", kernel = kernel_rbf(c(0.1, 1)))
   })
 })
 
@@ -76,5 +76,6 @@ test_that("print() says when least squares, or no predictor, does best", {
   expect_match(notes(cbind(precise, noise), c(1e4, 1, 0)), "for 1 response: ")
   expect_match(notes(precise, 1:2), "lower end")
   expect_match(notes(noise, 1:2), "upper end")
-  expect_null(notes(x[, 1] + 3 * rnorm(200), NULL))
+  expect_match(notes(noise + 0.15 * x[, 1], NULL), "within one standard error")
+  expect_null(notes(x[, 1] + rnorm(200), NULL))
 })

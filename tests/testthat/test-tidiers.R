@@ -145,3 +145,12 @@ test_that("new residuals are in the unit that the response had in training", {
   units(d$y) <- "hours"
   expect_equal(augment.ridgecv_fit(fit, newdata = d)$.resid, unname(residuals(fit)))
 })
+
+test_that("augment() takes the offset of new rows, as predict() does", {
+  fit <- ridge_fit(mpg ~ wt, mtcars, 0.1, offset = qsec)
+  for (interval in c("none", "confidence")) {
+    rows <- augment.ridgecv_fit(fit, newdata = mtcars, interval = interval, offset = qsec)
+    expect_equal(rows$.resid, unname(residuals(fit)))
+  }
+  expect_refused(augment.ridgecv_fit(fit, newdata = mtcars), "new rows need one too")
+})
