@@ -36,6 +36,7 @@ check_not_loose_moments <- function(x) {
 }
 
 add_moments <- function(parts, threads) {
+  parts <- with_like_labels(parts)
   field <- function(name) lapply(parts, `[[`, name)
   total <- parts[[1]]
   check_mergeable(parts)
@@ -106,6 +107,16 @@ shared_units <- function(parts, maps, width) {
 in_units <- function(map, part, units) {
   map$factor <- map$factor * (units[map$to] / part$units[map$from])
   c(map, width = length(units))
+}
+
+# 64-bit labels become text where a double would round them, which may be in some chunks only.
+with_like_labels <- function(parts) {
+  is_long <- function(part) is.character(part$folds) && any(matches(part$folds, "^-?\\d{16,}$"))
+  if (!any(vapply(parts, is_long, NA))) return(parts)
+  lapply(parts, function(part) {
+    if (is.numeric(part$folds)) part$folds <- in_digits(as.character(part$folds))
+    part
+  })
 }
 
 unite_labels <- function(labels) {

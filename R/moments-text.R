@@ -70,7 +70,7 @@ agreed_levels <- function(declared) {
   if (all(vapply(declared, agrees, NA))) longest
 }
 
-natural_sort <- function(x) x[order(if (all(reads_as_number(x))) as.numeric(x) else x)]
+natural_sort <- function(x) x[order(if (all(reads_as_number(x))) as.numeric(x) else x, x)]
 
 # Where the chunks do not settle the order, it is at least the same for any order of merging.
 order_levels <- function(used, text) {

@@ -32,8 +32,8 @@ stored_data <- function(data) {
   if (inherits(data, "arrow_dplyr_query")) data <- data$.data
   if (inherits(data, c("Dataset", "ArrowTabular"))) return(data)
   fail(c(
-    "{.arg data} is an arrow query that cannot be read a chunk at a time.",
-    i = "It may select, filter and mutate a dataset, but not join, summarise or slice it.",
+    "{.arg data} is an arrow query that cannot be read a chunk at a time, or a stream.",
+    i = "A query may select, filter and mutate a dataset, but not join, summarise or slice it.",
     i = "Store its result first, with {.fn arrow::write_dataset} or {.fn dplyr::compute}."
   ))
 }

@@ -3,7 +3,7 @@
 # A reader is a list with `read()`, which gives the next data frame or NULL after the last, and
 # perhaps `count()`, for a cheap number of rows. It leaves what it opens to when_done().
 
-arrow_classes <- c("Dataset", "arrow_dplyr_query", "ArrowTabular")
+arrow_classes <- c("Dataset", "arrow_dplyr_query", "ArrowTabular", "RecordBatchReader")
 source_classes <- c(arrow_classes, "tbl_sql", "tbl_spark")
 
 is_source <- function(data) inherits(data, source_classes)

@@ -121,7 +121,8 @@ test_that("a query that is not row by row is refused, with the remedy", {
   queries <- list(
     dplyr::count(dataset, g), head(dplyr::filter(dataset, x > 1)),
     dplyr::left_join(dataset, data.frame(g = "a", z = 1), "g"), dplyr::union_all(dataset, dataset),
-    dplyr::filter(arrow::as_record_batch_reader(numbered_rows()), x > 1)
+    dplyr::filter(arrow::as_record_batch_reader(numbered_rows()), x > 1),
+    arrow::as_record_batch_reader(numbered_rows())
   )
   if (packageVersion("arrow") >= "18.1.0") queries$window <- dplyr::mutate(dataset, x = x - mean(x))
   for (query in queries) expect_error(chunks_of(query), "write_dataset", class = "ridgecv_error")

@@ -116,6 +116,18 @@ test_that("an empty column, or an ID with missing values, costs no row", {
   expect_warning(ridge_fit(mpg ~ sqrt(wt), local_stream(data[c(2, 2, 2, 3, 4), ]), 1), "wt \\(3\\)")
 })
 
+test_that("64-bit labels keep their digits, though only some chunks have long ones", {
+  skip_if_not_installed("bit64")
+  ids <- bit64::as.integer64(c("100000", "7", "9007199254740993", "9007199254740992"))
+  data <- data.frame(mtcars[c("mpg", "wt")], id = rep(ids, each = 8))
+  table <- local_stream(data, 8)
+  cv <- function(data) ridge_cv(mpg ~ wt, data, c(1, 0.1), folds = id)
+  expect_same_cv(cv(table), cv(data))
+  fit <- function(data) ridge_fit(mpg ~ factor(id), data, 0.1)
+  expect_equal(unname(coef(fit(table))), unname(coef(fit(data))))
+  expect_equal(expect_silent(predict(fit(table), data)), fitted(fit(data)))
+})
+
 test_that("text that holds numbers is to be converted in the formula, which gives the right fit", {
   data <- data.frame(y = mtcars$mpg, x = replace(as.character(mtcars$wt), 3, "NA"))
   table <- local_table(data, "RSQLite")
