@@ -17,7 +17,6 @@ new_blueprint <- function(
     left_out = NULL, # the columns that `.` omits for their role, such as the weights
     removed = NULL, # the names after a minus, until they have been found
     needs = NULL, # the columns that the `expressions` and `offsets` read
-    source_means = NULL, # by name, what `impute` puts in those that the `expressions` read
 
     # A matrix, which has no variables or terms
     matrix_width = NULL,
@@ -28,6 +27,7 @@ new_blueprint <- function(
     sources = NULL, # its position in the training data, until they have been read; NA if computed
     keys = NULL, # its name in new data; NA if computed
     expressions = NULL, # the frozen call that computes it
+    source_means = NULL, # what `impute` puts in the columns that this call reads
     is_optional = NULL, # whether it came unasked, with `.` or a whole data frame
     kinds = NULL, # see kind_of()
     is_logical = NULL,

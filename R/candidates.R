@@ -1,12 +1,13 @@
 # The models to compare: every combination of `degree` and the kernel's parameters. Returns their
 # `settings`, a data frame of what varies, and a function that builds the k-th.
 candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel,
-                             landmarks = NULL) {
+                             landmarks = NULL, target = NULL) {
   if (!is.null(landmarks)) landmarks <- choose_landmarks(landmarks, kernel, inputs)
   if (is.null(landmarks)) kernel <- read_kernel(kernel)
   degree <- if (identical(degree, 1)) 1L else unique(check_degrees(degree, "degree"))
   richest <- with_degree(inputs, max(degree))
   penalty_factor <- read_penalty_factor(penalty_factor, richest$blueprint, kernel)
+  target <- read_target(target, richest$blueprint, kernel)
   choices <- c(if (length(degree) > 1) list(degree = degree), tuned_parameters(kernel))
   settings <- if (length(choices) > 0) {
     names(choices) <- make.unique(names(choices), sep = "_")
@@ -22,7 +23,8 @@ candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel
     if (!is.null(kernel)) own$kernel <- set_parameters(kernel, chosen)
     # Lower degrees come first, so their columns are the first of the richest model's.
     factors <- penalty_factor[seq_along(own$blueprint$names)]
-    list(inputs = own, problem = new_problem(own, standardize, factors, own$kernel, landmarks))
+    problem <- new_problem(own, standardize, factors, own$kernel, landmarks)
+    list(inputs = own, problem = with_target(problem, target))
   }
   list(settings = settings, count = if (is.null(settings)) 1L else nrow(settings), build = build)
 }

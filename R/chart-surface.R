@@ -11,8 +11,9 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
   units <- slope_units(fit, standardized)[pair]
   # Iteration cannot reach least squares, so there the path ends where the default grid does.
   whole <- whole_path(fit, c(fit$lambda, if (!fit$df_estimated) 0))
-  path <- t(whole$solution$slopes[pair, ] * units)
-  solution <- fit$solution$slopes[pair, 1] * units
+  target <- fit$problem$target$slopes[pair] %||% 0
+  path <- t((whole$solution$slopes[pair, ] - target) * units)
+  solution <- (fit$solution$slopes[pair, 1] - target) * units
   bowls <- surface_bowls(fit, pair, units, solution)
   window <- surface_window(bowls$penalty, solution, path)
   shown <- if (check_flag(penalized, "penalized")) bowls$objective else bowls$loss
@@ -26,7 +27,10 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
     )
   )
   names <- fit$inputs$blueprint$names
-  titles <- paste0("Coefficient of ", names[pair], if (standardized) " (per SD)")
+  titles <- paste0(
+    "Coefficient of ", names[pair], if (any(target != 0)) " less its target",
+    if (standardized) " (per SD)"
+  )
   note <- if (length(names) > 2) "Other coefficients held at their fitted values"
   new_chart(
     data.frame(lambda = whole$lambda, x = path[, 1], y = path[, 2]),

@@ -47,8 +47,8 @@ likely_argument <- function(name, known) {
   twin <- c(data = "newdata", newdata = "data")[name]
   if (twin %in% known) return(unname(twin))
   distance <- utils::adist(name, known, ignore.case = TRUE)
-  nearest <- known[which.min(distance)]
   # Any one letter is a single change from any other.
   allowed <- if (nchar(name) > 2) nchar(name) / 3 else 0
-  if (min(distance) <= allowed || startsWith(nearest, name)) nearest
+  if (min(distance) <= allowed) return(known[which.min(distance)])
+  Find(function(full) startsWith(full, name), known)
 }

@@ -73,7 +73,11 @@ check_one_per_row <- function(x, name, rows) {
   if (NROW(x) != rows) {
     fail(c(
       "{.arg {name}} has {count_of(NROW(x), 'value')}, but the data have {count_of(rows, 'row')}.",
-      i = "Give one for each row."
+      i = if (rlang::is_string(x)) {
+        "Give the values themselves. With a formula, name the column without quotes."
+      } else {
+        "Give one for each row."
+      }
     ))
   }
   x

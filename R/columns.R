@@ -48,8 +48,10 @@
 #' ranges, as its deciles do.
 #'
 #' `offset()`, `poly()`, `ns()` and `scale()` work as in [lm()], and `y ~ x - 1` means
-#' `intercept = FALSE`. Unlike in `lm()`, they and summaries such as `mean(x)` keep their training
-#' values inside other calls too, so a new row's prediction never depends on the other new rows.
+#' `intercept = FALSE`. Unlike in `lm()`, they keep their training values inside other calls too,
+#' and so do summaries such as `mean(x)`, the breaks of `cut(x, 3)` and the levels behind
+#' `as.numeric(f)`. Other functions of a whole column, such as `rank()`, see only the new rows when
+#' you predict.
 #'
 #' @examples
 #' fit <- ridge_fit(len ~ supp + C(factor(dose), contr.poly, 1), ToothGrowth, lambda = 0.1)

@@ -22,21 +22,32 @@ all_contrasts <- function(blueprint, contrasts) {
 
 learn_codings <- function(blueprint, contrasts) {
   codings <- vector("list", length(blueprint$labels))
-  if (length(contrasts) == 0) return(codings)
-  factors <- blueprint$labels[blueprint$kinds == "text"]
-  if (!is.list(contrasts) || is.null(names(contrasts)) || !all(names(contrasts) %in% factors)) {
-    fail(c(
-      "{.arg contrasts} must be a list named by factors, such as
-       {.code list(group = \"contr.treatment\")}.",
-      i = "The data have {length(factors)} factor{?s}{?./: /: }{.field {factors}}"
-    ))
-  }
+  if (length(contrasts) > 0) check_contrasts(contrasts, blueprint$labels[blueprint$kinds == "text"])
   for (name in names(contrasts)) {
     v <- match(name, blueprint$labels)
     levels <- blueprint$levels[[v]]
-    if (length(levels) > 1) codings[[v]] <- contrast_matrix(contrasts[[name]], name, levels)
+    if (length(levels) < 2) next
+    code <- if (anyNA(levels) && !is.null(blueprint$imputation)) imputed_coding else contrast_matrix
+    codings[[v]] <- code(contrasts[[name]], name, levels)
   }
   codings
+}
+
+check_contrasts <- function(contrasts, factors) {
+  if (is.list(contrasts) && all((names(contrasts) %||% NA) %in% factors)) return(invisible())
+  fail(c(
+    "{.arg contrasts} must be a list named by factors, such as
+     {.code list(group = \"contr.treatment\")}.",
+    i = "The data have {length(factors)} factor{?s}{?./: /: }{.field {factors}}"
+  ))
+}
+
+# The last level is that of the missing values. It is no part of the contrasts, and gets a column.
+imputed_coding <- function(contrast, name, levels) {
+  known <- utils::head(levels, -1)
+  coding <- if (length(known) > 1) contrast_matrix(contrast, name, known) else matrix(0, 1, 0)
+  names <- c(colnames(coding) %||% seq_len(ncol(coding)), "NA")
+  `colnames<-`(cbind(rbind(coding, matrix(0, 1, ncol(coding))), is.na(levels)), names)
 }
 
 contrast_matrix <- function(contrast, name, levels) {

@@ -19,6 +19,8 @@ validate_model <- function(model, request, validation, threads, refit) {
   scheme <- validation$scheme
   in_core <- !is.null(validation$loss$in_core)
   if (validation$keep || !in_core) check_prediction_memory(model, request, scheme)
+  problem <- shifted_problem(model$problem, threads)
+  if (!is.null(problem$shift)) inputs$offset <- problem$shift + (inputs$offset %||% 0)
   for_core <- list(
     kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, keep = validation$keep,
     absolute = validation$loss$name == "mae", refit = refit,
@@ -29,7 +31,7 @@ validate_model <- function(model, request, validation, threads, refit) {
     }
   )
   result <- from_core(
-    core_cross_validate(model$problem, request, for_core, threads_for(model$problem, threads)),
+    core_cross_validate(problem, request, for_core, threads_for(problem, threads)),
     inputs, if (scheme$kind == "splits") request$exact_for else scheme$label
   )
   if (validation$loss$name == "mse") check_squares_fit(result$summaries$units, inputs$responses)

@@ -176,8 +176,9 @@ rolling_unit <- function(folds) if (is.null(folds$time)) "row" else "period"
 
 #' @export
 make_splits.ridgecv_rolling <- function(folds, rows, argument) {
-  period <- if (!is.null(folds$time)) as_periods(labels_of(read_column(folds$time), rows, "time"))
-  count <- max(period %||% rows$count)
+  period <- seq_len(rows$count)
+  if (!is.null(folds$time)) period <- as_periods(labels_of(read_column(folds$time), rows, "time"))
+  count <- max(period)
   last_origin <- count - as.double(folds$gap) - folds$horizon
   if (folds$initial > last_origin) {
     fail(c(
@@ -190,8 +191,8 @@ make_splits.ridgecv_rolling <- function(folds, rows, argument) {
   origin <- seq(folds$initial, last_origin, by = folds$horizon)
   skipped <- origin + folds$gap
   ends <- cbind(pmax(1, origin - folds$window + 1), origin, skipped + 1, skipped + folds$horizon)
-  plans <- if (is.null(period)) list(list(ends = ends)) else period_plans(ends, period, rows)
-  new_scheme(format(folds), plans, as.character(seq_along(origin)))
+  plan <- list(period = period, ends = ends)
+  new_scheme(format(folds), list(plan), as.character(seq_along(origin)))
 }
 
 # Numbers the distinct times from the earliest.
@@ -209,16 +210,4 @@ as_periods <- function(time) {
     time <- as.vector(xtfrm(time))
   }
   as_cells(time)$cell
-}
-
-# From `ends` that count periods to those that count rows, in time order.
-period_plans <- function(ends, period, rows) {
-  before <- c(0L, cumsum(tabulate(period)))
-  ends[, c(1, 3)] <- before[ends[, c(1, 3)]] + 1
-  ends[, c(2, 4)] <- before[ends[, c(2, 4)] + 1]
-  if (!is.unsorted(period)) return(list(list(ends = ends)))
-  sorted <- (rows$present %||% seq_along(period))[order(period)]
-  lapply(seq_len(nrow(ends)), function(k) {
-    list(train = sorted[ends[k, 1]:ends[k, 2]], test = sorted[ends[k, 3]:ends[k, 4]])
-  })
 }

@@ -93,9 +93,9 @@ training_values <- function(blueprint, data, rows) {
   values <- vector("list", length(blueprint$labels))
   computed <- is.na(blueprint$sources)
   values[!computed] <- read_columns(.subset(data, blueprint$sources[!computed]))
-  recipes <- blueprint$expressions[computed]
-  values[computed] <- lapply(recipes, function(recipe) {
-    data <- data_for(recipe, data, blueprint)
+  values[computed] <- lapply(which(computed), function(v) {
+    recipe <- blueprint$expressions[[v]]
+    data <- data_for(v, data, blueprint)
     if (lacks_points(recipe, data)) return(rep(NA, rows))
     value <- formula_value(recipe, data, blueprint$formula)
     warn_if_unshifted(recipe, value, blueprint$formula[[2]])

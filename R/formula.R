@@ -99,7 +99,8 @@ evaluate_in <- function(expression, data, env, argument, label = variable_label(
     fail(c(
       "Could not find or compute {.code {label}} {if (endsWith(argument, 'data')) 'from' else 'for'}
        {.arg {argument}}.",
-      x = "{conditionMessage(error)}"
+      x = "{conditionMessage(error)}",
+      i = "{doubtful_column(expression, data)}"
     ))
   }
   withCallingHandlers(error = report, if (is.call(expression)) {
@@ -107,6 +108,18 @@ evaluate_in <- function(expression, data, env, argument, label = variable_label(
   } else {
     read(eval(expression, data, env))
   })
+}
+
+# The likeliest reason why a call failed.
+doubtful_column <- function(expression, data) {
+  for (name in intersect(all.vars(expression), names(data))) {
+    x <- data[[name]]
+    if (is.character(x)) return(paste0(name, " is text, such as ", describe(least_numeric(x)), "."))
+    if (is.atomic(x) && has_missing(x)) {
+      return(paste(name, 'has missing values. Remove their rows first, or use `impute = "mean"`.'))
+    }
+  }
+  "Check the spelling."
 }
 
 label_makers <- c("factor", "as.factor", "ordered", "as.character", "interaction")

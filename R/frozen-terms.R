@@ -11,10 +11,11 @@ freeze_terms <- function(blueprint, values, data, rows) {
 
   env <- environment(blueprint$formula)
   evaluate <- function(part, seen = data) suppressWarnings(evaluate_in(part, seen, env, "data"))
-  recipes <- Map(function(expression, value) {
-    seen <- data_for(expression, data, blueprint)
-    freeze(without_contrasts(expression, value), function(part) evaluate(part, seen), value)
-  }, blueprint$expressions[computed], values[computed])
+  recipes <- lapply(computed, function(v) {
+    seen <- data_for(v, data, blueprint)
+    expression <- without_contrasts(blueprint$expressions[[v]], values[[v]])
+    freeze(expression, function(part) evaluate(part, seen), values[[v]])
+  })
   blueprint$expressions[computed] <- recipes
   blueprint$offsets <- lapply(blueprint$offsets, freeze, evaluate)
 
@@ -56,7 +57,12 @@ freeze <- function(expression, evaluate, value = NULL) {
   name <- rlang::call_name(expression) %||% ""
   if (name %in% column_summaries) return(evaluate(expression))
   if (name %in% learning_terms) value <- value %||% evaluate(expression)
-  if (name %in% c("-", "difftime")) expression <- with_time_unit(expression, evaluate)
+  expression <- switch(name,
+    `-` = , difftime = with_time_unit(expression, evaluate),
+    as.numeric = , as.double = , as.integer = with_factor_levels(expression, evaluate),
+    cut = with_breaks(expression, evaluate),
+    expression
+  )
   for (k in which(vapply(expression, is.call, NA)[-1]) + 1) {
     expression[[k]] <- freeze(expression[[k]], evaluate)
   }
@@ -76,12 +82,34 @@ frozen_scale <- function(expression, value) {
 with_time_unit <- function(expression, evaluate) {
   is_minus <- operator_of(expression) == "-"
   if (is_minus && length(expression) != 3) return(expression)
-  attempt <- function(part) tryCatch(evaluate(part), ridgecv_error = function(error) NULL)
-  if (is_minus && !inherits(attempt(expression[[2]]), "POSIXt")) return(expression)
-  value <- attempt(expression)
+  if (is_minus && !inherits(attempt(expression[[2]], evaluate), "POSIXt")) return(expression)
+  value <- attempt(expression, evaluate)
   if (!inherits(value, "difftime")) return(expression)
   if (is_minus) expression[[1]] <- quote(difftime)
   expression <- match.call(difftime, expression)
   expression$units <- units(value)
   expression
+}
+
+# A part of a call may mean nothing on its own.
+attempt <- function(part, evaluate) tryCatch(evaluate(part), ridgecv_error = function(error) NULL)
+
+# A factor's numbers are positions among its levels, which new data need not all have.
+with_factor_levels <- function(expression, evaluate) {
+  x <- if (length(expression) == 2) attempt(expression[[2]], evaluate)
+  if (is.factor(x)) expression[[2]] <- call("factor", expression[[2]], levels = levels(x))
+  expression
+}
+
+# cut(x, 3) divides the range that it is given. The outer intervals also take what lies beyond it.
+with_breaks <- function(expression, evaluate) {
+  call <- match.call(cut.default, expression)
+  count <- attempt(call$breaks, evaluate)
+  x <- attempt(call$x, evaluate)
+  if (!is_number(count) || !is_plain_number(x)) return(expression)
+  limits <- range(x, na.rm = TRUE)
+  if (limits[1] == limits[2]) return(expression)
+  call$labels <- levels(evaluate(expression)) %||% FALSE
+  call$breaks <- c(-Inf, seq(limits[1], limits[2], length.out = count + 1)[2:count], Inf)
+  call
 }

@@ -79,17 +79,20 @@ fill_codes <- function(codes) {
   replace(codes, is.na(codes), match(NA, attr(codes, "levels"), 0L))
 }
 
-# The means of the numbers that the formula's calls read, over the `rows` that have their `extras`.
+# For each variable, the means of the numbers that its call reads, by name. They are over the `rows`
+# that have their `extras`.
 learn_source_means <- function(blueprint, data, rows, extras) {
   rows <- rows %||% seq_len(NROW(extras$y))
   rows <- rows[!Reduce(`|`, lapply(extras, missing_by_row))[rows]]
-  names <- unique(unlist(lapply(Filter(reads_filled, blueprint$expressions), all.vars)))
-  columns <- sapply(names, source_column, data, blueprint, simplify = FALSE)
+  weights <- extras$weights[rows] %||% rep(1, length(rows))
   is_numbers <- function(x) {
     typeof(x) %in% c("double", "integer") && !is.factor(x) && NROW(x) == NROW(extras$y)
   }
-  weights <- extras$weights[rows] %||% rep(1, length(rows))
-  lapply(Filter(is_numbers, columns), function(x) column_means(take_rows(bare(x), rows), weights))
+  lapply(blueprint$expressions, function(expression) {
+    if (!reads_filled(expression)) return(NULL)
+    columns <- sapply(all.vars(expression), source_column, data, blueprint, simplify = FALSE)
+    lapply(Filter(is_numbers, columns), function(x) column_means(take_rows(bare(x), rows), weights))
+  })
 }
 
 source_column <- function(name, data, blueprint) {
@@ -103,12 +106,12 @@ reads_filled <- function(expression) {
   is.call(expression) && !any(all.names(expression) %in% own_business)
 }
 
-# The data as one of the formula's expressions sees them.
-data_for <- function(expression, data, blueprint) {
-  means <- blueprint$source_means
-  if (length(means) == 0 || !reads_filled(expression)) return(data)
+# The data as the call of the v-th variable sees them.
+data_for <- function(v, data, blueprint) {
+  means <- blueprint$source_means[[v]]
+  if (length(means) == 0) return(data)
   data <- as.list(data)
-  for (name in intersect(all.vars(expression), names(means))) {
+  for (name in names(means)) {
     data[[name]] <- fill_numbers(source_column(name, data, blueprint), means[[name]])
   }
   data
@@ -116,7 +119,9 @@ data_for <- function(expression, data, blueprint) {
 
 # A column that only calls read becomes a variable in no term, so that it can be flagged.
 with_source_variables <- function(blueprint, values, data) {
-  names <- setdiff(names(blueprint$source_means), blueprint$keys[is_in_use(blueprint)])
+  in_use <- is_in_use(blueprint)
+  read <- as.character(unlist(lapply(blueprint$source_means[in_use], names)))
+  names <- setdiff(read, blueprint$keys[in_use])
   none <- vector("list", length(names))
   added <- list(labels = names, keys = names, is_optional = logical(length(names)))
   blueprint[names(added)] <- Map(c, blueprint[names(added)], added)

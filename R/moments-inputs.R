@@ -39,6 +39,9 @@ check_needs_no_rows <- function(verb, schemes) {
   if (!is.null(read_impute(verb$impute))) {
     refuse("{.arg impute}", "Fill in the missing values before the rows are summarised.")
   }
+  if (!is.null(verb$target)) {
+    refuse("{.arg target}", "Write its prediction in {.fn offset}, and add it to the coefficients.")
+  }
   if (isTRUE(verb$keep)) refuse("{.arg keep}", "Use {.fn predict} on the rows that you want.")
 }
 

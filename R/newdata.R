@@ -83,6 +83,7 @@ frame_newdata <- function(blueprint, newdata) {
   needs <- c(blueprint$keys[plain], blueprint$needs)
   frame <- as_new_frame(newdata, unique(needs), blueprint)
   rows <- frame_rows(frame)
+  check_columns_named(blueprint, frame)
   positions <- find_columns(needs, make.unique(frame_names(frame)))
   values <- vector("list", length(blueprint$labels))
   columns <- stats::setNames(.subset(frame, positions), needs)
@@ -104,6 +105,17 @@ frame_newdata <- function(blueprint, newdata) {
     offset = sum_offsets(blueprint, sources, "newdata", rows), values = filled$values,
     row_names = if (is.null(blueprint$formula)) own_row_names(frame) else attr(frame, "row.names")
   )
+}
+
+# `y ~ d$x` reads the data frame `d`, whatever the new data are.
+check_columns_named <- function(blueprint, frame) {
+  if (all(blueprint$needs %in% names(frame))) return(invisible())
+  label <- Find(function(label) matches(label, "[$]"), blueprint$labels[is.na(blueprint$keys)])
+  if (is.null(label)) return(invisible())
+  fail(c(
+    "The formula has {.code {label}}, which cannot be looked up in {.arg newdata}.",
+    i = "Fit it with bare column names, and give their data frame as {.arg data}."
+  ))
 }
 
 as_new_frame <- function(newdata, needs, blueprint) {
@@ -129,7 +141,7 @@ frame_of_matrix <- function(x, names) {
 compute_new <- function(blueprint, v, sources, rows) {
   recipe <- blueprint$expressions[[v]]
   width <- blueprint$widths[v]
-  sources <- data_for(recipe, sources[names(sources) %in% all.vars(recipe)], blueprint)
+  sources <- data_for(v, sources[names(sources) %in% all.vars(recipe)], blueprint)
   compute <- function(data) {
     evaluate_in(recipe, data, environment(blueprint$formula), "newdata", blueprint$labels[v])
   }

@@ -25,7 +25,7 @@
 #' | `solution` | The coefficients, as below. |
 #' | `problem` | The objective, as below. |
 #' | `inputs` | The responses' names and values, and the rows that were used or dropped. |
-#' | `inputs$blueprint` | How data become columns: the formula, terms, levels and units. |
+#' | `inputs$blueprint` | How data become columns: the formula, terms, levels, units and means. |
 #' | `support` | For a kernel, the `rows` that have a dual weight, and their `names`. |
 #' | `call`, `threads` | The call, for [update()], and the threads that it asked for. |
 #'
@@ -43,6 +43,7 @@
 #' | `design`, `y`, `weights` | The training columns, the response less any offset, and weights. |
 #' | `present` | The number of rows of positive weight. |
 #' | `intercept`, `standardize`, `penalty_factor` | The arguments; the last two by column. |
+#' | `target` | If set, the `slopes` to shrink toward, and a row to measure them from. |
 #' | `kernel`, `landmarks` | The kernel's terms with their parameters, and the landmark rows. |
 #' | `resolution` | If set, the least penalty that the input's digits can serve. |
 #' | `summaries` | The columns' means, cross-products and dependences, where they were found. |

@@ -175,13 +175,16 @@ choice_notes <- function(cv) {
     if (any(applies)) paste0(finding, whose, ": ", meaning, ".")
   }
   what <- if (any(factors == 0)) "penalised predictor" else "predictor"
-  help <- function(how) paste0("The ", what, "s ", how, " help")
+  has_target <- !is.null(cv$fit$problem$target)
+  without <- if (has_target) "keeping the target" else paste("using no", what)
+  subject <- if (has_target) "These rows" else paste0("The ", what, "s")
+  help <- function(how) paste(subject, how, "help")
   at_end <- function(end) paste("The minimum is at the", end, "end of the grid")
   c(
-    note(is_empty(cv$lambda_min), help("do not"), paste("using no", what, "does best")),
+    note(is_empty(cv$lambda_min), help("do not"), paste(without, "does best")),
     note(
       is_empty(cv$lambda_1se) & !is_empty(cv$lambda_min), help("may not"),
-      paste("using no", what, "is within one standard error of the best")
+      paste(without, "is within one standard error of the best")
     ),
     note(is_unshrunk, "No penalty is needed", "least squares does best"),
     note(is_open & cv$lambda_min == max(tried), at_end("upper"), "try larger penalties"),

@@ -28,10 +28,8 @@ standardized_columns <- function(standardize, blueprint) {
   rep(standardize, length(blueprint$names))
 }
 
-# One factor per column. A column's own name counts before its term's.
 read_penalty_factor <- function(penalty_factor, blueprint, kernel) {
-  columns <- blueprint$names
-  if (is.null(penalty_factor)) return(rep(1, length(columns)))
+  if (is.null(penalty_factor)) return(rep(1, length(blueprint$names)))
   if (!is.null(kernel)) {
     fail(c(
       "{.arg penalty_factor} has no meaning with a non-linear kernel, which has no coefficient for
@@ -39,14 +37,20 @@ read_penalty_factor <- function(penalty_factor, blueprint, kernel) {
       i = "Rescale the columns and use {.code standardize = FALSE}, or use {.arg degree}."
     ))
   }
-  given <- names(penalty_factor)
   values <- check_numbers(penalty_factor, "penalty_factor", function(x) x >= 0, "0 or above")
+  per_column(values, names(penalty_factor), blueprint, "penalty_factor", 1)
+}
+
+# One value for each column, from `values` in their order or with the names `given`. A column's own
+# name counts before its term's.
+per_column <- function(values, given, blueprint, argument, default) {
+  columns <- blueprint$names
   if (is.null(given) || identical(given, columns)) {
     if (length(values) != length(columns)) {
       fail(c(
-        "{.arg penalty_factor} has {count_of(length(values), 'value')}, but there are
+        "{.arg {argument}} has {count_of(length(values), 'value')}, but there are
          {count_of(length(columns), 'column')}.",
-        i = "Give one for each column, or name the columns or terms that should not get 1."
+        i = "Give one for each column, or name the columns or terms that should not get {default}."
       ))
     }
     return(values)
@@ -54,13 +58,13 @@ read_penalty_factor <- function(penalty_factor, blueprint, kernel) {
   unknown <- unique(given[!given %in% c(columns, blueprint$term_of) | duplicated(given)])
   if (length(unknown) > 0) {
     fail(c(
-      "{.arg penalty_factor} must name each column or term at most once, but has {.val {unknown}}.",
+      "{.arg {argument}} must name each column or term at most once, but has {.val {unknown}}.",
       i = "The terms are {.field {unique(blueprint$term_of)}}."
     ))
   }
   position <- match(columns, given)
   position[is.na(position)] <- match(blueprint$term_of, given)[is.na(position)]
-  replace(values[position], is.na(position), 1)
+  replace(values[position], is.na(position), default)
 }
 
 # What is asked of the core: the `kind` of penalty and its `values`. It may also have `exact_for`,

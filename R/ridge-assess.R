@@ -35,7 +35,7 @@ ridge_assess.formula <- function(formula, data = NULL, ...) ridge_assess.default
 ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, folds = 10, df = NULL,
                                  loss = "mse", weights = NULL, intercept = TRUE, standardize = TRUE,
                                  penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                                 offset = NULL, impute = FALSE, subset = NULL,
+                                 offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
                                  contrasts = NULL, threads = NULL) {
   check_no_dots(...)
@@ -54,7 +54,9 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
   choose_within <- function(train) {
     own <- restrict_inputs(inputs, train)
     validation <- new_validation(read_folds(inputs$folds$folds, own, "folds", note), loss, FALSE)
-    candidates <- candidate_models(own, standardize, penalty_factor, degree, kernel, landmarks)
+    candidates <- candidate_models(
+      own, standardize, penalty_factor, degree, kernel, landmarks, target
+    )
     choose_model(candidates, request, validation, threads)
   }
   makers <- split_makers(scheme, row_map(inputs))

@@ -100,14 +100,16 @@ ridge_cv.ridgecv_moments <- function(x, lambda = NULL, folds = NULL, ..., degree
 ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = NULL, loss = "mse",
                              keep = FALSE, weights = NULL, intercept = TRUE, standardize = TRUE,
                              penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                             offset = NULL, impute = FALSE, subset = NULL,
+                             offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                              na.action = NULL, # nolint: object_name_linter. As in lm().
                              contrasts = NULL, threads = NULL) {
   check_no_dots(...)
   call <- verb_call("ridge_cv", piped = inherits(y, "formula"))
   request <- read_request(lambda, df)
   inputs <- read_inputs(x, y, environment(), "folds", intercept, contrasts, na.action)
-  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel, landmarks)
+  candidates <- candidate_models(
+    inputs, standardize, penalty_factor, degree, kernel, landmarks, target
+  )
   scheme <- read_folds(inputs$folds$folds, inputs, "folds")
   validation <- new_validation(scheme, loss, check_flag(keep, "keep"))
   with_calls(choose_model(candidates, request, validation, threads), call)

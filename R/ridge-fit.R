@@ -52,6 +52,10 @@
 #'   the others determine to rounding gets the weight 0.
 #' @param offset A numeric vector with one value per row, which is added to the prediction as it is.
 #'   `predict()` then needs an `offset` for new rows.
+#' @param target A numeric vector of coefficients to shrink toward in place of 0, such as `coef()`
+#'   of an earlier model, so that the penalty is on `theta - target`. Give one per column, or name
+#'   columns or terms (the others get 0). An `(Intercept)` in it is ignored, since that is never
+#'   penalised. A `penalty_factor` of `Inf` holds a coefficient at its target.
 #' @param impute `FALSE`, `"mean"` or `"flag"`: how to keep the rows that lack a predictor. `"mean"`
 #'   fills in a number's mean, and gives a factor's missing values a level. `"flag"` also adds a 0/1
 #'   column for each number that has any. See [ridgecv-columns].
@@ -77,6 +81,10 @@
 #' # A matrix, with the penalty set by degrees of freedom and one column left free
 #' x <- as.matrix(mtcars[-1])
 #' ridge_fit(x, mtcars$mpg, df = 4, penalty_factor = c(wt = 0))
+#'
+#' # Few rows, shrunk toward a model of other rows
+#' earlier <- ridge_fit(mpg ~ wt + hp, mtcars[1:24, ], lambda = 0.1)
+#' coef(ridge_fit(mpg ~ wt + hp, mtcars[25:32, ], lambda = 1, target = coef(earlier)))
 #' @export
 ridge_fit <- function(x, ...) {
   if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_fit", ~1)
@@ -104,7 +112,7 @@ ridge_fit.ridgecv_moments <- function(x, lambda = NULL, ..., degree = x$degree) 
 ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq_norm = NULL,
                               weights = NULL, intercept = TRUE, standardize = TRUE,
                               penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                              offset = NULL, impute = FALSE, subset = NULL,
+                              offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                               na.action = NULL, # nolint: object_name_linter. As in lm().
                               contrasts = NULL, threads = NULL) {
   check_no_dots(...)
@@ -116,7 +124,9 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
     ))
   }
   inputs <- read_inputs(x, y, environment(), NULL, intercept, contrasts, na.action)
-  candidates <- candidate_models(inputs, standardize, penalty_factor, degree, kernel, landmarks)
+  candidates <- candidate_models(
+    inputs, standardize, penalty_factor, degree, kernel, landmarks, target
+  )
   if (candidates$count > 1) {
     fail(c(
       "{.fn ridge_fit} takes one value of {.arg {names(candidates$settings)}}.",

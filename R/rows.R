@@ -52,7 +52,10 @@ complete_rows <- function(values, kept, row_names, options) {
   if (all(missing)) {
     fail_no_rows(c(
       "Every row of {.arg data} has a missing value.",
-      i = "{.field {names(which.max(counts))}} has the most: fill it in, or leave it out."
+      i = "{.field {names(which.max(counts))}} has the most: fill it in, or leave it out.",
+      i = if (matches(names(which.max(counts)), "\\b(mean|median|sd|var|min|max|sum)[(]")) {
+        "A summary such as {.fn mean} needs {.code na.rm = TRUE}."
+      }
     ), length(rows))
   }
   if (is.null(omitted)) return(list(kept = kept))
@@ -68,7 +71,7 @@ omitted_by <- function(action, rows, missing) {
     fail(c(
       "{.arg data} has a missing value in row {row_label(rows[missing][1])}, which
        {.arg na.action} refuses.",
-      i = "Impute it, or use {.code na.action = na.omit}."
+      i = "Fill it in, or use {.code na.action = na.omit}."
     ))
   }), "na.action")
 }

@@ -8,8 +8,9 @@ solve_fit <- function(fit, request) {
   }
   if (is_kernel_fit(fit) && is_slim(fit)) fail_rows_needed()
   if (!by_response) check_solution_memory(fit$problem, length(request$values) * responses)
+  problem <- shifted_problem(fit$problem, fit$threads)
   solved <- from_core(
-    core_fit(fit$problem, request, threads_for(fit$problem, fit$threads)),
+    core_fit(problem, request, threads_for(fit$problem, fit$threads)),
     training_inputs(fit), request$exact_for
   )
   fit$problem$summaries <- solved$summaries
@@ -25,7 +26,7 @@ with_solution <- function(fit, solved, by_response, df_estimated = solved$route 
   fit$df_estimated <- df_estimated
   fit$by_response <- by_response
   fit$route <- solved$route
-  fit$solution <- new_solution(solved)
+  fit$solution <- plus_target(new_solution(solved), fit$problem$target)
   class(fit) <- "ridgecv_fit"
   fit
 }

@@ -1,6 +1,7 @@
 # Turns any form of `folds` into plans for the core. A plan is one of
 #   list(cell, cells, held_out)  each present row's cell; the first `held_out` are tested in turn
-#   list(ends)                   per split, the first and last present row to train and test on
+#   list(period, ends)           each present row's period; per split, the first and last to train
+#                                on, and the first and last to test on
 #   list(train, test)            the row numbers of one split
 
 new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits",
@@ -15,7 +16,7 @@ read_folds <- function(folds, inputs, argument, note = absent_rows_note(inputs))
   if (rows$count < 2) {
     fail(c(
       "Validation needs at least 2 rows, and there is 1.",
-      i = note, i = "Give more rows, or use {.fn ridge_fit}."
+      i = note, i = "Give it more rows. {.fn ridge_fit} needs only one."
     ))
   }
   scheme <- if (is.list(folds) && !inherits(folds, "POSIXlt")) {
@@ -238,8 +239,8 @@ split_makers <- function(scheme, rows) {
         if (is.null(plan$ends)) {
           return(list(train = present[plan$cell != k], test = present[plan$cell == k]))
         }
-        ends <- plan$ends[k, ]
-        list(train = present[ends[1]:ends[2]], test = present[ends[3]:ends[4]])
+        between <- function(ends) present[plan$period >= ends[1] & plan$period <= ends[2]]
+        list(train = between(plan$ends[k, 1:2]), test = between(plan$ends[k, 3:4]))
       }
     })
   }))

@@ -25,7 +25,7 @@ likely_cause <- function(levels, is_factor, rows) {
   if (!is.null(misread)) {
     paste0(
       "It looks like ", misread$kind, " that were read as text, such as ", describe(misread$value),
-      ". If so, take its labels with as.character(). ", misread$remedy
+      ". If so, start from as.character() of it. ", misread$remedy
     )
   } else if (is_factor) {
     "It looks like an ID, which says nothing about new rows. If so, remove it."
@@ -86,11 +86,11 @@ date_pattern <- local({
   paste0("^\\s*(", paste(forms, collapse = "|"), ")([ T,]|$)")
 })
 
-# Commas that mark thousands or decimals, and the signs for per cent, dollar, euro, pound and yen.
-number_marks <- ",(?=\\d{3}|\\d+\\D*$)|[%$]|\\xe2\\x82\\xac|\\xc2[\\xa3\\xa5]"
+# Commas for thousands or decimals, a unit, and the signs for per cent, dollar, euro, pound and yen.
+number_marks <- ",(?=\\d{3}|\\d+\\D*$)| [a-z]{1,3}$|[%$]|\\xe2\\x82\\xac|\\xc2[\\xa3\\xa5]"
 
-# Punctuation alone, a spreadsheet's error, or a usual word for a missing value.
-missing_marks <- "^\\s*([[:punct:]]+|#.*|n[./]?[ad][.]?|null|missing)\\s*$"
+# A blank, punctuation alone, a spreadsheet's error, or a usual word for a missing value.
+missing_marks <- "^\\s*([[:punct:]]*|#.*|n[./]?[ad][.]?|null|missing)\\s*$"
 
 # Tells numbers from categories that look like them: "1", "2", "3+", doses, postcodes, tickets.
 # `strays` are the column's other values.
@@ -122,6 +122,7 @@ warn_spelt_twice <- function(label, twins) {
   caution(c(
     "{.field {label}} has values that differ only in case or spaces, and each gets a column:
      {twins}.",
-    i = "Merge them with {.code tolower(trimws(x))}, or say that they differ with {.fn factor}."
+    i = "Merge them: {.code tolower(trimws(x))} does for case and plain outer spaces.",
+    i = "If they do differ, say so with {.fn factor}."
   ))
 }

@@ -106,6 +106,7 @@ expand_codes <- function(codes, coding = NULL) {
 
 # Checks a variable of `newdata` against what training saw, and encodes it.
 encode_new <- function(x, label, kind, levels, width) {
+  if (kind == "text" && is_coded_logical(x, levels)) return(codes_of_new(x == 1, label, levels))
   has_kind <- kind_of(x) == kind || (kind == "text" && names_levels(x, levels))
   if (!has_kind && !is_untyped_missing(x)) {
     fail(c(
@@ -114,7 +115,8 @@ encode_new <- function(x, label, kind, levels, width) {
         if (is_text(x)) "such as {.val {least_numeric(x)}}, ",
         "but had {kind} in training."
       ),
-      i = "Convert it to the type that it had."
+      i = "Convert it to the type that it had.",
+      i = if (is.factor(x)) "Start from {.fn as.character}, which gives a factor's labels."
     ))
   }
   if (kind != "text") x <- as_numbers(x, label)
@@ -130,9 +132,13 @@ least_numeric <- function(x) {
   c(text[!reads_as_number(text)], text)[1]
 }
 
+# A logical that got a column for each value; see two_column_logicals().
+is_coded_logical <- function(x, levels) {
+  all(levels %in% c("FALSE", "TRUE", NA)) && is_plain_column(x) && all(x %in% c(0, 1, NA))
+}
+
 # Level names such as "4" come back as numbers from a file.
 names_levels <- function(x, levels) {
-  if (is.logical(x) && any(levels %in% c("FALSE", "TRUE"))) return(TRUE)
   all(is.na(x) | in_digits(as.character(x)) %in% in_digits(levels))
 }
 

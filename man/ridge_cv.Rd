@@ -30,6 +30,7 @@ ridge_cv(x, ...)
   kernel = NULL,
   landmarks = NULL,
   offset = NULL,
+  target = NULL,
   impute = FALSE,
   subset = NULL,
   na.action = NULL,
@@ -101,6 +102,11 @@ the others determine to rounding gets the weight 0.}
 
 \item{offset}{A numeric vector with one value per row, which is added to the prediction as it is.
 \code{predict()} then needs an \code{offset} for new rows.}
+
+\item{target}{A numeric vector of coefficients to shrink toward in place of 0, such as \code{coef()}
+of an earlier model, so that the penalty is on \code{theta - target}. Give one per column, or name
+columns or terms (the others get 0). An \code{(Intercept)} in it is ignored, since that is never
+penalised. A \code{penalty_factor} of \code{Inf} holds a coefficient at its target.}
 
 \item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}: how to keep the rows that lack a predictor. \code{"mean"}
 fills in a number's mean, and gives a factor's missing values a level. \code{"flag"} also adds a 0/1

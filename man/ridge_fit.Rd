@@ -28,6 +28,7 @@ ridge_fit(x, ...)
   kernel = NULL,
   landmarks = NULL,
   offset = NULL,
+  target = NULL,
   impute = FALSE,
   subset = NULL,
   na.action = NULL,
@@ -84,6 +85,11 @@ the others determine to rounding gets the weight 0.}
 \item{offset}{A numeric vector with one value per row, which is added to the prediction as it is.
 \code{predict()} then needs an \code{offset} for new rows.}
 
+\item{target}{A numeric vector of coefficients to shrink toward in place of 0, such as \code{coef()}
+of an earlier model, so that the penalty is on \code{theta - target}. Give one per column, or name
+columns or terms (the others get 0). An \code{(Intercept)} in it is ignored, since that is never
+penalised. A \code{penalty_factor} of \code{Inf} holds a coefficient at its target.}
+
 \item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}: how to keep the rows that lack a predictor. \code{"mean"}
 fills in a number's mean, and gives a factor's missing values a level. \code{"flag"} also adds a 0/1
 column for each number that has any. See \link{ridgecv-columns}.}
@@ -139,6 +145,10 @@ coef(fit, lambda = c(0, 0.1, 10))
 # A matrix, with the penalty set by degrees of freedom and one column left free
 x <- as.matrix(mtcars[-1])
 ridge_fit(x, mtcars$mpg, df = 4, penalty_factor = c(wt = 0))
+
+# Few rows, shrunk toward a model of other rows
+earlier <- ridge_fit(mpg ~ wt + hp, mtcars[1:24, ], lambda = 0.1)
+coef(ridge_fit(mpg ~ wt + hp, mtcars[25:32, ], lambda = 1, target = coef(earlier)))
 }
 \seealso{
 \link{ridgecv-package} lists what you can do with a fit.

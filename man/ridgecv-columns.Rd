@@ -63,8 +63,10 @@ names as the weights, offset, folds or groups (\code{w}, \code{data$w} or \code{
 ranges, as its deciles do.
 
 \code{offset()}, \code{poly()}, \code{ns()} and \code{scale()} work as in \code{\link[=lm]{lm()}}, and \code{y ~ x - 1} means
-\code{intercept = FALSE}. Unlike in \code{lm()}, they and summaries such as \code{mean(x)} keep their training
-values inside other calls too, so a new row's prediction never depends on the other new rows.
+\code{intercept = FALSE}. Unlike in \code{lm()}, they keep their training values inside other calls too,
+and so do summaries such as \code{mean(x)}, the breaks of \code{cut(x, 3)} and the levels behind
+\code{as.numeric(f)}. Other functions of a whole column, such as \code{rank()}, see only the new rows when
+you predict.
 }
 
 \examples{

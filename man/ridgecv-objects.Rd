@@ -30,7 +30,7 @@ through every response at the first penalty, then at the second.\tabular{ll}{
    \code{solution} \tab The coefficients, as below. \cr
    \code{problem} \tab The objective, as below. \cr
    \code{inputs} \tab The responses' names and values, and the rows that were used or dropped. \cr
-   \code{inputs$blueprint} \tab How data become columns: the formula, terms, levels and units. \cr
+   \code{inputs$blueprint} \tab How data become columns: the formula, terms, levels, units and means. \cr
    \code{support} \tab For a kernel, the \code{rows} that have a dual weight, and their \code{names}. \cr
    \code{call}, \code{threads} \tab The call, for \code{\link[=update]{update()}}, and the threads that it asked for. \cr
 }
@@ -48,6 +48,7 @@ A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.
    \code{design}, \code{y}, \code{weights} \tab The training columns, the response less any offset, and weights. \cr
    \code{present} \tab The number of rows of positive weight. \cr
    \code{intercept}, \code{standardize}, \code{penalty_factor} \tab The arguments; the last two by column. \cr
+   \code{target} \tab If set, the \code{slopes} to shrink toward, and a row to measure them from. \cr
    \code{kernel}, \code{landmarks} \tab The kernel's terms with their parameters, and the landmark rows. \cr
    \code{resolution} \tab If set, the least penalty that the input's digits can serve. \cr
    \code{summaries} \tab The columns' means, cross-products and dependences, where they were found. \cr

@@ -18,15 +18,18 @@ Layout cell_layout(const Rcpp::List& plan, const Rows& present) {
   return layout_of_cells(present, labels, std::move(splits));
 }
 
-// One row per split: the first and last training row, and the first and last test row.
-Layout range_layout(const Rcpp::IntegerMatrix& matrix, const Rows& present) {
-  expect(matrix.ncol() == 4);
-  const std::vector<int> ends = from_zero(matrix, size_of(present));
+// `ends` has a row per split: the first and last period to train on, and the same to test on.
+Layout range_layout(const Rcpp::List& plan, const Rows& present) {
+  const Rcpp::IntegerMatrix matrix = plan["ends"];
+  const std::vector<int> periods = from_zero(plan["period"], size_of(present));
+  expect(matrix.ncol() == 4 && periods.size() == present.size());
+  const int last = *std::max_element(periods.begin(), periods.end());
+  const std::vector<int> ends = from_zero(matrix, last + 1);
   const Index count = matrix.nrow();
   const auto range = [&](Index at) { return Range{ends[at], ends[at + count] + 1}; };
-  Layout layout{present, {}};
-  for (Index s = 0; s < count; ++s) layout.splits.push_back({{range(s)}, {range(s + 2 * count)}});
-  return layout;
+  std::vector<Split> splits;
+  for (Index s = 0; s < count; ++s) splits.push_back({{range(s)}, {range(s + 2 * count)}});
+  return layout_of_cells(present, periods, std::move(splits));
 }
 
 // `present` is what a layout puts in order: the rows that count, or the cells that stand in for
@@ -39,7 +42,7 @@ std::vector<SharedLayout> as_layouts(const Rcpp::List& plans, const Rows& presen
     if (plan.containsElementNamed("cell")) {
       layouts.push_back(cell_layout(plan, present));
     } else if (plan.containsElementNamed("ends")) {
-      layouts.push_back(range_layout(plan["ends"], present));
+      layouts.push_back(range_layout(plan, present));
     } else {
       listed.push_back({from_zero(plan["train"], present.back() + 1),
                         from_zero(plan["test"], present.back() + 1)});

@@ -141,7 +141,7 @@ test_that("a job that cannot fit in memory is refused with its size and a way ro
   tall <- data.frame(a = rnorm(2e5), y = rnorm(2e5))
   broad <- data.frame(matrix(rnorm(2000), 20), y = rnorm(20))
   for_each(except(penalised, rowless_forms), function(run) {
-    expect_match(message_of(run(tall, kernel = kernel_rbf(1))), "[0-9] TB.*landmarks")
+    expect_match(message_of(run(tall, kernel = kernel_rbf(1))), "[0-9] [GT]B.*landmarks")
   })
   for_each(ways, \(run) expect_match(message_of(run(broad, degree = 10)), "[0-9] PB.*kernel_poly"))
 })

@@ -43,3 +43,16 @@ test_that("a logical has a column for each value wherever it has in lm()", {
   expect_equal(coef(ridge_fit(y ~ flag, mixed, 0, intercept = FALSE)), expected)
   expect_refused(ridge_fit(ridge_moments(y ~ flag, mixed), 0, intercept = FALSE), "- 1")
 })
+
+test_that("a logical with two columns takes 0 and 1 in new data", {
+  fit <- ridge_fit(y ~ 0 + flag, mixed, 1)
+  expect_close(predict(fit, data.frame(flag = 0:1)), coef(fit))
+})
+
+test_that("imputed values get a column beside a factor's contrasts", {
+  data <- with_cell(mixed, "g", 1:5, NA)
+  fit <- ridge_fit(y ~ C(g, contr.poly, 1), data, 1, impute = "mean")
+  x <- cbind(replace(contr.poly(3)[data$g, 1], 1:5, 0), is.na(data$g))
+  expect_close(coef(fit), oracle_coef(x, data$y, 1))
+  expect_equal(predict(fit, data), fitted(fit))
+})

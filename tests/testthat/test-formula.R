@@ -242,3 +242,28 @@ test_that("responses are named as they are written", {
   fit <- ridge_fit(cbind(log(b), y, twice = 2 * y) ~ a, mixed, 1)
   expect_identical(colnames(coef(fit)), c("log(b)", "y", "twice"))
 })
+
+test_that("breaks and the numbers of levels are those of training", {
+  formulas <- c(
+    y ~ cut(a, 3), y ~ cut(a, breaks = 4, right = FALSE, labels = FALSE), y ~ as.numeric(g),
+    y ~ as.integer(factor(h)), y ~ cut(a, quantile(a), include.lowest = TRUE)
+  )
+  for (formula in formulas) {
+    fit <- ridge_fit(formula, mixed, 1)
+    expect_equal(predict(fit, mixed), fitted(fit))
+    expect_equal(predict(fit, droplevels(mixed[47:48, ])), fitted(fit)[47:48])
+  }
+  fit <- ridge_fit(y ~ cut(a, 3), mixed, 1)
+  expect_close(predict(fit, data.frame(a = 100)), fitted(fit)[which.max(mixed$a)])
+})
+
+test_that("a term that fails names the likely cause, and its remedy works", {
+  data <- with_cell(mixed, "a", 1, NA)
+  expect_refused(ridge_fit(y ~ poly(a, 2), data, 1), 'impute = "mean"')
+  expect_equal(nobs(ridge_fit(y ~ poly(a, 2), data, 1, impute = "mean")), 48)
+  expect_refused(ridge_fit(y ~ I(a - mean(a)), data, 1), "na.rm = TRUE")
+  expect_equal(nobs(ridge_fit(y ~ I(a - mean(a, na.rm = TRUE)), data, 1)), 47)
+  expect_refused(ridge_fit(y ~ log(b), with_cell(data, "b", 9, "?"), 1), 'b is text, such as "?"')
+  expect_refused(predict(ridge_fit(y ~ data$b, data, 1), data), "bare column names")
+  expect_refused(ridge_cv(y ~ b, data, folds = folds_kfold(2, groups = "k")), "without quotes")
+})

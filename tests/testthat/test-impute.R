@@ -39,9 +39,11 @@ test_that("the means are weighted, and come from the rows that are fitted", {
 })
 
 test_that("terms, powers and kernels see the filled columns", {
+  holed$h <- factor(holed$h)
   whole <- transform(holed, a = filled(a), b = filled(b), g = addNA(g))
   formulas <- c(
-    y ~ poly(a, 2) + splines::ns(b, 3), y ~ I(a - mean(a)):g + scale(b), y ~ cbind(a, b) + g:h
+    y ~ poly(a, 2) + splines::ns(b, 3), y ~ I(a - mean(a)):g + scale(b), y ~ cbind(a, b) + g:h,
+    y ~ I(as.numeric(h) * a)
   )
   for (formula in formulas) {
     fit <- ridge_fit(formula, holed, 0.1, impute = "mean")

@@ -10,6 +10,7 @@ test_that("numbers and dates that were read as text are refused, by the value at
     "?" = c("?", prices), "n/a" = c("n/a", 4, 6, 8), "<0.1" = c(prices[1:10], "<0.1"),
     "0,5" = c("0,5", "1", "2"), "1,200" = c("900", "1,200", "3,400"), "10%" = paste0(10:20, "%"),
     "$1.50" = paste0("$", 1:9, ".50"), "#DIV/0!" = c(1:3, "#DIV/0!"), "90+" = c(50:89, "90+"),
+    "10 kg" = paste(10:20, "kg"), " " = c(" ", 1:5),
     "0.5" = as.character(1:9 - 0.5), "NA" = c(50001:50047, "NA"),
     "2020-01-21" = format(days), "01/21/20" = format(days[1:3], "%m/%d/%y"),
     "01.03.2020" = format(days, "%d.%m.%Y"), "1-Mar-20" = c("1-Mar-20", "2-Mar-20"),
