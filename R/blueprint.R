@@ -49,7 +49,7 @@ new_blueprint <- function(
     redundant = NULL, # whether treatment coding would do without it
     is_level = NULL, # whether it comes from factors alone
     monomials = NULL) { # the last columns: the `powers` of earlier `columns`
-  as.list(environment(), sorted = TRUE)
+  as.list.environment(environment())
 }
 
 # Returns a finished blueprint, if its parallel fields line up.

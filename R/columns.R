@@ -119,6 +119,9 @@ read_labels <- function(x) {
 
 is_text <- function(x) is.character(x) || is.factor(x)
 
+# Which of a list of columns are text or have a class. Primitives are quick on thousands of them.
+are_special <- function(columns) vapply(columns, is.object, NA) | vapply(columns, is.character, NA)
+
 is_plain_number <- function(x) {
   !is.object(x) && (is.numeric(x) || is.logical(x)) && is.null(attr(x, "levels"))
 }

@@ -27,10 +27,10 @@ new_inputs <- function(
     moments = NULL,
     varied = NULL, # the columns that get powers
     summarised = NULL) { # see weight_facts()
-  as.list(environment(), sorted = TRUE)
+  as.list.environment(environment())
 }
 
-# Returns the inputs, if they agree with their design.
+# Returns the inputs of a saved fit, if they agree with its design.
 validate_inputs <- function(inputs, design = inputs$design) {
   validate_blueprint(inputs$blueprint)
   per_row <- inputs[c("y", "weights", "offset", "kept", "row_names")]
@@ -71,8 +71,7 @@ read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action, is
     inputs <- with_offset(direct_inputs(x, y, verb$weights, options), verb$offset)
     if (length(schemes) > 0) inputs$folds <- mget(schemes, verb)
   }
-  if (is_chunk) return(inputs)
-  warn_if_response_repeated(validate_inputs(inputs))
+  if (!is_chunk) warn_if_response_repeated(inputs)
   inputs
 }
 

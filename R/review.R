@@ -4,11 +4,11 @@
 # those that may count. Returns the blueprint and the values, in which text has become factors.
 review_variables <- function(blueprint, values, rows, options) {
   if (options$is_chunk) return(with_values_in_use(blueprint, values)) # See stream-missing.R.
-  is_left_out <- blueprint$is_optional & vapply(values, is_empty, NA, rows)
+  is_left_out <- blueprint$is_optional & are_empty(values, rows)
   if (any(is_left_out)) warn_empty(blueprint$labels[is_left_out])
-  for (v in which(!is_left_out & vapply(values, is_text, NA))) {
+  for (v in which(!is_left_out & are_special(values))) {
     x <- values[[v]]
-    if (NCOL(x) != 1) next
+    if (!is_text(x) || NCOL(x) != 1) next
     if (!is.factor(x)) values[[v]] <- `class<-`(as_codes(x, used_levels(x, NULL)), "factor")
     counts <- level_counts(values[[v]], rows)
     levels <- levels(values[[v]])[counts > 0]
@@ -27,8 +27,12 @@ warn_empty <- function(labels) {
   caution("{.field {labels}} {?has/have} no values, so {?it is/they are} left out.")
 }
 
-is_empty <- function(x, rows) {
-  is.atomic(x) && is.na(.subset(x, rows[1] %||% 1L)) && all(is.na(take_rows(x, rows %||% TRUE)))
+# The first row settles it for nearly every column.
+are_empty <- function(values, rows) {
+  is_empty <- vapply(values, is.atomic, NA)
+  is_empty[is_empty] <- is.na(lapply(values[is_empty], .subset, rows[1] %||% 1L))
+  has_none <- function(x) all(is.na(take_rows(x, rows %||% TRUE)))
+  replace(is_empty, is_empty, vapply(values[is_empty], has_none, NA))
 }
 
 # SPSS and Stata store categories as numbers with labels.
@@ -67,10 +71,14 @@ warn_if_response_repeated <- function(inputs) {
     rows[c(which.max(first[rows]), which.min(first[rows]))]
   }
   if (length(probes) == 0 || probes[1] == probes[2]) return(invisible())
-  found <- lapply(inputs$design$blocks, columns_among, y, probes, rows)
-  block <- match(TRUE, lengths(found) > 0)
-  if (is.na(block)) return(invisible())
-  column <- sum(vapply(inputs$design$blocks[seq_len(block - 1)], block_width, 0L), found[[block]])
+  blocks <- inputs$design$blocks
+  is_vector <- lengths(lapply(blocks, dim)) == 0
+  cells <- unlist(lapply(blocks[is_vector], .subset2, probes[1]))
+  suspects <- which(replace(!is_vector, is_vector, cells %in% take_rows(y, probes[1])))
+  found <- lapply(blocks[suspects], columns_among, y, probes, rows)
+  k <- match(TRUE, lengths(found) > 0)
+  if (is.na(k)) return(invisible())
+  column <- sum(vapply(blocks[seq_len(suspects[k] - 1)], block_width, 0L), found[[k]])
   name <- inputs$blueprint$names[column]
   caution(c(
     "The predictor {.field {name}} equals the response, so the fit is perfect and says nothing.",

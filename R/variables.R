@@ -33,7 +33,7 @@ code_variables <- function(inputs, values, options) {
 
 describe_variables <- function(blueprint, values) {
   blueprint$kinds <- rep("numbers", length(values))
-  other <- which(!vapply(values, is_plain_number, NA))
+  other <- which(are_special(values))
   blueprint$kinds[other] <- vapply(values[other], kind_of, "")
   blueprint$is_logical <- vapply(values, is.logical, NA)
   blueprint$is_logical[blueprint$is_logical] <- vapply(values[blueprint$is_logical], NCOL, 0L) == 1

@@ -12,9 +12,14 @@ test_that("a record that does not add up is refused", {
   }
 })
 
-test_that("no step adds a field that the constructors do not describe", {
-  for (object in saved_objects()[-8]) {
-    inputs <- fit_at(object, NULL)$inputs
+test_that("every kind of fit is valid, and has only the fields that the constructors describe", {
+  holed <- with_cell(mixed, "a", 1, NA)
+  fits <- c(except(saved_objects(), "^moments$"), list(
+    ridge_fit(y ~ exp(a) + C(g, sum), holed, 1, impute = "flag", offset = b, degree = 2),
+    ridge_fit(holed$a, holed$y, 1, impute = "flag")
+  ))
+  for (fit in lapply(fits, fit_at, NULL)) {
+    inputs <- validate_inputs(fit$inputs, fit$problem$design)
     expect_identical(setdiff(names(inputs), names(formals(new_inputs))), character())
     expect_identical(setdiff(names(inputs$blueprint), names(formals(new_blueprint))), character())
   }
