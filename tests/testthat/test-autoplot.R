@@ -12,10 +12,9 @@ test_that("the layers hold the curve and its marks", {
   cv <- ridge_cv(mpg ~ ., mtcars, folds = "loo")
   figure <- ggplot2::autoplot(cv)
   layers <- ggplot2::ggplot_build(figure)$data
-  expect_equal(10^layers[[2]]$x, cv$curve$lambda)
+  expect_equal(10^layers[[2]]$x, penalty_positions(cv$curve$lambda))
   expect_equal(layers[[2]]$y, cv$curve$error)
-  expect_equal(10^layers[[3]]$xintercept, cv$lambda_min)
-  expect_equal(10^layers[[4]]$xintercept, cv$lambda_1se)
+  expect_equal(10^layer_field(layers, "xintercept"), c(cv$lambda_min, cv$lambda_1se))
   expect_true(all(c("Degrees of freedom", "Mean squared error") %in% drawn_text(print(figure))))
   expect_true(all(c("wt", "carb") %in% drawn_text(print(ggplot2::autoplot(cv, "path")))))
   expect_error(ggplot2::autoplot(cv, main = "Cars"), "main", class = "ridgecv_error")
