@@ -123,6 +123,7 @@ transformed_predictor <- function(fit) {
   tryCatch(
     {
       values <- if (is.na(column)) variable_of_call(fit, name) else design_columns(design, column)
+      values <- fill_numbers(values, unlist(blueprint$source_means))
       same <- all.equal(dense_matrix(design_at(drop(values))), dense_matrix(design))
       if (isTRUE(same) && is_plain_number(values) && NCOL(values) == 1) {
         list(name = name, values = drop(values), design_at = design_at)

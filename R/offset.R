@@ -42,10 +42,18 @@ check_offset <- function(offset, rows, argument, column = NULL) {
 }
 
 # The rows for predict(). `offset` is its argument as a quosure, to be looked up in `newdata` first.
-rows_to_predict <- function(fit, newdata, offset) {
+rows_to_predict <- function(fit, newdata, offset, adds_offset = TRUE) {
   blueprint <- fit$inputs$blueprint
   given <- look_up(offset, if (is.list(newdata)) newdata, "offset")
   is_needed <- isTRUE(blueprint$takes_offset) && !is.null(newdata)
+  if (adds_offset) check_new_offset(given, is_needed)
+  if (is.null(newdata)) return(training_rows(fit))
+  new <- read_newdata(blueprint, newdata)
+  new$offset <- plus_given_offset(new$offset, given, blueprint, new$design$rows)
+  new
+}
+
+check_new_offset <- function(given, is_needed) {
   if (is_needed && is.null(given)) {
     fail(c(
       "The model was fitted with an {.arg offset}, so new rows need one too.",
@@ -59,8 +67,4 @@ rows_to_predict <- function(fit, newdata, offset) {
     ))
   }
   if (is.null(newdata) && is_slim(fit)) fail_rows_needed("Give {.arg newdata} to {.fn predict}.")
-  if (is.null(newdata)) return(training_rows(fit))
-  new <- read_newdata(blueprint, newdata)
-  new$offset <- plus_given_offset(new$offset, given, blueprint, new$design$rows)
-  new
 }

@@ -54,7 +54,7 @@ predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type
   fit <- fit_at(object, lambda)
   if (!is.null(response)) fit <- select_response(fit, response)
   if (interval != "none") check_has_interval(fit, newdata, type)
-  new <- rows_to_predict(fit, newdata, rlang::enquo(offset))
+  new <- rows_to_predict(fit, newdata, rlang::enquo(offset), type != "terms")
   values <- if (type == "terms") {
     predict_terms(one_target(fit, NULL, '{.code type = "terms"}'), new)
   } else if (interval == "none") {

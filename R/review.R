@@ -71,6 +71,9 @@ warn_if_response_repeated <- function(inputs) {
     rows[c(which.max(first[rows]), which.min(first[rows]))]
   }
   if (length(probes) == 0 || probes[1] == probes[2]) return(invisible())
+  # A constant response would match every empty column.
+  constant <- which(take_rows(y, probes[1]) == take_rows(y, probes[2]))
+  if (length(constant) > 0) y <- y[, -constant, drop = FALSE]
   blocks <- inputs$design$blocks
   is_vector <- lengths(lapply(blocks, dim)) == 0
   cells <- unlist(lapply(blocks[is_vector], .subset2, probes[1]))

@@ -37,7 +37,8 @@
 #'     unreliable near interpolation, and warns when the chosen trace is over `0.8 * n`;
 #'   * [folds_kfold()], [folds_holdout()] or [folds_rolling()];
 #'   * a list of `list(train =, test =)` row numbers, which may overlap or repeat, or an rsample
-#'     `rset`.
+#'     `rset`;
+#'   * a list of each fold's held-out rows, as from `caret::createFolds()`.
 #'
 #'   A table in another engine takes a number, a column of labels or `"gcv"`. A summary has its own
 #'   folds, or takes `"gcv"`; see [ridge_moments()].

@@ -142,10 +142,11 @@ held_out_scheme <- function(folds, rows, argument) {
   where <- sprintf("%s[[%d]]", argument, seq_along(folds))
   held <- Map(row_numbers, folds, rows$given_count, where)
   all <- unlist(held, use.names = FALSE)
-  if (anyDuplicated(all) > 0) {
+  is_partition <- identical(names(folds), "Resample1") # From caret::createDataPartition().
+  if (anyDuplicated(all) > 0 || is_partition) {
     fail(c(
-      "{.arg {argument}} has row {all[anyDuplicated(all)]} more than once, so its rows may be
-       those to train on, and not those to hold out.",
+      "{.arg {argument}} looks like rows to train on, and not rows to hold out.",
+      x = if (!is_partition) "It has row {all[anyDuplicated(all)]} more than once.",
       i = "Give each split as {.code list(train =, test =)}."
     ))
   }

@@ -63,7 +63,8 @@ loop, which rescales each time;
 unreliable near interpolation, and warns when the chosen trace is over \code{0.8 * n};
 \item \code{\link[=folds_kfold]{folds_kfold()}}, \code{\link[=folds_holdout]{folds_holdout()}} or \code{\link[=folds_rolling]{folds_rolling()}};
 \item a list of \code{list(train =, test =)} row numbers, which may overlap or repeat, or an rsample
-\code{rset}.
+\code{rset};
+\item a list of each fold's held-out rows, as from \code{caret::createFolds()}.
 }
 
 A table in another engine takes a number, a column of labels or \code{"gcv"}. A summary has its own

@@ -174,6 +174,7 @@ test_that("bad folds are refused", {
   refuse(list(), "empty list")
   refuse(list(1:3, 3:5), "list(train =, test =)")
   refuse(list(train = 1:3), "list(train =, test =)")
+  refuse(list(Resample1 = 1:4), "rows to train on")
   refuse(list(1:5), "no rows to train")
   refuse(list(1:2, 6), "from 1 to 5")
   refuse(list(list(train = 1:3, test = integer())), "no rows to test")

@@ -94,3 +94,8 @@ test_that("what cannot be imputed is refused", {
   kernel <- kernel_precomputed()
   expect_refused(ridge_fit(diag(5), five$y, 1, kernel = kernel, impute = "mean"), "no meaning")
 })
+
+test_that("the curve of an imputed predictor is drawn at its filled values", {
+  fit <- ridge_fit(y ~ poly(a, 2), holed, 1, impute = "mean")
+  expect_equal(single_predictor(fit)$values, filled(holed$a))
+})

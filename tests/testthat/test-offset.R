@@ -13,6 +13,7 @@ test_that("an offset is taken from the response, and added to the prediction", {
     expect_close(coef(result), coefficients)
     expect_close(fitted(result), cbind(1, x) %*% coefficients + shift)
     expect_close(predict(result, data, offset = -shift), fitted(result) - 2 * shift)
+    expect_equal(predict(result, data, type = "terms"), predict(result, type = "terms"))
     expect_refused(predict(ridge_slim(result), data), "new rows need one")
   })
 })
