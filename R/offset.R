@@ -47,6 +47,7 @@ rows_to_predict <- function(fit, newdata, offset, adds_offset = TRUE) {
   given <- look_up(offset, if (is.list(newdata)) newdata, "offset")
   is_needed <- isTRUE(blueprint$takes_offset) && !is.null(newdata)
   if (adds_offset) check_new_offset(given, is_needed)
+  if (is.null(newdata) && is_slim(fit)) fail_rows_needed("Give {.arg newdata} to {.fn predict}.")
   if (is.null(newdata)) return(training_rows(fit))
   new <- read_newdata(blueprint, newdata)
   new$offset <- plus_given_offset(new$offset, given, blueprint, new$design$rows)
@@ -66,5 +67,4 @@ check_new_offset <- function(given, is_needed) {
       i = "Leave it out. The training rows, and an {.fn offset} in a formula, have their own."
     ))
   }
-  if (is.null(newdata) && is_slim(fit)) fail_rows_needed("Give {.arg newdata} to {.fn predict}.")
 }
