@@ -50,10 +50,10 @@ plain_spark_frame <- function(data, columns) {
   sparklyr::invoke(frame, "selectExpr", as.list(sprintf(templates, names(types))))
 }
 
-# One row for each partition that has rows, kept on the cluster. Without arrow, sparklyr would send
-# R the cells one by one, and lose the missing values.
+# One row for each partition that has rows, kept on the cluster.
 run_on_executors <- function(rows, job, name) {
-  config <- sparklyr::spark_connection(rows)$config
+  settings <- sparklyr::connection_config(sparklyr::spark_connection(rows), "sparklyr.")
+  use_arrow(settings, environment())
   context <- list(
     job = serialize(job, NULL), libraries = driver_libraries(),
     version = getNamespaceVersion("ridgecv")[[1]]
@@ -62,11 +62,25 @@ run_on_executors <- function(rows, job, name) {
     rows, rlang::set_env(start_executor, baseenv()),
     columns = list(part = "integer", rows = "double", stopped = "logical", outcome = "character"),
     context = context, name = name, memory = TRUE, partition_index_param = "part",
-    packages = sparklyr::spark_config_value(config, "sparklyr.apply.packages", FALSE),
+    packages = settings[["apply.packages"]] %||% FALSE,
     # sparklyr holds a whole partition anyway, and would call once per batch, with a total for each.
-    arrow = TRUE, arrow_max_records_per_batch = .Machine$integer.max
+    arrow_max_records_per_batch = .Machine$integer.max
   )
   sparklyr::spark_dataframe(outcomes)
+}
+
+# sparklyr uses arrow while it is attached. Otherwise it would send R the cells one by one, and lose
+# the missing values.
+use_arrow <- function(settings, envir) {
+  if (!as.logical(settings[["arrow"]] %||% TRUE)) {
+    fail(c(
+      "A Spark table is read through arrow, which this connection has turned off.",
+      i = "Connect without the setting {.code sparklyr.arrow}."
+    ))
+  }
+  if ("package:arrow" %in% search()) return(invisible())
+  suppressPackageStartupMessages(attachNamespace("arrow"))
+  when_done(detach("package:arrow"), envir)
 }
 
 # Executors on this machine, or on a shared disk, find ridgecv where the driver did.
@@ -138,7 +152,7 @@ resignal <- function(condition) {
 select_outcomes <- function(outcomes, condition, columns) {
   columns[columns == "bytes"] <- "CAST(length(outcome) AS DOUBLE) AS bytes"
   chosen <- sparklyr::invoke(outcomes, "where", condition)
-  sparklyr::sdf_collect(sparklyr::invoke(chosen, "selectExpr", as.list(columns)), arrow = FALSE)
+  sparklyr::sdf_collect(sparklyr::invoke(chosen, "selectExpr", as.list(columns)))
 }
 
 fetch_outcomes <- function(outcomes, parts) {

@@ -18,6 +18,16 @@ test_that("names, types and missing values reach the executors unchanged", {
   expect_length(our_views(), 0)
 })
 
+test_that("arrow is attached only for the scan, and the caller may have attached it", {
+  table <- spark_range(4, 2)
+  expect_equal(rows_of(table)$id, 0:3)
+  expect_false("package:arrow" %in% search())
+  withr::local_package("arrow")
+  expect_equal(rows_of(table)$id, 0:3)
+  expect_true("package:arrow" %in% search())
+  expect_error(use_arrow(list(arrow = FALSE)), "sparklyr.arrow", class = "ridgecv_error")
+})
+
 test_that("partitions are totalled elsewhere, and merged a few at a time, in order", {
   local_scan_limits(total_bytes = 1)
   # More rows than one of sparklyr's batches, and a total of many megabytes.

@@ -100,6 +100,14 @@ test_that("a pool lends one connection for the scan, and gets it back", {
   expect_identical(rows_of(table), numbered_rows())
 })
 
+test_that("a package that is too old is an error that names the least version", {
+  table <- local_table(numbered_rows(), "RSQLite")
+  skip_if_not_installed("testthat", "3.2.0")
+  listed <- function(...) "DBI (>= 1.0),\nRSQLite (>=\n999.1), absent"
+  local_mocked_bindings(packageDescription = listed, .package = "utils")
+  expect_error(chunks_of(table), "RSQLite.*999.1", class = "ridgecv_error")
+})
+
 test_that("a query that fails on a late row is an error", {
   local_chunk_rows(10)
   overflow <- dbplyr::sql("CASE WHEN id = 90 THEN abs(-9223372036854775807 - id / 90) END")
