@@ -4,6 +4,7 @@
 arrow_reader <- function(data, columns, rows) {
   check_versions(c("arrow", "dplyr"))
   stored <- stored_data(data)
+  metadata <- arrow_metadata(data, columns)
   batches <- arrow::as_record_batch_reader(arrow::Scanner$create(
     data, columns,
     batch_size = ceiling(rows / 16), # It reads 16 batches of a file ahead.
@@ -12,14 +13,14 @@ arrow_reader <- function(data, columns, rows) {
       arrow::FragmentScanOptions$create("parquet", pre_buffer = FALSE)
     }
   ))
-  metadata <- arrow_metadata(data, columns)
+  unsigned <- vapply(batches$schema$fields, is_unsigned, NA)
   collect_garbage <- arrow_collector()
   read <- function() {
     collect_garbage()
     table <- next_table(batches, rows)
     if (is.null(table)) return(NULL)
     table$metadata <- metadata
-    arrow_frame(table)
+    arrow_frame(table, unsigned)
   }
   # Any other count would take a scan of its own.
   is_counted <- is_parquet(data) || inherits(data, "ArrowTabular")
@@ -42,6 +43,8 @@ is_parquet <- function(data) {
   if (inherits(data, "UnionDataset")) return(all(vapply(data$children, is_parquet, NA)))
   inherits(data, "FileSystemDataset") && inherits(data$format, "ParquetFileFormat")
 }
+
+is_unsigned <- function(field) field$type == arrow::uint32() || field$type == arrow::uint64()
 
 # The attributes that collect() would give the columns, such as their units or labels. Names are
 # for all of the rows, and would not fit a chunk.
@@ -76,11 +79,12 @@ arrow_collector <- function() {
 }
 
 # arrow would choose the type of a 64-bit or unsigned integer by the values in the chunk.
-arrow_frame <- function(table) {
-  rlang::local_options(arrow.use_altrep = FALSE, arrow.int64_downcast = FALSE)
+arrow_frame <- function(table, unsigned) {
+  rlang::local_options(
+    arrow.use_altrep = FALSE, arrow.int64_downcast = FALSE,
+    arrow.use_threads = FALSE # They are busy reading ahead, and this would wait its turn.
+  )
   frame <- as.data.frame(table)
-  is_unsigned <- function(field) field$type == arrow::uint32() || field$type == arrow::uint64()
-  unsigned <- vapply(table$schema$fields, is_unsigned, NA)
   frame[unsigned] <- lapply(frame[unsigned], as.double)
   frame
 }

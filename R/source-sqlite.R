@@ -8,7 +8,7 @@ sqlite_reader <- function(connection, query, columns, rows, envir) {
   untyped <- which(!vapply(header, is.object, NA))
   modes <- sqlite_modes(connection, query, values[untyped], columns[untyped])
   # A unary plus changes no value, but hides the declared type, such as DATE for text.
-  templates <- c("+%s", "IIF(typeof(%1$s) = 'integer', %1$s + 0.0, %1$s)")[1 + (modes == "double")]
+  templates <- c("+%s", "CAST(%s AS REAL)")[1 + (modes == "double")]
   values[untyped] <- sprintf(templates, values[untyped])
   reader <- result_reader(connection, select_from(values, query), rows, envir)
   list(read = function() {
