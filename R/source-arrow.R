@@ -81,7 +81,7 @@ arrow_collector <- function() {
 # arrow would choose the type of a 64-bit or unsigned integer by the values in the chunk.
 arrow_frame <- function(table, unsigned) {
   rlang::local_options(
-    arrow.use_altrep = FALSE, arrow.int64_downcast = FALSE,
+    arrow.int64_downcast = FALSE,
     arrow.use_threads = FALSE # They are busy reading ahead, and this would wait its turn.
   )
   frame <- as.data.frame(table)
