@@ -31,14 +31,16 @@ inline constexpr double kTrustedCondition = 1e6;
 inline constexpr double kStrictCondition = 1e5;
 // A kernel's predictions are better conditioned than its dual weights, and keep eight digits.
 inline constexpr double kKernelCondition = 1e8;
-// df cannot be refined, and here it still has eight digits.
+// df has eight digits here, with no refinement.
 inline constexpr double kDfCondition = 1e10;
 // Six digits: the limit for a given kernel matrix, which has no formula to go back to.
 inline constexpr double kLastResortCondition = 1e10;
 // QR keeps 15 - log10(condition number) / 2 digits, so past this it has under ten.
 inline constexpr double kQrCondition = 1e10;
-// Each step of refinement still gains four digits.
-inline constexpr double kRefinableCondition = 1e11;
+// Each step of refinement still gains two or three digits,
+inline constexpr double kRefinableCondition = 1e13;
+// or four, where a step costs a kernel matrix.
+inline constexpr double kRefinableKernelCondition = 1e11;
 // Two digits: enough to see that a penalty cannot win.
 inline constexpr double kRoughCondition = 1e13;
 // No decision depends on a smaller condition number, so none is measured.

@@ -224,3 +224,63 @@ test_that("each kind of problem takes its route, and only the folds that need a 
     routes(cbind(d$x, twin), 1e-12), c(QR = "1", `cross-products` = "3", fit = "cross-products")
   )
 })
+
+test_that("smooth, precise spectra are refined to QR's answer, df too", {
+  set.seed(14)
+  for (shape in list(c(500, 200), c(200, 500))) {
+    peaks <- exp(-outer(runif(20), seq(0, 1, length.out = shape[2]), "-")^2 / 0.005)
+    amounts <- matrix(rexp(shape[1] * 20), shape[1])
+    x <- amounts %*% peaks + 2e-5 * rnorm(prod(shape))
+    y <- amounts[, 1] + 0.05 * rnorm(shape[1])
+    lambda <- 10^c(-4, -8, -10)
+    for (options in list(list(), list(weights = rexp(shape[1]) + 0.5, intercept = FALSE))) {
+      run <- function(lambda) with_options(ridge_cv, options, x, y, lambda, rep_len(1:3, shape[1]))
+      refined <- run(lambda)
+      by_qr <- quietly(run(c(lambda, 1e-300)))
+      by_qr$fit <- quietly(with_options(ridge_fit, options, x, y, c(lambda[3], 1e-300)))
+      expect_false("QR" %in% c(refined$fit$route, names(refined$routes)))
+      expect_digits(refined$fold_errors, by_qr$fold_errors[1:3, ], 8)
+      expect_digits(refined$curve$train_error, by_qr$curve$train_error[1:3], 8)
+      expect_digits(refined$curve$df, by_qr$curve$df[1:3], 8)
+      if (shape[1] < shape[2]) {
+        expect_close(coef(refined, lambda = lambda[3]), coef(by_qr$fit)[, 1])
+      }
+    }
+  }
+})
+
+test_that("hundreds of responses on wide data match the oracle, with every option", {
+  set.seed(15)
+  lambda <- 10^seq(2, -4, length.out = 20)
+  labels <- rep_len(1:3, 45)
+  for (trial in 1:8) {
+    x <- random_data(45, 60)$x
+    x[2, ] <- x[1, ]
+    y <- x[, 1:5] %*% matrix(rnorm(500), 5) + rnorm(4500)
+    options <- random_options(45, 60)
+    curve <- with_options(ridge_cv, options, x, y, lambda, labels)$curve
+    expected <- with_options(oracle_cv, options, x, y[, 100], lambda, label_splits(labels))
+    expect_digits(tail(curve$error, 20), expected$error, 8)
+    residuals <- residuals(with_options(ridge_fit, options, x, y[, 100], lambda))
+    expect_digits(
+      tail(curve$train_error, 20),
+      apply(residuals^2, 2, weighted.mean, options$weights %||% rep(1, 45)), 7
+    )
+  }
+})
+
+test_that("leave-one-out is exact for levels seen once, down to a penalty of 0", {
+  set.seed(16)
+  lambda <- c(1, 1e-5, 1e-11, 0)
+  for (trial in 1:8) {
+    x <- cbind(random_data(60, 2)$x, indicators(factor(c(1:6, sample(7:12, 54, TRUE)))))
+    y <- cbind(rnorm(60), rnorm(60))
+    options <- replace(random_options(60, 14), "standardize", FALSE)
+    cv <- quietly(with_options(ridge_cv, options, x, y, lambda, "loo", keep = TRUE))
+    present <- which((options$weights %||% rep(1, 60)) > 0)
+    splits <- lapply(present, function(i) list(train = setdiff(present, i), test = i))
+    literal <- quietly(with_options(ridge_cv, options, x, y, lambda, splits, keep = TRUE))
+    expect_digits(cv$curve$error, literal$curve$error, 8)
+    expect_close(cv$held_out$prediction, literal$held_out$prediction)
+  }
+})

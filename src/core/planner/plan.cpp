@@ -96,6 +96,9 @@ Requirements requirements_on(Route route, const Specification& model, Requiremen
   needs.trusted_condition = kKernelCondition;
   needs.predictions_only = route.basis == Route::kLandmarks;
   const bool given = !model.kernel.value().has_formula();
+  const bool wants_df = needs.output != Requirements::kSolutions;
+  needs.refinable_condition =
+      std::min(needs.refinable_condition, wants_df ? kDfCondition : kRefinableKernelCondition);
   // Refinement needs the kernel's values to more digits than were solved with.
   if (given || needs.predictions_only) needs.refinable_condition = 0;
   if (given && !needs.predictions_only) needs.trusted_condition = kLastResortCondition;

@@ -93,6 +93,7 @@ Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, 
   const Problem& problem = stage->problem;
   needs = requirements_on(route, model_, needs);
   needs.least_lambda = problem.shift(needs.least_lambda);
+  needs.least_estimate = problem.shift(needs.least_estimate);
   Trained trained{route, route.name(train.moments != nullptr), stage, nullptr, test.rows};
   const auto dual_rows = [&] { return DualRows(problem.data, train.rows(), test.rows()); };
   if (route.basis == Route::kKernelMatrix) {

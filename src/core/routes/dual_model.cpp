@@ -2,6 +2,8 @@
 
 #include "core/linalg/jacobi.h"
 #include "core/parallel.h"
+#include "core/routes/summary_errors.h"
+#include "core/solvers/path_errors.h"
 
 namespace ridgecv {
 
@@ -27,9 +29,8 @@ GramSystem DualModel::system_of(Symmetric gram) {
 Matrix DualModel::predictions(const Matrix& a, const Targets& targets) const {
   Matrix all(size_of(rows_.rows), a.cols());
   all.topRows(rows_.trained()) = fitted(a, targets);
-  auto others = all.bottomRows(rows_.others());
-  others = product(cross_, Matrix(roots_.asDiagonal() * a));
-  add_product(others, 1, free_columns_.bottomRows(rows_.others()), free_coefficients(a, targets));
+  all.bottomRows(rows_.others()) =
+      product(cross_, Matrix(roots_.asDiagonal() * a)) + free_part(free_coefficients(a, targets));
   return all;
 }
 
@@ -41,6 +42,66 @@ Predictor DualModel::predictor(const Targets& targets) const {
     }
     return out;
   };
+}
+
+Matrix DualModel::free_part(const Matrix& coefficients) const {
+  return product(free_columns_.bottomRows(rows_.others()), coefficients);
+}
+
+Vector DualModel::summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const {
+  const Rows test = test_rows();
+  if (rows_.others() == 0 && test == rows_.rows) {
+    const Vector weights = problem_.data.weights_of(test);
+    if (!rows_.shares.isApprox(weights / weights.sum(), 4 * kEpsilon)) return unknown_errors(grid);
+    return sound_errors(training_errors(grid), grid, trusted_from());
+  }
+  const Index responses = problem_.data.responses();
+  const bool many =
+      responses > 1 &&
+      grid.size() * responses > std::max(2 * rows_.trained(), kSolutionsPerEigensystem / 4);
+  const auto trained = [&](int row) { return rows_.position[row] < rows_.trained(); };
+  if (!many || std::any_of(test.begin(), test.end(), trained)) return unknown_errors(grid);
+  // In any other basis, the weights' large parts would cancel.
+  const Eigensystem system = solver_->eigensystem();
+  return sound_errors(
+      errors_by_partial_fractions(system, held_out_form(test, system.vectors), shifts(grid.lambda)),
+      grid, trusted_from());
+}
+
+// A training row's residual is shift * a, plus the part that is beyond reach.
+CancellingSums DualModel::training_errors(const Grid& grid) const {
+  const Vector beyond = unreachable_parts().colwise().squaredNorm();
+  Vector errors(grid.size() * beyond.size());
+  in_batches(shifted(all_targets(grid, beyond.size())), [&](Index first, const Targets& batch) {
+    const Vector norms = solver_->squared_norms(batch);
+    for (Index k = 0; k < norms.size(); ++k) {
+      const double residual = batch[k].lambda * std::sqrt(norms[k]);
+      errors[first + k] =
+          norms[k] > kLeastSquarable ? residual * residual + beyond[batch[k].response] : kNaN;
+    }
+  });
+  return {errors, errors};
+}
+
+// The test rows' mean squared error, for the weights `basis` * z.
+QuadraticForm DualModel::held_out_form(const Rows& test, const Matrix& basis) const {
+  const Data& data = problem_.data;
+  Indices positions;
+  for (const int row : test) positions.push_back(rows_.position[row] - rows_.trained());
+  const Vector weights = data.weights_of(test);
+  const Vector roots = (weights / weights.sum()).cwiseSqrt();
+  const Matrix by_weights =
+      product(cross_, Matrix(roots_.asDiagonal() * basis)) -
+      free_part(product(free_inverse_, product(transposed(gram_on_free_), basis)));
+  const Matrix scores = roots.asDiagonal() * select_rows(by_weights, positions);
+  Matrix left = RowReader(data, test)
+                    .read_padded(index_range(data.predictors, data.width()), scaling_.centre)
+                    .topRows(size_of(test));
+  left = roots.asDiagonal() *
+         (left - select_rows(free_part(product(free_inverse_, responses_on_free_)), positions));
+  const Vector squares = column_dots(left, left);
+  return {product(transposed(scores), scores), product(transposed(scores), left), squares, squares,
+          column_dots(scores, scores)};
 }
 
 double DualModel::penalty_norm(Target target) const {

@@ -14,6 +14,7 @@ namespace ridgecv {
 class DualModel : public Model {
  public:
   Predictor predictor(const Targets& targets) const override;
+  Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const override;
   double penalty_norm(Target target) const override;
   std::optional<RowDirections> row_directions() const override;
 
@@ -24,6 +25,11 @@ class DualModel : public Model {
   // For all of the split's rows.
   virtual Matrix refined_predictions(const Targets& targets) const = 0;
   Matrix predictions(const Matrix& a, const Targets& targets) const;
+  Matrix regress_on_free(const Matrix& weighted) const {
+    return product(free_inverse_, product(transposed(free_basis_), weighted));
+  }
+  Matrix free_part(const Matrix& coefficients) const;  // For the other rows.
+  Matrix fitted(const Matrix& a, const Targets& targets) const;
   Matrix free_coefficients(const Matrix& a, const Targets& targets) const;
 
   DualRows rows_;
@@ -36,7 +42,8 @@ class DualModel : public Model {
   void project_out_free(GramSystem& system);
   Matrix unreachable() const;
   Matrix unreachable_parts() const;
-  Matrix fitted(const Matrix& a, const Targets& targets) const;
+  CancellingSums training_errors(const Grid& grid) const;
+  QuadraticForm held_out_form(const Rows& test, const Matrix& basis) const;
 
   Matrix cross_;
   Matrix free_columns_;  // F for all of the split's rows, not weighted.

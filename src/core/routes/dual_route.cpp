@@ -21,9 +21,9 @@ class WideModel : public DualModel {
   }
 
   Coefficients coefficients(const Targets& targets) const override {
-    const Matrix a = solve(targets);
-    Matrix slopes = slopes_of(a);
-    scatter_scaled(free_coefficients(a, targets).bottomRows(size_of(scaling_.free)), scaling_.free,
+    const Matrix x = solve(targets);
+    Matrix slopes = x.bottomRows(problem_.data.predictors);
+    scatter_scaled(free_fit(x, targets).bottomRows(size_of(scaling_.free)), scaling_.free,
                    scaling_.divisor, slopes);
     return complete_slopes(std::move(slopes), targets, scaling_.centre);
   }
@@ -38,36 +38,75 @@ class WideModel : public DualModel {
 
  private:
   Matrix refined_predictions(const Targets& targets) const override {
-    return predictions(solve(targets), targets);
+    Matrix all = predictions(solver_->solve(shifted(targets)), targets);
+    const Indices chosen = uncertain(targets);
+    if (chosen.empty()) return all;
+    const Targets own = select_targets(targets, chosen);
+    const Matrix x = solve(own);
+    Matrix refined(all.rows(), x.cols());
+    refined << fitted(x.topRows(rows_.trained()), own),
+        combine(RowSpan(rows_.rows).slice(rows_.trained(), rows_.others()), x) +
+            free_part(free_fit(x, own));
+    for (Index k = 0; k < refined.cols(); ++k) all.col(chosen[k]) = refined.col(k);
+    return all;
   }
 
+  Indices uncertain(const Targets& targets) const {
+    return refines() ? ill_conditioned(targets, kTrustedCondition) : Indices();
+  }
+
+  // The weights, above the penalised slopes. Large weights cancel in those, so each is refined on
+  // its own account.
   Matrix solve(const Targets& targets) const {
-    Matrix a = solver_->solve(shifted(targets));
-    if (!refines()) return a;
+    const Index count = rows_.trained();
+    const auto with_slopes = [&](const Matrix& a) {
+      Matrix both(count + problem_.data.predictors, a.cols());
+      both << a, slopes_of(a);
+      return both;
+    };
     const auto correction = [&](const Targets& own, const Matrix& current) {
       const Vector mu = shifts(penalties_of(own));
-      return solver_->solve_for(unexplained(current, own) - current * mu.asDiagonal(), mu);
+      return with_slopes(solver_->solve_for(
+          unexplained(current, own) - current.topRows(count) * mu.asDiagonal(), mu));
     };
-    refine(a, targets, ill_conditioned(targets, kTrustedCondition), Vector::Ones(a.rows()),
-           kSettledPlain, correction);
-    return a;
+    Matrix x = with_slopes(solver_->solve(shifted(targets)));
+    refine(x, targets, uncertain(targets),
+           spread_rows(Vector::Ones(count), index_range(0, count), x.rows()), kSettledPlain,
+           correction);
+    return x;
+  }
+
+  Matrix free_fit(const Matrix& x, const Targets& targets) const {
+    return uncertain(targets).empty() ? free_coefficients(x.topRows(rows_.trained()), targets)
+                                      : regress_on_free(unexplained(x, targets));
+  }
+
+  // The rows times the slopes of a solution.
+  Matrix combine(RowSpan rows, const Matrix& x) const {
+    const Index predictors = problem_.data.predictors;
+    const Combination combination(problem_.data, scaling_.centre, x.bottomRows(predictors));
+    Matrix values(rows.size, x.cols());
+    parallel_chunks(rows.size, rows_per_block(predictors), product_of(2, values.size(), predictors),
+                    [&](Index first, Index count) {
+                      combination.assign(rows.slice(first, count), values.middleRows(first, count));
+                    });
+    return values;
   }
 
   // y - K a, by way of the columns and not of the rounded K.
-  Matrix unexplained(const Matrix& a, const Targets& targets) const {
-    const Combination combination(problem_.data, scaling_.centre, slopes_of(a));
-    Matrix residuals(a.rows(), a.cols());
-    const Index block = rows_per_block(problem_.data.predictors);
-    parallel_chunks(a.rows(), block, product_of(2, a.size(), problem_.data.predictors),
-                    [&](Index first, Index count) {
-                      combination.assign(rows_.training_rows().slice(first, count),
-                                         residuals.middleRows(first, count));
-                    });
-    for (Index k = 0; k < a.cols(); ++k) {
+  Matrix unexplained(const Matrix& x, const Targets& targets) const {
+    Matrix residuals = combine(rows_.training_rows(), x);
+    for (Index k = 0; k < x.cols(); ++k) {
       residuals.col(k) =
           roots_.cwiseProduct(responses_.col(targets[k].response) - residuals.col(k));
     }
     return residuals;
+  }
+
+  Vector energies(const Matrix& vectors) const override {
+    return gather_scaled(slopes_of(vectors), scaling_.penalised, scaling_.divisor.cwiseInverse())
+        .colwise()
+        .squaredNorm();
   }
 
   // Column by column, so that one in small units cannot be overlooked.

@@ -31,6 +31,10 @@ Matrix LinearModel::solve(const Targets& targets) const {
   return slopes;
 }
 
+Vector LinearModel::energies(const Matrix& vectors) const {
+  return combination_squares(problem_.data, scaling_.centre, evidence_.rows(), slopes_of(vectors));
+}
+
 Indices LinearModel::doubtful(const Targets& targets, double condition) const {
   const bool free_is_fine = !free_.solver || free_.solver->bounds().least_shift(condition) == 0;
   return free_is_fine ? ill_conditioned(targets, condition) : index_range(0, size_of(targets));
@@ -122,19 +126,20 @@ Coefficients LinearModel::coefficients(const Targets& targets) const {
   return found;
 }
 
-Vector LinearModel::summary_errors(const Grid& grid) const {
+Vector LinearModel::summary_errors(const Grid& grid,
+                                   const std::function<Rows()>& /*test_rows*/) const {
   const Data& data = problem_.data;
   const RowSet& test = evidence_.test;
   // A summary costs columns squared per target, and the rows cost their own entries.
   const double entries = product_of(test.count, row_cost(data));
   const bool slower = data.rows > 0 && entries < product_of(data.predictors, data.predictors) / 2;
-  if (!test.moments || (slower && data.responses() == 1)) return Model::summary_errors(grid);
+  if (!test.moments || (slower && data.responses() == 1)) return unknown_errors(grid);
   return test.extended ? squared_errors(*this, *test.extended(), grid)
                        : squared_errors(*this, *test.moments(), grid);
 }
 
 double LinearModel::penalty_norm(Target target) const {
-  return solver_->squared_norm(shifted({target})[0]) / problem_.gain / problem_.gain;
+  return solver_->squared_norms(shifted({target}))[0] / problem_.gain / problem_.gain;
 }
 
 Directions LinearModel::directions() const {

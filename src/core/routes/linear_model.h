@@ -22,7 +22,7 @@ class LinearModel : public Model {
 
   Predictor predictor(const Targets& targets) const override;
   Coefficients coefficients(const Targets& targets) const override;
-  Vector summary_errors(const Grid& grid) const override;
+  Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const override;
   double penalty_norm(Target target) const override;
   std::optional<RowDirections> row_directions() const override;
   Directions directions() const override;
@@ -35,6 +35,7 @@ class LinearModel : public Model {
   Matrix free_fit() const;
 
  private:
+  Vector energies(const Matrix& vectors) const override;
   Matrix solve(const Targets& targets) const;
   Indices doubtful(const Targets& targets, double condition) const;
   bool cheap_to_polish(Index targets) const;

@@ -12,6 +12,27 @@ void Model::adopt(std::unique_ptr<Solver> solver, const Requirements& needs) {
   floor_ = problem_.floor.with({least_penalty(refinable_condition_), false});
 }
 
+// Rayleigh quotients have twice the digits of their vectors (Parlett, 1998, section 4.6).
+Vector Model::df(const Vector& lambda) const {
+  Vector df = solver_->df(shifts(lambda));
+  const double least =
+      refinable_condition_ > kDfCondition && refines() ? least_penalty(kDfCondition) : 0;
+  for (Index l = 0; l < lambda.size(); ++l) {
+    if (lambda[l] >= least || !floor_.admits(lambda[l])) continue;
+    if (refined_spectrum_.size() == 0) {
+      Eigensystem all = solver_->eigensystem();
+      const Index small =
+          (all.values.array() < solver_->bounds().largest / kTrustedCondition).count();
+      all.values.head(small) = energies(all.vectors.leftCols(small));
+      refined_spectrum_.resize(all.values.size(), 2);
+      refined_spectrum_ << all.values, column_dots(all.vectors, all.vectors);
+    }
+    const auto values = refined_spectrum_.col(0).array();
+    df[l] = (refined_spectrum_.col(1).array() * values / (values + shift(lambda[l]))).sum();
+  }
+  return to_double(free_rank_) + df.array();
+}
+
 Targets Model::shifted(Targets targets) const {
   for (Target& target : targets) target.lambda = shift(target.lambda);
   return targets;

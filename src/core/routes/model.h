@@ -42,11 +42,9 @@ class Model {
 
   virtual Predictor predictor(const Targets& targets) const = 0;
   virtual Coefficients coefficients(const Targets& targets) const = 0;
-  // The test set's mean squared errors for all_targets(), without reading its rows; NaN wherever
-  // that would lose digits or time.
-  virtual Vector summary_errors(const Grid& grid) const {
-    return Vector::Constant(grid.size() * problem_.data.responses(), kNaN);
-  }
+  // The test set's mean squared errors for all_targets(), without a prediction for each row and
+  // target; NaN wherever that would lose digits or time.
+  virtual Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const = 0;
 
   // These need Requirements::kWholePath, and a model of all rows.
   virtual double penalty_norm(Target target) const = 0;
@@ -70,9 +68,8 @@ class Model {
   const Solver& solver() const { return *solver_; }
   Index free_rank() const { return free_rank_; }
   Index rank() const { return free_rank_ + solver_->rank(); }
-  Vector df(const Vector& lambda) const {
-    return to_double(free_rank_) + solver_->df(shifts(lambda)).array();
-  }
+  Vector df(const Vector& lambda) const;
+  bool refines() const { return refinable_condition_ > trusted_condition_; }
 
   // A search may try a penalty that is lost in rounding, but cannot end there.
   double shift(double lambda) const { return std::max(problem_.shift(lambda), least_shift_); }
@@ -85,7 +82,11 @@ class Model {
   Targets shifted(Targets targets) const;
   // The positions of the exact targets whose condition number is past the limit.
   Indices ill_conditioned(const Targets& targets, double limit) const;
-  bool refines() const { return refinable_condition_ > trusted_condition_; }
+  Vector unknown_errors(const Grid& grid) const {
+    return Vector::Constant(grid.size() * problem_.data.responses(), kNaN);
+  }
+  // v'Av for each of these vectors, from the data and not from their Gram matrix A.
+  virtual Vector energies(const Matrix& /*vectors*/) const { throw Declined(); }
 
   const Problem& problem_;
   Scaling scaling_;
@@ -101,6 +102,7 @@ class Model {
   double trusted_condition_ = 0;
   double refinable_condition_ = 0;
   double least_shift_ = 0;
+  mutable Matrix refined_spectrum_;  // Eigenvalues, and how much each counts.
 };
 
 // Adds what the centre implies for these slopes.

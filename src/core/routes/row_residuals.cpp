@@ -136,9 +136,9 @@ Matrix residual_correlations(const Data& data, const Mean& centre, const Rows& r
   return sums / weights.sum();
 }
 
-bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
-                      const Matrix& slopes) {
-  const Combination combination(data, scaling.centre, slopes);
+Vector combination_squares(const Data& data, const Mean& centre, const Rows& rows,
+                           const Matrix& slopes) {
+  const Combination combination(data, centre, slopes);
   const Vector weights = data.weights_of(rows);
   const Index block = rows_per_block(data.predictors);
   Matrix squares(slopes.cols(), ceil_div(size_of(rows), block));
@@ -148,7 +148,13 @@ bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows
                           combination(RowSpan(rows).slice(first, count));
     squares.col(first / block) = column_dots(values, values);
   });
-  return scaling.within_rounding(squares.rowwise().sum() / weights.sum(), slopes, size_of(rows));
+  return squares.rowwise().sum() / weights.sum();
+}
+
+bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
+                      const Matrix& slopes) {
+  return scaling.within_rounding(combination_squares(data, scaling.centre, rows, slopes), slopes,
+                                 size_of(rows));
 }
 
 Matrix combination_products(const Data& data, const Mean& centre, const Rows& rows,

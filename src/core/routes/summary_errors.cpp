@@ -63,7 +63,11 @@ QuadraticForm in_basis(const LinearModel& model, const Moments& test, const Matr
   const Vector squares =
       test.squares.tail(responses) / test.weight + gap.tail(responses).cwiseAbs2();
   QuadraticForm form{product(transposed(slopes), half.topRows(d)),
-                     half.bottomRows(responses).transpose(), squares, squares};
+                     half.bottomRows(responses).transpose(),
+                     squares,
+                     squares,
+                     {}};
+  form.square_terms = Vector::Constant(basis.cols(), form.square.lpNorm<Eigen::Infinity>());
   const Indices& free = model.scaling().free;
   if (free.empty()) return form;
 
@@ -81,6 +85,17 @@ QuadraticForm in_basis(const LinearModel& model, const Moments& test, const Matr
 
 }  // namespace
 
+Vector sound_errors(CancellingSums errors, const Grid& grid, double least) {
+  for (Index first = 0; first < errors.sums.size(); first += grid.size()) {
+    for (Index l = 0; l < grid.size(); ++l) {
+      double& sum = errors.sums[first + l];
+      const bool lost = sum < kLeastErrorShare * errors.terms[first + l] || grid.lambda[l] < least;
+      if (lost && grid.lambda[l] >= grid.exact_from) sum = kNaN;
+    }
+  }
+  return std::move(errors.sums);
+}
+
 Vector squared_errors(const LinearModel& model, const Moments& test, const Grid& grid) {
   const Data& data = model.problem().data;
   const Index count = grid.size() * data.responses();
@@ -91,24 +106,19 @@ Vector squared_errors(const LinearModel& model, const Moments& test, const Grid&
     const auto form_in = [&](const Matrix& basis) { return in_basis(model, test, basis); };
     errors = model.solver().path_errors(form_in, model.shifts(grid.lambda));
   }
-  const double least = errors ? model.trusted_from() : 0;
+  // What is refined from the rows cancels here, so it is not worth refining twice.
+  const double least = errors || model.refines() ? model.trusted_from() : 0;
   if (!errors) {
     errors = {Vector(count), Vector(count)};
-    in_batches(all_targets(grid, data.responses()), [&](Index first, const Targets& batch) {
-      const CancellingSums part = by_slopes(model, test, batch);
-      errors->sums.segment(first, size_of(batch)) = part.sums;
-      errors->terms.segment(first, size_of(batch)) = part.terms;
-    });
+    in_batches(
+        all_targets({grid.lambda, model.refines() ? kInfinity : grid.exact_from}, data.responses()),
+        [&](Index first, const Targets& batch) {
+          const CancellingSums part = by_slopes(model, test, batch);
+          errors->sums.segment(first, size_of(batch)) = part.sums;
+          errors->terms.segment(first, size_of(batch)) = part.terms;
+        });
   }
-  for (Index y = 0, k = 0; y < data.responses(); ++y) {
-    for (Index l = 0; l < grid.size(); ++l, ++k) {
-      const bool lost = errors->sums[k] < kLeastErrorShare * errors->terms[k];
-      if (grid.lambda[l] >= grid.exact_from && (lost || grid.lambda[l] < least)) {
-        errors->sums[k] = kNaN;
-      }
-    }
-  }
-  return std::move(errors->sums);
+  return sound_errors(*std::move(errors), grid, least);
 }
 
 Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Grid& grid) {

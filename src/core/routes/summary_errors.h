@@ -5,6 +5,10 @@
 
 namespace ridgecv {
 
+// The errors of all_targets(), with NaN for exact ones that cancelled or lie under a `least`
+// penalty.
+Vector sound_errors(CancellingSums errors, const Grid& grid, double least);
+
 // NaN where an exact error needs the rows, as when the fit is so close that its terms cancel.
 Vector squared_errors(const LinearModel& model, const Moments& test, const Grid& grid);
 // Never NaN.

@@ -28,9 +28,11 @@ class DeflatedGram {
     if (!within(*solver, needs_.trusted_condition) && !look_first && find_nulls()) {
       solver = cheapest();
     }
-    if (!iterated_ || within(*solver, needs_.trusted_condition)) return solver;
-    // Refinement solves for new right-hand sides, which Lanczos's basis does not hold.
-    return within(*solver, needs_.refinable_condition) ? reduce() : std::move(solver);
+    // Refinement solves for new right-hand sides, which Lanczos's basis does not hold, and that of
+    // df needs eigenvectors.
+    const bool suffices = within(*solver, iterated_ ? needs_.trusted_condition : kDfCondition);
+    const bool hopeless = !within(*solver, needs_.refinable_condition);
+    return reduced_ || suffices || hopeless ? std::move(solver) : reduce();
   }
 
   std::unique_ptr<Solver> truncating_solver(bool& truncated) {
@@ -55,7 +57,8 @@ class DeflatedGram {
 
   std::unique_ptr<Solver> cheapest() {
     std::unique_ptr<Solver> solver = shortcut();
-    return solver ? std::move(solver) : reduce();
+    reduced_ = solver == nullptr;
+    return reduced_ ? reduce() : std::move(solver);
   }
 
   std::unique_ptr<Solver> shortcut() {
@@ -79,9 +82,11 @@ class DeflatedGram {
     Matrix rhs = system_.rhs;
     project_out(deflation_.nulls, rhs);
     const auto multiply = [&](const Vector& x, Vector& y) { a_.multiply(x.data(), y.data()); };
+    const double rough = std::max(needs_.least_estimate, system_.scale / kRoughCondition);
+    const double least = std::min(needs_.least_lambda, rough);
     // Past a third of the steps, reducing the whole matrix is cheaper.
     const std::optional<LanczosForm> form =
-        lanczos(multiply, rhs, {needs_.least_lambda, kLanczosError, a_.size() / 3, true});
+        lanczos(multiply, rhs, {least, kLanczosError, a_.size() / 3, true});
     if (!form) return nullptr;
     Matrix reduced = rhs.norm() * Vector::Unit(form->tridiagonal.size(), 0);
     return std::make_unique<TridiagonalSolver>(form->tridiagonal, form->basis(), std::move(reduced),
@@ -113,6 +118,7 @@ class DeflatedGram {
   const Requirements& needs_;
   Deflation deflation_;
   bool iterated_ = false;
+  bool reduced_ = false;
 };
 
 }  // namespace

@@ -8,16 +8,14 @@
 namespace ridgecv {
 namespace {
 
-// `errors` and `square_lengths` (of z) are shifts by responses.
-CancellingSums completed(const Matrix& errors, const Matrix& square_lengths,
-                         const QuadraticForm& error) {
-  const double largest = error.square.size() == 0 ? 0 : error.square.diagonal().maxCoeff();
+// `errors` and the size of their `squares` are shifts by responses.
+CancellingSums completed(const Matrix& errors, const Matrix& squares, const QuadraticForm& error) {
   const Index count = errors.rows();
   CancellingSums all{Vector(errors.size()), Vector(errors.size())};
   for (Index y = 0; y < errors.cols(); ++y) {
     all.sums.segment(y * count, count) = errors.col(y).array() + error.constant[y];
     all.terms.segment(y * count, count) =
-        largest * square_lengths.col(y).head(count).array() + error.constant_terms[y];
+        squares.col(y).head(count).array() + error.constant_terms[y];
   }
   return all;
 }
@@ -45,7 +43,8 @@ CancellingSums errors_by_response(const Tridiagonal& t, const Matrix& rhs,
     fast.add_row_dots(View(z).block(), z.data(), square_lengths.col(y).data());
     add_product(errors.col(y), -2, z, error.linear.col(y));
   }
-  return completed(errors.topRows(shifts.size()), square_lengths, error);
+  const double largest = t.size() == 0 ? 0 : error.square_terms.maxCoeff();
+  return completed(errors.topRows(shifts.size()), largest * square_lengths, error);
 }
 
 // With d_i = 1 / (e_i + shift), d_i d_j = (d_i - d_j) / (e_j - e_i). That moves the shift out of
@@ -86,7 +85,10 @@ CancellingSums errors_by_partial_fractions(const Eigensystem& system, const Quad
     }
     add_product(errors, 1, shrinks, transposed(sizes));
   }
-  return completed(errors, product(Matrix(shrink.cwiseAbs2()), Matrix(g.cwiseAbs2())), error);
+  return completed(
+      errors,
+      product(Matrix(shrink.cwiseAbs2() * error.square_terms.asDiagonal()), Matrix(g.cwiseAbs2())),
+      error);
 }
 
 }  // namespace ridgecv

@@ -15,7 +15,8 @@ struct Requirements {
   enum Output { kSolutions, kDf, kWholePath, kDirections };  // Each includes those before it.
 
   Output output = kWholePath;
-  double least_lambda = 0;  // 0 also if the penalties are yet to be chosen.
+  double least_lambda = 0;            // 0 also if the penalties are yet to be chosen.
+  double least_estimate = kInfinity;  // Down to here, a few digits are wanted too.
   bool one_lambda = false;
   bool exact_df = false;
   bool predictions_only = false;  // The columns are features, whose own slopes no one reads.
@@ -23,7 +24,8 @@ struct Requirements {
   double refinable_condition = 0;  // Up to this, refinement may supply the missing digits.
 
   static Requirements at(const Grid& grid, Output output) {
-    return {output, grid.lambda.minCoeff(), grid.lambda.minCoeff() == grid.lambda.maxCoeff()};
+    const double least = grid.lambda.minCoeff();
+    return {output, std::max(least, grid.exact_from), least, least == grid.lambda.maxCoeff()};
   }
 };
 
@@ -59,7 +61,9 @@ struct QuadraticForm {
   Matrix square;
   Matrix linear;
   Vector constant;
-  Vector constant_terms;  // The size of what was summed into each constant.
+  // The size of what was summed into each constant, and into each diagonal entry of the square.
+  Vector constant_terms;
+  Vector square_terms;
 };
 // States the error in the coordinates of a basis.
 using FormInBasis = std::function<QuadraticForm(const Matrix&)>;
@@ -83,8 +87,10 @@ class Solver {
   // The trace of A (A + shift I)^-1.
   virtual Vector df(const Vector& shifts) const = 0;
 
-  // x'x, and x'Ax, for the solution x.
-  virtual double squared_norm(Target target) const { return solve({target}).squaredNorm(); }
+  // x'x, and x'Ax, for each solution x.
+  virtual Vector squared_norms(const Targets& targets) const {
+    return solve(targets).colwise().squaredNorm();
+  }
   virtual double energy(Target /*target*/) const { throw Declined(); }
 
   // Below this shift, df is within kDfMargin of the rank.

@@ -61,15 +61,22 @@ Matrix TridiagonalSolver::expand(Matrix x) const {
   return x;
 }
 
-Matrix TridiagonalSolver::solve_reduced(const Matrix& rhs, const Targets& targets) const {
-  Matrix rows = Matrix::Zero(padded(size_of(targets)), t_.size());
-  Vector shifts = Vector::Constant(rows.rows(), targets[0].lambda);
-  for (Index k = 0; k < size_of(targets); ++k) {
-    rows.row(k) = rhs.col(targets[k].response);
-    shifts[k] = targets[k].lambda;
+// One padded row for each target, so that the shifts lie along the vector lanes.
+Matrix TridiagonalSolver::solve_rows(const Matrix& rhs, const Targets& targets) const {
+  const Index count = size_of(targets);
+  Matrix rows(padded(count), t_.size());
+  for (Index i = 0; i < t_.size(); ++i) {
+    for (Index k = 0; k < rows.rows(); ++k)
+      rows(k, i) = k < count ? rhs(i, targets[k].response) : 0;
   }
+  Vector shifts = Vector::Constant(rows.rows(), targets[0].lambda);
+  shifts.head(count) = penalties_of(targets);
   t_.solve_rows(rows, shifts);
-  return rows.topRows(size_of(targets)).transpose();
+  return rows;
+}
+
+Matrix TridiagonalSolver::solve_reduced(const Matrix& rhs, const Targets& targets) const {
+  return solve_rows(rhs, targets).topRows(size_of(targets)).transpose();
 }
 
 Matrix TridiagonalSolver::solve(const Targets& targets) const {
@@ -95,8 +102,11 @@ double TridiagonalSolver::least_useful_shift() const {
   return kDfMargin / (t_.inverse_trace(0) - deflated() / deflated_eigenvalue_);
 }
 
-double TridiagonalSolver::squared_norm(Target target) const {
-  return solve_reduced(rhs_, {target}).squaredNorm();
+Vector TridiagonalSolver::squared_norms(const Targets& targets) const {
+  const Matrix rows = solve_rows(rhs_, targets);
+  Vector sums = Vector::Zero(rows.rows());
+  simd::active().add_row_dots(View(rows).block(), rows.data(), sums.data());
+  return sums.head(size_of(targets));
 }
 
 double TridiagonalSolver::energy(Target target) const {

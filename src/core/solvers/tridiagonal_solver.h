@@ -19,7 +19,7 @@ class TridiagonalSolver : public Solver {
   Matrix solve(const Targets& targets) const override;
   Matrix solve_for(const Matrix& rhs, const Vector& shifts) const override;
   Vector df(const Vector& shifts) const override;
-  double squared_norm(Target target) const override;
+  Vector squared_norms(const Targets& targets) const override;
   double energy(Target target) const override;
   double least_useful_shift() const override;
   Eigensystem eigensystem() const override;
@@ -27,6 +27,7 @@ class TridiagonalSolver : public Solver {
                                             const Vector& shifts) const override;
 
  private:
+  Matrix solve_rows(const Matrix& rhs, const Targets& targets) const;
   Matrix solve_reduced(const Matrix& rhs, const Targets& targets) const;
   Matrix reduce(const Matrix& x) const;
   Matrix expand(Matrix x) const;

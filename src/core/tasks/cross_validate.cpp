@@ -152,8 +152,8 @@ class Validator : public Searchable {
     planner_.on_all_rows([&](const Trained& trained) {
       const Model& model = *trained.model;
       model.floor().require(grid);
-      const double cheap = model.problem().penalty(model.solver().least_cheap_shift());
-      curve.df = model.df(grid.lambda.cwiseMax(std::min(cheap, grid.exact_from)));
+      const bool estimates_need_df = validation_.scheme == Validation::kGcv;
+      curve.df = model.df(grid.lambda.cwiseMax(estimates_need_df ? 0 : grid.exact_from));
       df_estimated_ = df_estimated_ || trained.route.method == Route::kIteration;
       curve.training = score(model, trained.test_rows, grid, scoring(false));
       if (validation_.scheme != Validation::kLeaveOneOut) return;

@@ -1,6 +1,8 @@
 #include "core/tasks/leave_one_out.h"
 
 #include <cmath>
+#include <set>
+#include <utility>
 
 #include "core/data/combination.h"
 #include "core/tasks/shrinkage.h"
@@ -36,9 +38,9 @@ double equal_share(const Data& data) {
 }
 
 // The usual case, in which the columns leave the rows room to differ from their fit.
-ClosedForm by_leverage(const Model& model, const Vector& shifts, Index exact) {
+ClosedForm by_leverage(const Model& model, const Directions& all, const Vector& shifts,
+                       Index exact) {
   const Data& data = model.problem().data;
-  const Directions all = model.directions();
   const Index count = all.values.size() - all.free;
   const auto shrinkage = std::make_shared<const Shrinkage>(
       all.values.tail(count), all.rhs.bottomRows(count), shifts, equal_share(data));
@@ -111,6 +113,25 @@ ClosedForm by_cancelling(const Model& model, const RowDirections& all, const Vec
   };
 }
 
+// The positions of the `doubtful` rows in which some penalised column differs from all other rows.
+Indices singletons(const Model& model, const Rows& rows, const std::vector<char>& doubtful) {
+  const RowReader reader(model.problem().data, rows);
+  std::set<Index> found;
+  Vector column(size_of(rows));
+  for (const Index j : model.scaling().penalised) {
+    reader.read(j, 0, 0, column.data());
+    // Of any three rows, two hold the usual value.
+    const double second = column[1] == column[column.size() - 1] ? column[1] : column[0];
+    const double usual = model.problem().intercept ? second : 0;
+    const auto differs = [&](double value) { return value != usual; };
+    const double* end = column.data() + column.size();
+    const double* odd = std::find_if(&std::as_const(column)[0], end, differs);
+    if (odd == end || std::any_of(odd + 1, end, differs)) continue;
+    if (doubtful[odd - column.data()] != 0) found.insert(odd - column.data());
+  }
+  return {found.begin(), found.end()};
+}
+
 class LeaveOneOut {
  public:
   LeaveOneOut(const Model& model, const Grid& grid, const Scoring& scoring)
@@ -130,14 +151,16 @@ class LeaveOneOut {
     const Index exact = (grid_.lambda.array() >= grid_.exact_from).count();
     std::optional<RowDirections> by_row = model_.row_directions();
     least_slack_ = least_slack(model_, grid_.lambda[exact - 1], by_row.has_value());
-    const ClosedForm closed_form =
-        by_row ? by_cancelling(model_, *by_row, shifts, exact) : by_leverage(model_, shifts, exact);
+    const Directions all = by_row ? Directions() : model_.directions();
+    const ClosedForm closed_form = by_row ? by_cancelling(model_, *by_row, shifts, exact)
+                                          : by_leverage(model_, all, shifts, exact);
     by_row.reset();
     const double flops =
         product_of(4, rows_.size(), model_.rank() + 8, data_.width() + size_of(targets_));
     Tally tally = tally_blocks(
         size_of(rows_), block_rows(), flops, Tally(size_of(targets_), scoring_.absolute),
         [&](Index first, Index count, Tally& part) { add_block(closed_form, first, count, part); });
+    if (all.values.size() > 0) add_singletons(all, shifts, tally);
     refit(planner, all_rows, tally);
     tally.finish(data_, targets_, score_);
     if (scoring_.keep) score_.rows = std::move(rows_);
@@ -179,6 +202,46 @@ class LeaveOneOut {
     Vector values(rows.size);
     RowReader(data_, rows).read(data_.predictors + response, 0, 0, values.data());
     return values;
+  }
+
+  // A row that has a column to itself, such as a level seen once, has a leverage of exactly 1 at a
+  // penalty of 0. So here too the penalty cancels on paper.
+  void add_singletons(const Directions& all, const Vector& shifts, Tally& tally) {
+    const bool sound = model_.solver().bounds().least_shift(kTrustedCondition) == 0;
+    if (!sound || data_.generate || std::count(refitted_.begin(), refitted_.end(), 1) == 0) return;
+    const Indices positions = singletons(model_, rows_, refitted_);
+    Rows rows;
+    for (const Index i : positions) rows.push_back(rows_[i]);
+    if (rows.empty()) return;
+    const Vector weights = data_.weights_of(rows);
+    const Index count = all.values.size() - all.free;
+    const Vector inverse_roots = all.values.tail(count).cwiseSqrt().cwiseInverse();
+    const Shrinkage shrinkage(all.values.tail(count),
+                              inverse_roots.asDiagonal() * all.rhs.bottomRows(count), shifts,
+                              equal_share(data_));
+    Matrix scores = Matrix::Zero(padded(size_of(rows)), count);
+    Combination(data_, model_.scaling().centre,
+                all.directions.rightCols(count) * inverse_roots.asDiagonal())
+        .assign(rows, scores.topRows(size_of(rows)));
+    const Vector shares =
+        spread_rows(weights / total_weight_, index_range(0, size_of(rows)), scores.rows());
+    const Vector reach = shares.cwiseProduct(scores.rowwise().squaredNorm());
+    for (Index i = 0; i < size_of(rows); ++i)
+      refitted_[positions[i]] = static_cast<char>(reach[i] < least_slack_);
+    Matrix fit;
+    Matrix leverage;
+    for (Index y = 0; y < data_.responses(); ++y) {
+      shrinkage.sums(scores, shares, y, fit, leverage);
+      const Vector truth = observed(rows, y);
+      for (Index i = 0; i < size_of(rows); ++i) {
+        fit.row(i).array() /= shares[i] * leverage.row(i).array();
+        if (refitted_[positions[i]] != 0) fit.row(i).setZero();
+        if (!scoring_.keep) continue;
+        score_.predictions.row(positions[i]).segment(y * grid_.size(), grid_.size()) =
+            (truth[i] - fit.row(i).array()) / data_.units[data_.predictors + y];
+      }
+      tally.add(fit, weights, y * grid_.size());
+    }
   }
 
   // Sends the rows that the closed form cannot serve through the fold loop.

@@ -49,7 +49,8 @@ Requirements PenaltyRequest::needs() const {
   const bool given = kind == kLambda || kind == kLambdaByResponse;
   Requirements needs = given ? Requirements::at({values}, Requirements::kDf) : Requirements{};
   needs.exact_df = exact_df || kind == kDf;
-  if (kind != kMaxSquaredNorm) needs.refinable_condition = kDfCondition;  // No norm is refined.
+  if (kind != kMaxSquaredNorm)
+    needs.refinable_condition = kRefinableCondition;  // No norm is refined.
   return needs;
 }
 

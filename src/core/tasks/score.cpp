@@ -73,7 +73,7 @@ Score score_rows(const Model& model, Rows rows, const Targets& targets, const Sc
 Vector squared_errors(const Model& model, const std::function<Rows()>& test_rows,
                       const Grid& grid) {
   const Data& data = model.problem().data;
-  Vector errors = model.summary_errors(grid);
+  Vector errors = model.summary_errors(grid, test_rows);
   for (Index y = 0; y < data.responses(); ++y) {
     const double inverse_unit = 1 / data.units[data.predictors + y];
     auto own = errors.segment(y * grid.size(), grid.size());
