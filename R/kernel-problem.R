@@ -48,7 +48,7 @@ with_mercer_floor <- function(problem, rows, threads, gram) {
     fail_indefinite(paste0("Its least eigenvalue is ", signif(check$min_eigenvalue, 3), "."))
   }
   weights <- problem$weights %||% rep(1, rows)
-  problem$resolution <- -100 * check$min_eigenvalue * max(weights) / sum(weights)
+  problem$least_lambda <- -100 * check$min_eigenvalue * max(weights) / sum(weights)
   problem
 }
 

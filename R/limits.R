@@ -43,8 +43,7 @@
 #' cannot start them all. Under `ulimit -v` on Linux, each thread reserves about 70 MB of addresses,
 #' so a job that runs out may fit with `threads = 1`.
 #'
-#' Threads end with the call, which makes forking safe. The one exception is an interrupt during a
-#' large eigendecomposition: R returns at once, and that step finishes in the background.
+#' Threads end with the call, which makes forking safe.
 #'
 #' @examples
 #' # Refused at once, with the remedy

@@ -45,7 +45,7 @@
 #' | `intercept`, `standardize`, `penalty_factor` | The arguments; the last two by column. |
 #' | `target` | If set, the `slopes` to shrink toward, and a row to measure them from. |
 #' | `kernel`, `landmarks` | The kernel's terms with their parameters, and the landmark rows. |
-#' | `resolution` | If set, the least penalty that the input's digits can serve. |
+#' | `least_lambda` | If set, the least penalty that the input's digits can serve. |
 #' | `summaries` | The columns' means, cross-products and dependences, where they were found. |
 #'
 #' The summaries let another penalty be solved without the rows. A fit from [ridge_slim()] or from

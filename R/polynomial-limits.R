@@ -42,7 +42,7 @@ far_column <- function(column, limits, distinct, degree) {
 }
 
 # The least penalty that keeps the rounding of such powers out of the fit's first six digits.
-power_resolution <- function(inputs, penalty_factor, standardize) {
+powers_floor <- function(inputs, penalty_factor, standardize) {
   monomials <- inputs$blueprint$monomials
   added <- length(penalty_factor) - NROW(monomials$powers)
   least <- vapply(inputs$far_columns, function(far) {

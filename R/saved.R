@@ -29,7 +29,8 @@ fit_from_format_1 <- function(fit) {
   fit$inputs <- validate_inputs(inputs, fit$problem$design)
   # The solver's own state, which a kernel fit held for its features.
   problem <- fit$problem
-  problem$iterative <- problem$summaries$precise <- NULL
+  problem$least_lambda <- problem$resolution
+  problem$resolution <- problem$iterative <- problem$summaries$precise <- NULL
   if (!is.null(problem$kernel)) {
     attr(problem$kernel, "precise") <- NULL
     problem$summaries <- list()

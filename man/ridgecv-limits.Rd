@@ -54,8 +54,7 @@ Results are identical for every value of \code{threads}, so a job carries on wit
 cannot start them all. Under \code{ulimit -v} on Linux, each thread reserves about 70 MB of addresses,
 so a job that runs out may fit with \code{threads = 1}.
 
-Threads end with the call, which makes forking safe. The one exception is an interrupt during a
-large eigendecomposition: R returns at once, and that step finishes in the background.
+Threads end with the call, which makes forking safe.
 }
 
 \examples{

@@ -34,7 +34,7 @@ Objective as_objective(const Rcpp::List& problem, Index predictors) {
                       {}};
   expect(size_of(objective.standardize) == predictors &&
          (objective.penalty_factor.array() >= 0).all());
-  if (SEXP least = field(problem, "resolution"); !Rf_isNull(least)) {
+  if (SEXP least = field(problem, "least_lambda"); !Rf_isNull(least)) {
     objective.floor = {as_vector(least, 1)[0], false};
     expect(objective.floor.least >= 0);
   }

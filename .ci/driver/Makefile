@@ -7,8 +7,8 @@ objects_of = $(patsubst %.cpp,$(OUT)/%.o,$(1))
 
 simd := $(wildcard src/core/simd/*.cpp)
 core := $(simd) $(filter-out src/units/bindings.cpp,$(wildcard src/units/*.cpp))
-jobs := $(core) $(addprefix .ci/driver/,eigensolver.cpp examples.cpp jobs.cpp)
-linalg := $(simd) src/units/core.cpp src/units/linalg.cpp .ci/driver/eigensolver.cpp
+jobs := $(core) $(addprefix .ci/driver/,examples.cpp jobs.cpp)
+linalg := $(simd) src/units/core.cpp src/units/linalg.cpp
 
 $(OUT)/driver: $(call objects_of,$(jobs) .ci/driver/main.cpp)
 $(OUT)/linalg: $(call objects_of,$(linalg) $(wildcard .ci/driver/linalg/*.cpp))

@@ -7,7 +7,6 @@
 #include "core/tasks/describe.h"
 #include "core/tasks/predict.h"
 #include "core/tasks/summarise.h"
-#include "eigensolver.h"
 
 namespace driver {
 namespace {
@@ -135,7 +134,6 @@ void require(bool holds, const std::string& claim) {
 }
 
 int run_program(void (*body)()) {
-  set_tridiagonal_eigensolver(eigensolver);
   try {
     body();
   } catch (const std::exception& error) {

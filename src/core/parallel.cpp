@@ -15,7 +15,6 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kPollInterval = std::chrono::milliseconds(100);
 // Loops follow each other within microseconds, which is less than it takes to wake a thread.
 constexpr auto kSpinTime = std::chrono::microseconds(500);
-constexpr double kFlopsToStartThreads = 4e6;
 
 struct Cancelled {};
 

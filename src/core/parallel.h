@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/thresholds.h"
 #include "core/types.h"
 
 namespace ridgecv {
@@ -26,7 +27,7 @@ class ThreadScope {
 };
 
 // Whether a loop of this size is run by run_loop(), which can share it and be interrupted.
-inline bool worth_managing(double flops) { return flops >= 1e5; }
+inline bool worth_managing(double flops) { return flops >= kFlopsToManage; }
 void run_loop(Index count, double flops, const std::function<void(Index)>& task);
 
 // Runs task(0), ..., task(count - 1) and rethrows the first exception. A loop runs on the calling

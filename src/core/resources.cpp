@@ -4,13 +4,13 @@
 #include <cstdlib>
 #include <exception>
 
+#include "core/thresholds.h"
+
 namespace ridgecv {
 namespace {
 
 // The C library allocates a thread's own variables on first use, and ends the process if it cannot.
-// So a thread starts only with room to spare beyond its stack, and uses them at once.
-constexpr double kRoomForThread = 64e6;
-
+// So a thread starts only with room to spare, and uses them at once.
 void claim_thread_variables() {
   static thread_local volatile int ours = 0;
   ours = ours + std::uncaught_exceptions();  // The second term claims those that throwing needs.
@@ -19,7 +19,7 @@ void claim_thread_variables() {
 }  // namespace
 
 bool has_room(double bytes) {
-  if (!(bytes < 1e15 && bytes < static_cast<double>(SIZE_MAX))) return false;
+  if (!(bytes < kImpossibleBytes && bytes < static_cast<double>(SIZE_MAX))) return false;
   void* volatile trial = std::malloc(static_cast<std::size_t>(bytes));
   const bool granted = trial != nullptr;
   std::free(trial);

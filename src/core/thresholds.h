@@ -58,6 +58,12 @@ inline constexpr double kMostCholeskyPenalty = 1e3;
 inline constexpr double kEigenvalueNoise = 32 * kEpsilon;
 // A kernel matrix stored with four or more digits has no eigenvalue below minus this share.
 inline constexpr double kIndefiniteShare = 1e-4;
+// A remainder of a column's square that Cholesky passes over, for the data to confirm as a null.
+inline constexpr double kDependentShare = 1e-11;
+// A remainder that shrinks this much in one step of QR has just lost its last real part.
+inline constexpr double kSuspiciousDrop = 1e-3;
+// In extended precision, squares about a mean are 0 if under this share of those about the origin.
+inline constexpr double kConstantShare = 1e-27;
 // A structural null vector's energy, relative to that of its terms.
 inline constexpr double kNullEnergy = 1e-14;
 // A null vector of which less is new would bring its rounding errors along, magnified.
@@ -79,7 +85,9 @@ inline constexpr double kBlurredMargin = 1e4;
 
 // ---- Refinement and iteration ----
 
+// Each is far more than convergence takes.
 inline constexpr int kMostRefinements = 8;
+inline constexpr int kMostSweeps = 60;
 // With plain residuals, a step that is a share s of the solution leaves an error of s squared.
 inline constexpr double kSettledPlain = 1e-7;
 // With extended ones, the step after one this small would be under the last bit.
@@ -90,6 +98,8 @@ inline constexpr double kCheapPolish = 3e5;
 inline constexpr Index kMostRowsToRevisit = 50;
 // Lanczos on a stored matrix stands in for a direct solve, so it goes as far.
 inline constexpr double kLanczosError = 1e-12;
+// A residual under this share of the right-hand side changes no bit of the solution.
+inline constexpr double kRoundingOfRhs = 1e-17;
 // What iteration on sparse data proves of its relative error.
 inline constexpr double kProvenError = 1e-8;
 // Enough for a correction that is itself tiny, or for an estimate of df from this many probes.
@@ -101,9 +111,8 @@ inline constexpr double kCheapShiftShare = 5e-3;
 // Columns of this many times the typical variance are eliminated first, up to so many of them.
 inline constexpr double kHugeVariance = 1e6;
 inline constexpr Index kMostHugeColumns = 100;
-// Iteration gives up when its basis has this many vectors, or bytes.
+// Iteration gives up when its basis has this many vectors, or kMostKeptBytes.
 inline constexpr Index kMostSteps = 10000;
-inline constexpr double kMostBasisBytes = 1e9;
 
 // ---- Sizes at which another method is faster, as measured ----
 
@@ -111,8 +120,11 @@ inline constexpr Index kLeastCholeskySize = 96;
 inline constexpr Index kLeastLanczosSize = 192;
 // Below this QR is cheap enough, and it keeps a digit or two more than refinement.
 inline constexpr Index kLeastRefinedSize = 112;
-// An eigendecomposition costs about as much as this many solutions.
-inline constexpr Index kSolutionsPerEigensystem = 6000;
+// From here on, eigenvectors speed up Jacobi's sweeps, or the errors of so many responses.
+inline constexpr Index kLeastPreconditionedSize = 160;
+inline constexpr Index kManyResponses = 4;
+// Cutting the rows into cells costs cells times splits.
+inline constexpr Index kMostSplitsInLayout = 256;
 // A column is visited by its entries if at most this share of its rows hold one. Products cost by
 // the pair of entries, and iteration and prediction by the entry.
 inline constexpr double kSparseShare = 0.1;
@@ -133,8 +145,22 @@ inline constexpr double kMostMonomials = 4096;
 inline constexpr Index kMostPlainDegree = 6;
 // Work of fewer operations takes milliseconds, so accuracy is never traded for it.
 inline constexpr double kNegligibleWork = 1e7;
-// Asking the system about less memory would take longer than using it.
+// Less work repays neither a new thread nor, under the second, a hand-over to one.
+inline constexpr double kFlopsToStartThreads = 4e6;
+inline constexpr double kFlopsToManage = 1e5;
+// The numbers that the last cache can be counted on to hold.
+inline constexpr double kCachedEntries = 1e6;
+
+// ---- Memory, in bytes ----
+
+// Asking the system about less would take longer than using it.
 inline constexpr double kNegligibleBytes = 1e8;
+// No machine has more, though some systems would promise it.
+inline constexpr double kImpossibleBytes = 1e15;
+// The most to spend on what only saves time: summaries of blocks of rows, or a Krylov basis.
+inline constexpr double kMostKeptBytes = 1e9;
+// What a new thread needs beyond its stack.
+inline constexpr double kRoomForThread = 64e6;
 
 // ---- Leave-one-out ----
 

@@ -35,7 +35,9 @@ test_that("a second minimum beyond a rise is found, beside a large factor", {
     d$y <- eval(job[[1]][[2]], d)
     formula <- update(job[[1]], y ~ .)
     run <- function(lambda) ridge_cv(formula, d, lambda, folds = fold, degree = job[[2]])
-    expect_lt(min(expect_finds_least(run, 10^(4:-7))$curve$error), var(d$y) / 5)
+    cv <- expect_finds_least(run, 10^(4:-7))
+    expect_lt(min(cv$curve$error), var(d$y) / 5)
+    expect_named(cv$routes, "iteration")
   }
 })
 

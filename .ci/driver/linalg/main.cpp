@@ -2,7 +2,6 @@
 #include <cstdio>
 #include <random>
 
-#include "../eigensolver.h"
 #include "core/linalg/tridiagonal.h"
 #include "core/parallel.h"
 #include "core/simd/simd.h"
@@ -77,7 +76,6 @@ Symmetric as_symmetric(const Matrix& full) {
 
 int main() {
   using namespace driver;
-  set_tridiagonal_eigensolver(eigensolver);
   const ThreadScope scope(2, [] {});
   for (const simd::Routines* const* set = simd::supported(); *set != nullptr; ++set) {
     std::printf("Testing linalg with the %s routines.\n", (*set)->name);

@@ -6,9 +6,6 @@ namespace {
 constexpr Index kTilesPerPiece = 8;
 constexpr Index kTileDepth = 256;
 
-// A column's squares about its mean are 0 if they are under this share of those about its origin.
-constexpr double kRounding = 1e-27;
-
 // A level has the value 1, and needs no exact product.
 Extended times(Extended a, double value) { return value == 1 ? a : a * value; }
 
@@ -130,7 +127,7 @@ ExtendedMoments ExtendedAccumulator::finish(const Vector& origin) const {
   });
   for (Index j = 0; j < data_->width(); ++j) {
     const double uncentred = sum_at(position[j], position[j]).high;
-    if (uncentred > 0 && moments.squares[j] < kRounding * uncentred) clear_column(moments, j);
+    if (uncentred > 0 && moments.squares[j] < kConstantShare * uncentred) clear_column(moments, j);
   }
   return moments;
 }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/parallel.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 namespace {
@@ -72,9 +73,9 @@ Layout layout_of(const Cells& cells, const Rows& present) {
 // K-fold and rolling splits add a cell or two each. Random ones multiply the cells, and share
 // nothing worth having.
 bool few_enough(const Cells& cells) {
-  constexpr Index kMostSplits = 256;  // Refining costs cells times splits.
   const Index splits = size_of(cells.memberships[0]);
-  return splits == 1 || (splits <= kMostSplits && size_of(cells.memberships) <= 3 * splits + 2);
+  return splits == 1 ||
+         (splits <= kMostSplitsInLayout && size_of(cells.memberships) <= 3 * splits + 2);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr Index kFanOut = std::is_same_v<Summary, Moments> ? 12 : 3;
 // With more blocks than this the summaries would outweigh the data, so neighbours are joined and
 // the odd rows are read again when a set needs them.
 Index most_blocks(const Layout& layout, double width, double predictors) {
-  const double affordable = std::clamp(1e9 / (8 * width * (predictors + 1)), 1.0, 32.0);
+  const double affordable = std::clamp(kMostKeptBytes / (8 * width * (predictors + 1)), 1.0, 32.0);
   return static_cast<Index>(
       std::max(affordable, to_double(layout.order.size()) / std::max(predictors, 16.0)));
 }

@@ -4,12 +4,12 @@
 
 #include "core/parallel.h"
 #include "core/progress.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 namespace {
 
 constexpr Index kCholeskyBlock = 48;
-constexpr double kDependentShare = 1e-11;
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "core/progress.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 namespace {
@@ -89,7 +90,7 @@ Reflection make_reflection(double* x, Index count) {
   const double head = x[0];
   const double tail = simd::active().dot(x + 1, x + 1, count - 1);
   x[0] = 1;
-  if (tail < 1e-290) return {0, head};
+  if (tail < kLeastSquarable * kLeastSquarable) return {0, head};
   const double length = -std::copysign(std::sqrt(head * head + tail), head);
   simd::active().centre(x + 1, count - 1, 1 / (head - length), 0, 0, x + 1);
   return {(length - head) / length, length};

@@ -8,11 +8,11 @@
 #include "core/linalg/pivoted_qr.h"
 #include "core/parallel.h"
 #include "core/progress.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 namespace {
 
-constexpr int kMostSweeps = 60;
 constexpr Index kJacobiBlock =
     16;  // Two blocks of columns stay in cache while all their pairs turn.
 
@@ -66,7 +66,7 @@ class Sweeper {
     const bool orthogonal = std::abs(xy) <= tolerance_ * std::sqrt(xx) * std::sqrt(yy);
     const double ratio = (yy - xx) / (2 * xy);
     const double hypotenuse =
-        std::abs(ratio) > 1e8 ? std::abs(ratio) : std::sqrt(1 + ratio * ratio);
+        ratio * ratio * kEpsilon > 1 ? std::abs(ratio) : std::sqrt(1 + ratio * ratio);
     const double tangent = 1 / (ratio + std::copysign(hypotenuse, ratio));
     const double cosine = 1 / std::sqrt(1 + tangent * tangent);
     simd::active().rotate(x, y, columns_.rows(), cosine, cosine * tangent);
@@ -90,7 +90,6 @@ class Sweeper {
 // little to do. Mixing columns costs the short ones the ratio of the lengths, so a run stays within
 // 1e3.
 void precondition(Matrix& columns, Index measured_rows) {
-  constexpr Index kLeastRun = 160;
   const Vector squares =
       column_dots(columns.topRows(measured_rows), columns.topRows(measured_rows));
   for (Index first = 0, end = 0; first < columns.cols(); first = end) {
@@ -99,9 +98,9 @@ void precondition(Matrix& columns, Index measured_rows) {
     for (end = first + 1; end < columns.cols(); ++end) {
       least = std::min(least, squares[end]);
       most = std::max(most, squares[end]);
-      if (most > 1e6 * least) break;
+      if (most > kTrustedCondition * least) break;
     }
-    if (end - first < kLeastRun) continue;
+    if (end - first < kLeastPreconditionedSize) continue;
     auto run = columns.middleCols(first, end - first);
     const Matrix scaled = run.topRows(measured_rows) / std::sqrt(squares[first]);
     Symmetric products(end - first);
@@ -111,11 +110,7 @@ void precondition(Matrix& columns, Index measured_rows) {
     form.tridiagonal.eigenvalues(&turn);
     form.basis.apply(turn);
     turn.rowwise().reverseInPlace();
-    // LAPACK's vectors are orthogonal to about 1e-13, and one Newton step makes them so to
-    // rounding.
-    Matrix correction = -0.5 * product(transposed(turn), turn);
-    correction.diagonal().array() += 1.5;
-    run = product(run, product(turn, correction));
+    run = product(run, turn);
   }
 }
 

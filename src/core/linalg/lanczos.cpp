@@ -3,11 +3,10 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 namespace {
-
-constexpr double kRoundingOfRhs = 1e-17;
 
 // The residual and the size of the solution at one shift, for a right-hand side of length 1, by the
 // recurrences of conjugate gradients.

@@ -5,12 +5,10 @@
 
 #include "core/linalg/householder.h"
 #include "core/parallel.h"
+#include "core/thresholds.h"
 
 namespace ridgecv {
 namespace {
-
-// A remainder that shrinks this much in one step has just lost its last real part, or nearly so.
-constexpr double kSuspiciousDrop = 1e-3;
 
 class PivotedQr {
  public:

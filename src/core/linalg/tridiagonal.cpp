@@ -1,17 +1,11 @@
 #include "core/linalg/tridiagonal.h"
 
 #include <cmath>
-#include <future>
-#include <stdexcept>
 
 #include "core/linalg/product.h"
-#include "core/parallel.h"
-#include "core/resources.h"
 
 namespace ridgecv {
 namespace {
-
-TridiagonalEigensolver eigensolver = nullptr;
 
 // The derivative of log det(T + shift I) as T grows in proportion and the shift by a step. Unlike
 // size - shift * trace(inverse), it does not cancel when the shift is large.
@@ -33,40 +27,7 @@ Vector log_determinant_slopes(const Tridiagonal& t, const Vector& shifts, double
   return sums;
 }
 
-struct Decomposition {
-  Vector values;
-  Matrix vectors;
-};
-
-Decomposition decompose(Tridiagonal t, bool with_vectors) {
-  const Index n = t.size();
-  Decomposition result{Vector(n), Matrix(n, with_vectors ? n : 0)};
-  std::rotate(t.off_diagonal.data(), t.off_diagonal.data() + 1, t.off_diagonal.data() + n);
-  const bool finite = std::isfinite(t.diagonal.sum() + t.off_diagonal.sum());
-  if (!finite ||
-      !eigensolver(static_cast<int>(n), t.diagonal.data(), t.off_diagonal.data(),
-                   result.values.data(), with_vectors ? result.vectors.data() : nullptr)) {
-    throw std::runtime_error("The eigendecomposition did not converge.");
-  }
-  return result;
-}
-
-// LAPACK cannot be interrupted, so a long call runs on a thread that owns all it uses. After an
-// interrupt that thread finishes alone, and frees it.
-Decomposition decompose_patiently(const Tridiagonal& t, bool with_vectors) {
-  const auto task = std::make_shared<std::packaged_task<Decomposition()>>(
-      [=] { return decompose(t, with_vectors); });
-  std::future<Decomposition> result = task->get_future();
-  std::thread thread = try_thread([task] { (*task)(); });
-  if (!thread.joinable()) return decompose(t, with_vectors);
-  thread.detach();
-  while (result.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) checkpoint();
-  return result.get();
-}
-
 }  // namespace
-
-void set_tridiagonal_eigensolver(TridiagonalEigensolver solver) { eigensolver = solver; }
 
 void Tridiagonal::solve_rows(Matrix& rows, const Vector& shifts) const {
   Vector scratch(kPanel * size());
@@ -103,18 +64,6 @@ double Tridiagonal::largest_eigenvalue() const {
     (eigenvalues_below(middle) == size() ? high : low) = middle;
   }
   return high;
-}
-
-Vector Tridiagonal::eigenvalues(Matrix* vectors) const {
-  constexpr Index kQuickSize = 1500;
-  Decomposition result;
-  if (size() > kQuickSize) {
-    result = decompose_patiently(*this, vectors != nullptr);
-  } else if (size() > 0) {
-    result = decompose(*this, vectors != nullptr);
-  }
-  if (vectors != nullptr) *vectors = std::move(result.vectors);
-  return result.values;
 }
 
 }  // namespace ridgecv

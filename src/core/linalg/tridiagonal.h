@@ -5,11 +5,6 @@
 
 namespace ridgecv {
 
-// LAPACK's dstevr, which the binding hands in. Overwrites both inputs; `vectors` may be null.
-using TridiagonalEigensolver = bool (*)(int size, double* diagonal, double* off_diagonal,
-                                        double* values, double* vectors);
-void set_tridiagonal_eigensolver(TridiagonalEigensolver solver);
-
 struct Tridiagonal {
   Vector diagonal;
   Vector off_diagonal;  // Entry i joins rows i - 1 and i, so entry 0 is 0.

@@ -56,9 +56,7 @@ Vector DualModel::summary_errors(const Grid& grid, const std::function<Rows()>& 
     return sound_errors(training_errors(grid), grid, trusted_from());
   }
   const Index responses = problem_.data.responses();
-  const bool many =
-      responses > 1 &&
-      grid.size() * responses > std::max(2 * rows_.trained(), kSolutionsPerEigensystem / 4);
+  const bool many = responses >= kManyResponses && grid.size() * responses > 2 * rows_.trained();
   const auto trained = [&](int row) { return rows_.position[row] < rows_.trained(); };
   if (!many || std::any_of(test.begin(), test.end(), trained)) return unknown_errors(grid);
   // In any other basis, the weights' large parts would cancel.

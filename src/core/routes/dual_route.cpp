@@ -86,8 +86,8 @@ class WideModel : public DualModel {
     const Index predictors = problem_.data.predictors;
     const Combination combination(problem_.data, scaling_.centre, x.bottomRows(predictors));
     Matrix values(rows.size, x.cols());
-    parallel_chunks(rows.size, rows_per_block(predictors), product_of(2, values.size(), predictors),
-                    [&](Index first, Index count) {
+    parallel_chunks(rows.size, 3 * rows_per_block(predictors),
+                    product_of(2, values.size(), predictors), [&](Index first, Index count) {
                       combination.assign(rows.slice(first, count), values.middleRows(first, count));
                     });
     return values;

@@ -67,7 +67,7 @@ class Products {
                       select_rows(slopes, sparse_.dense_columns()), 0, response};
     combined.offset = -combined.sparse.dot(sparse_means_);
     const double flops = product_of(4, rows_.trained(), row_cost(data_));
-    const Index step = ceil_div(rows_.trained(), flops > 1e8 ? 8 : 2);
+    const Index step = ceil_div(rows_.trained(), flops > 10 * kNegligibleWork ? 8 : 2);
     Matrix sums(data_.predictors, ceil_div(rows_.trained(), step));
     parallel_chunks(rows_.trained(), step, flops, [&](Index first, Index count) {
       sum_rows(combined, first, count, sums.col(first / step).data());

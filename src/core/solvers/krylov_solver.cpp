@@ -40,30 +40,39 @@ double KrylovSolver::least_cheap_shift() const {
 }
 
 LanczosForm KrylovSolver::iterate(const Vector& rhs, double lambda, double relative_error) const {
-  const auto affordable = static_cast<Index>(kMostBasisBytes / product_of(8, rhs.size()));
+  const auto affordable = static_cast<Index>(kMostKeptBytes / product_of(8, rhs.size()));
   const Index steps = std::clamp<Index>(affordable, 200, kMostSteps);
-  // Below this, the rounding of the residual alone is more than the proof allows.
-  const bool provable =
-      lambda * system_.tolerance > kEpsilon * bounds_.trace / to_double(rhs.size());
+  const bool provable = lambda * kRoughCondition > bounds_.trace / to_double(rhs.size());
   std::optional<LanczosForm> form;
   if (provable) form = lanczos(system_.multiply, rhs, {lambda, relative_error, steps, false});
   if (!form) throw NotConverged();
   return *std::move(form);
 }
 
-// The error is at most residual / lambda, and the residual shrinks as lambda grows.
-KrylovSolver::Run KrylovSolver::certified_run(const Vector& rhs, double lambda,
-                                              Index response) const {
-  Run run{iterate(rhs, lambda, system_.finest_share * system_.tolerance / 4), rhs.norm(), lambda,
-          response};
-  const Index size = rhs.size();
-  Matrix solution = Matrix::Zero(padded(size), 1);
-  add_solutions(run, Vector::Constant(1, lambda), solution, 0);
-  const Vector x = solution;
+// Sets the solution at the run's least penalty, and returns its true residual.
+Vector KrylovSolver::residual_of(const Run& run, const Vector& rhs, Vector& x) const {
+  Matrix solution = Matrix::Zero(padded(rhs.size()), 1);
+  add_solutions(run, Vector::Constant(1, run.least_lambda), solution, 0);
+  x = solution;
   Vector image(x.size());
   system_.multiply(x, image);
-  const double residual = (rhs - image.head(size) - lambda * x.head(size)).norm();
-  if (!(residual <= system_.tolerance * lambda * x.norm())) throw NotConverged();
+  return rhs - (image + run.least_lambda * x).head(rhs.size());
+}
+
+// The error is at most residual / lambda, and the residual shrinks as lambda grows. Where that
+// bound is too coarse, a step of refinement measures the error itself.
+KrylovSolver::Run KrylovSolver::certified_run(const Vector& rhs, double lambda,
+                                              Index response) const {
+  const auto run_for = [&](const Vector& b, double error) -> Run {
+    return {iterate(b, lambda, error), b.norm(), lambda, response};
+  };
+  Run run = run_for(rhs, system_.finest_share * system_.tolerance / 4);
+  Vector x;
+  const Vector residual = residual_of(run, rhs, x);
+  const double allowed = system_.tolerance * x.norm();
+  if (residual.norm() <= lambda * allowed) return run;
+  const double left = residual_of(run_for(residual, kLooseError), residual, x).norm();
+  if (!(x.norm() + left / lambda <= allowed)) throw NotConverged();
   return run;
 }
 

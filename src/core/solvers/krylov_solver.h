@@ -44,6 +44,7 @@ class KrylovSolver : public Solver {
   };
 
   LanczosForm iterate(const Vector& rhs, double lambda, double relative_error) const;
+  Vector residual_of(const Run& run, const Vector& rhs, Vector& x) const;
   Run certified_run(const Vector& rhs, double lambda, Index response) const;
   static void add_solutions(const Run& run, const Vector& lambda, Matrix& x, Index first);
 

@@ -131,7 +131,7 @@ Eigensystem TridiagonalSolver::eigensystem() const {
 std::optional<CancellingSums> TridiagonalSolver::path_errors(const FormInBasis& form_in,
                                                              const Vector& shifts) const {
   const Index responses = rhs_.cols();
-  if (responses < 4 || shifts.size() * responses < kSolutionsPerEigensystem || rank() == 0) {
+  if (responses < kManyResponses || rank() == 0) {
     return errors_by_response(t_, rhs_, form_in(expand(Matrix::Identity(t_.size(), t_.size()))),
                               shifts);
   }

@@ -171,7 +171,9 @@ class LeaveOneOut {
   // Many responses have more factors than stay in cache, and each block reads them all.
   Index block_rows() const {
     const Index cached = rows_per_block(4 * (model_.rank() + grid_.size()) / 3);
-    return product_of(model_.rank(), targets_.size()) > 1e6 ? std::max<Index>(cached, 144) : cached;
+    return product_of(model_.rank(), targets_.size()) > kCachedEntries
+               ? std::max<Index>(cached, 144)
+               : cached;
   }
 
   void add_block(const ClosedForm& closed_form, Index first, Index count, Tally& tally) {

@@ -14,8 +14,8 @@ double penalty_where(const Model& model, double goal, Quantity quantity) {
   // An iterative solver cannot answer at 0, so ask only if small penalties fall short.
   for (int step = 0; step < 4 && quantity(low) < goal; ++step) low /= 10;
   if (quantity(low) <= goal && quantity(0) <= goal) return 0;
-  while (quantity(low) < goal && low > 1e-300) low /= 1e3;
-  while (quantity(high) > goal && high < 1e300) high *= 1e3;
+  while (quantity(low) < goal && low > kLeastPenalty) low /= 1e3;
+  while (quantity(high) > goal && high < kMostPenalty) high *= 1e3;
   for (int step = 0; step < 80 && high > low * (1 + 2 * kEpsilon); ++step) {
     const double middle = std::sqrt(low) * std::sqrt(high);
     (quantity(middle) > goal ? low : high) = middle;

@@ -25,7 +25,8 @@ void add_steps(Penalties& penalties, double high, double low, Index steps) {
 // The same, with steps of at most so many decades.
 void add_stretch(Penalties& penalties, double high, double low, double decades, Index least = 1) {
   if (!(low < high && low > 0)) return;
-  const double steps = std::ceil((std::log10(high) - std::log10(low)) / decades - 1e-9);
+  const double steps =
+      std::ceil((std::log10(high) - std::log10(low)) / decades - std::sqrt(kEpsilon));
   add_steps(penalties, high, low, std::max(least, static_cast<Index>(steps)));
 }
 
@@ -111,9 +112,9 @@ class Search {
   }
 
   // The error that a penalty must be able to beat, to be worth a look.
-  double to_beat(Index y, double tolerance) const {
+  double to_beat(Index y) const {
     const double least = points_[best_of(y)].errors[y];
-    return least - tolerance * std::abs(least);
+    return least - kSearchTolerance * std::abs(least);
   }
 
   // Once a slower route has been needed, all that it sees is cheap.
@@ -175,7 +176,7 @@ class Search {
   }
 
   void add_valleys(Index y, Penalties& wanted) const {
-    const double goal = to_beat(y, kSearchTolerance);
+    const double goal = to_beat(y);
     const Index last = size_of(points_) - 1;
     for (Index i = 0; i <= last; ++i) {
       const double error = points_[i].errors[y];
@@ -209,10 +210,12 @@ class Search {
   // Near either end the error is convex, in the penalty or its inverse, so it stays above the line
   // through the last two points.
   void add_ends(Index y, Penalties& wanted) const {
+    double least = kInfinity;  // Estimates count, since add_valleys() follows those that could win.
+    for (const Point& point : points_) least = std::min(least, point.errors[y]);
     const auto falls_beyond = [&](const Point& end, const Point& next) {
       const double ratio = std::max(end.lambda, next.lambda) / std::min(end.lambda, next.lambda);
       const double fall = (next.errors[y] - end.errors[y]) / (ratio - 1);
-      return fall > 0 && end.errors[y] - fall < to_beat(y, kEndTolerance);
+      return fall > 0 && end.errors[y] - fall < least - kEndTolerance * std::abs(least);
     };
     const double top = points_[0].lambda;
     const double top_limit = std::min(range_.highest * std::pow(10, kLongestTail), kMostPenalty);
@@ -231,7 +234,7 @@ class Search {
     bool may_win = false;
     for (Index y = 0; y < gains.size(); ++y) {
       const double error = points_.back().errors[y];
-      may_win = may_win || !(error - gains[y] * std::abs(error) >= to_beat(y, kSearchTolerance));
+      may_win = may_win || !(error - gains[y] * std::abs(error) >= to_beat(y));
     }
     return may_win && subject_.go_deeper() && follow_route();
   }
