@@ -22,18 +22,24 @@
 #'
 #' | Job | Bytes, roughly | 1 GB holds |
 #' |---|---|---|
-#' | A linear model | `24 * min(n, p)^2` | 6,400 columns, or as many rows |
+#' | A linear fit | `32 * min(n, p)^2` | 5,500 columns, or as many rows |
+#' | Cross-validation with `n > p` | `8 * p^2` more per fold | 2,900 columns |
+#' | Very collinear columns | `104 * p^2`, or `64 * n * p` if `n <= p` | 3,100 columns |
+#' | Large sparse data | `1600 * p`, and 12 per non-zero value | 600,000 columns |
 #' | An exact kernel | `24 * n * (n + p)` | 6,400 rows |
-#' | `m` landmarks | `64 * m^2` | 3,900 landmarks |
+#' | A kernel at the least penalties | Up to `88 * n^2` | 3,300 rows |
+#' | `m` landmarks | `48 * m^2`, and `8 * m^2` per fold | 2,800 landmarks |
+#' | The coefficients | `24 * p` per penalty and response | 400,000 columns |
 #' | `keep = TRUE`, or a `loss` function | `24 * n` per penalty and response | 400,000 rows |
 #' | [ridge_moments()], or a table | `48 * p^2` per fold | 1,400 columns |
 #'
-#' The last two lines assume 100 penalties and 10 folds. Each thread solves a fold of its own, so
-#' the first three count once for each thread, and a job uses fewer threads if they would not all
-#' fit.
+#' The last column assumes 100 penalties and 10 folds. Leave-one-out and standard errors take about
+#' twice as much as a fit. Each thread solves a fold of its own, which takes as much as a fit, so a
+#' job uses fewer threads if they would not all fit. Estimates are usually within a factor of 2.
 #'
 #' A job is refused before it starts if this estimate exceeds the machine's memory, the process's
-#' limit (`ulimit -v`), or on Linux that of its container. If an allocation fails later, on any
+#' limit (`ulimit -v`), or on Linux that of its container. A slower method is weighed in the same
+#' way when the data turn out to need it. If an allocation fails later, on any
 #' thread, the job stops with an R error and the session goes on. The estimate cannot know what
 #' other programs will take, and a system that has promised more memory than it has may end R
 #' instead of refusing. R itself can also fail when less than a megabyte is left for its stack.

@@ -42,6 +42,7 @@ Objective as_objective(const Rcpp::List& problem, Index predictors) {
 }
 
 bool r_has_memory(double bytes) {
+  if (bytes < kNegligibleBytes) return true;
   bool granted = false;
   calling_r([&] { granted = Rcpp::as<bool>(Rcpp::Function("has_memory", "ridgecv")(bytes)); });
   return granted;

@@ -64,6 +64,15 @@ Example near_copy(Shape shape) {
   return example;
 }
 
+// The folds are solved by Lanczos, and all rows by Cholesky or a full reduction.
+Example one_penalty(Shape shape) {
+  Example example = plain(shape);
+  example.y = example.y.col(0).eval();
+  example.lambda = Vector::Constant(1, 10);
+  example.digits = 11;
+  return example;
+}
+
 // One column in large units drowns the others in the rows' inner products.
 Example uneven_units(Shape shape) {
   Example example = plain(shape);
@@ -125,7 +134,8 @@ struct Recipe {
 
 const Recipe kRecipes[] = {
     {"search", "cross-products", searched, {{{60, 4}, {6000, 40}, {4000, 800}}}},
-    {"near copy", "cross-products", near_copy, {{{260, 112}, {1000, 200}, {1600, 1000}}}},
+    {"near copy", "cross-products", near_copy, {{{200, 112}, {1000, 200}, {1600, 1000}}}},
+    {"one penalty", "cross-products", one_penalty, {{{264, 192}, {400, 200}, {1200, 600}}}},
     {"powers", "QR", powers, {{{60, 11}, {5000, 30}, {2000, 400}}}},
     {"wide", "dual", plain, {{{16, 30}, {280, 600}, {1000, 3000}}}},
     {"uneven units", "QR", uneven_units, {{{12, 20}, {60, 300}, {300, 2000}}}},
@@ -157,6 +167,7 @@ Specification Example::specification() const {
   model.kernel = kernel;
   model.landmarks = landmarks;
   model.limits.least_iterated_size = 20;
+  model.limits.has_memory = has_memory;
   return model;
 }
 

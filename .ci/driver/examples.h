@@ -23,6 +23,7 @@ struct Example {
   std::optional<Kernel> kernel;
   Rows landmarks;  // The first rows.
   Vector lambda;   // Empty for the default search.
+  std::function<bool(double)> has_memory = [](double) { return true; };
 
   Specification specification() const;
 };

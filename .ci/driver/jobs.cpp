@@ -74,7 +74,9 @@ Matrix errors_from_summaries(const Example& example) {
 }
 
 Fit fitted(const Example& example) {
-  const PenaltyRequest request = request_of(example);
+  PenaltyRequest request = request_of(example);
+  if (request.kind == PenaltyRequest::kSearch)
+    request = {PenaltyRequest::kDf, Eigen::Vector2d(2, 5)};
   Planner planner(example.specification(), nullptr, request.needs());
   Fit result = fit(planner, request);
   require(result.route == example.route, example.name + " takes its route, not " + result.route);

@@ -57,3 +57,26 @@ test_that("a job that no machine could hold is refused before it starts", {
   too_large(ridge_cv(x, x, lambda = 1:1e6, folds = "loo", keep = TRUE))
   too_large(ridge_fit(matrix(x, ncol = 100), x[1:20000], 1, degree = 8))
 })
+
+test_that("under a limit, a job is refused at once if it cannot fit, and runs if it can", {
+  skip_on_cran()
+  skip_on_os(c("windows", "mac", "solaris"))
+  skip_if_not(nzchar(Sys.which("prlimit")), "prlimit is not installed")
+  skip_if(grepl("asan", Sys.getenv("LD_PRELOAD")), "AddressSanitizer needs unlimited addresses")
+  outcomes <- in_new_process(function(sweep) {
+    set.seed(1)
+    x <- matrix(stats::rnorm(1250 * 1000), 1250)
+    y <- matrix(stats::rnorm(1250 * 1000), 1250)
+    unless_refused <- function(code) {
+      tryCatch(code, error = function(error) {
+        if (grepl("would need about", conditionMessage(error))) stop(error) else "failed later"
+      })
+    }
+    # Each takes 110 to 130 MB: the first for its folds' summaries, the second for its coefficients.
+    sweep(list(
+      function() unless_refused(ridgecv::ridge_cv(x, y[, 1], lambda = 9, threads = 1)$lambda_min),
+      function() unless_refused(ridgecv::ridge_fit(x[, 1:50], y, 1:100, threads = 1)$df)
+    ), c(80, 170))
+  }, rlang::set_env(sweep_memory, globalenv()))
+  expect_identical(outcomes, matrix(c("error", "right"), 2, 2))
+})

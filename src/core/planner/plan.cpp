@@ -27,37 +27,66 @@ double monomial_count(const Specification& model) {
   return Monomials::count(model.kernel.value().polynomial(), model.data.predictors);
 }
 
-// In bytes: the summaries that all models share, and what each model adds.
+// In doubles: what all models share, and the most that each holds while it is made and used. The
+// multiples below are measured, by .ci/driver/memory/estimates.cpp.
 struct Footprint {
   double shared;
   double each;
+
+  Footprint operator+(Footprint other) const { return {shared + other.shared, each + other.each}; }
 };
 
-Footprint linear_footprint(Route::Method method, double rows, double columns, double width,
-                           const Layout& layout) {
-  const double precision = method == Route::kQr ? 2 : 1;
-  if (method == Route::kIteration) return {0, 0};
-  if (rows <= columns) return {0, 24 * rows * (method == Route::kQr ? columns : rows)};
-  const double summary = 8 * precision * width * columns;
-  return {summary * most_summaries(layout, width, columns), 3 * summary};
+// A Gram matrix, its reduction, and the eigenvectors if they are wanted.
+double gram_copies(const Requirements& needs) {
+  return needs.leverages || needs.output == Requirements::kDirections ? 6 : 3;
 }
 
-Footprint footprint(Route route, const Specification& model, const Layout& layout) {
+Footprint wide_footprint(Route route, double rows, double width, const Requirements& needs) {
+  if (route.method == Route::kQr) return {0, 8 * rows * width};
+  const double directions = needs.output == Requirements::kDirections ? 2 * rows * width : 0;
+  return {0, gram_copies(needs) * rows * rows + directions};
+}
+
+Footprint tall_footprint(Route route, double columns, double width, const Layout& layout,
+                         const Requirements& needs) {
+  const double summary = width * columns;
+  const double summaries = summary * most_summaries(layout, width, columns);
+  if (route.method == Route::kQr) return {2 * summaries, 11 * summary};
+  return {summaries, gram_copies(needs) * summary};
+}
+
+// The entries by row, and a Lanczos basis of the usual length. Empty columns have no place in it.
+Footprint iteration_footprint(const Data& data) {
+  const auto used = std::count_if(data.columns.begin(), data.columns.end(), [](const Column& one) {
+    return one.sparse_rows == nullptr || one.sparse_count > 0;
+  });
+  return {1.5 * stored_entries(data), product_of(200, used) + product_of(5, data.rows)};
+}
+
+Footprint footprint(Route route, const Specification& model, const Layout& layout,
+                    const Requirements& needs) {
+  if (route.method == Route::kIteration) return iteration_footprint(model.data);
   const double rows = model.data.rows > 0 ? to_double(layout.order.size()) : kInfinity;
   const double columns = to_double(model.data.predictors);
-  const auto on_features = [&](double count) {
-    return linear_footprint(route.method, rows, count, count + to_double(model.data.responses()),
-                            layout);
+  const double responses = to_double(model.data.responses());
+  const auto linear = [&](double count) {
+    if (rows > count) return tall_footprint(route, count, count + responses, layout, needs);
+    return wide_footprint(route, rows, count + responses, needs) +
+           Footprint{0, 3 * rows * responses};
   };
   switch (route.basis) {
     case Route::kColumns:
-      return on_features(columns);
+      return linear(columns);
     case Route::kKernelMatrix:
-      return {0, 24 * rows * (rows + columns)};
-    case Route::kKernelFeatures:
-      return {0, 24 * rows * (2 * std::min(monomial_count(model), rows) + columns)};
-    default:
-      return on_features(to_double(model.landmarks.size()));
+      return linear(rows) + Footprint{0, 3 * rows * columns};
+    case Route::kKernelFeatures: {
+      const double features = std::min(monomial_count(model), rows);  // Their rank may be less.
+      return linear(features) + Footprint{0, 3 * rows * (features + columns)};
+    }
+    default: {
+      const double landmarks = to_double(model.landmarks.size());
+      return linear(landmarks) + Footprint{2 * landmarks * landmarks, 0};
+    }
   }
 }
 
@@ -105,18 +134,19 @@ Requirements requirements_on(Route route, const Specification& model, Requiremen
   return needs;
 }
 
-Index affordable_models(Route route, const Specification& model, const Layout& layout, Index most) {
+Index affordable_models(Route route, const Specification& model, const Layout& layout,
+                        const Requirements& needs, Index most) {
   const Index rows = size_of(layout.order);
   if (route.method != Route::kIteration &&
       std::min(rows, model.data.predictors) > model.limits.most_sparse_direct_size &&
       large_and_sparse(model, rows)) {
     throw TooLarge(0, route, model, rows);
   }
-  const Footprint bytes = footprint(route, model, layout);
-  const auto needed = [&](Index models) { return bytes.shared + bytes.each * to_double(models); };
-  const auto fits = [&](Index models) {
-    return needed(models) < kNegligibleBytes || model.limits.has_memory(needed(models));
+  const Footprint doubles = footprint(route, model, layout, needs);
+  const auto needed = [&](Index models) {
+    return 8 * (doubles.shared + doubles.each * to_double(models));
   };
+  const auto fits = [&](Index models) { return model.limits.has_memory(needed(models)); };
   if (!fits(1)) throw TooLarge(needed(1), route, model, rows);
   while (most > 1 && !fits(most + 1)) most /= 2;  // The model of all rows stays too.
   return most;

@@ -61,6 +61,7 @@ std::vector<Route> plan_routes(const Specification& model, Index rows, bool exac
 Requirements requirements_on(Route route, const Specification& model, Requirements needs);
 
 // How many models of a layout's splits fit in memory at once, up to `most`. Throws TooLarge.
-Index affordable_models(Route route, const Specification& model, const Layout& layout, Index most);
+Index affordable_models(Route route, const Specification& model, const Layout& layout,
+                        const Requirements& needs, Index most);
 
 }  // namespace ridgecv

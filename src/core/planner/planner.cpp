@@ -49,6 +49,16 @@ Index Planner::rows() const {
   return all.extended ? all.extended->count : all.moments->count;
 }
 
+// Asked once for each route, before it takes anything: later, what it holds would count twice.
+Index Planner::models_at_once(Route route, const Layout& layout) {
+  Index& models = at_once_[{route.basis, route.method, !layout.splits.empty()}];
+  if (models == 0) {
+    const Index most = layout.splits.empty() ? 1 : thread_count();
+    models = affordable_models(route, model_, layout, needs_, most);
+  }
+  return models;
+}
+
 std::shared_ptr<Stage> Planner::stage_for(Route route) {
   const bool iterates = route.method == Route::kIteration;
   if (!columns_ || indexed_to_iterate_ != iterates) {
@@ -112,7 +122,7 @@ Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, 
 }
 
 Trained Planner::train_on_all(Route route) {
-  affordable_models(route, model_, *layout_, 1);
+  models_at_once(route, *layout_);
   const std::shared_ptr<Stage> stage = stage_for(route);
   const RowSet all =
       stage->design.all_rows(layout_, precision_for(route, *stage, size_of(layout_->order)));
@@ -159,7 +169,7 @@ bool Planner::go_deeper() {
 
 void Planner::on_precise_rows(const std::function<void(const Problem&, const RowSet&)>& use) {
   const Route route{Route::kColumns, Route::kQr};
-  affordable_models(route, model_, *layout_, 1);
+  models_at_once(route, *layout_);
   const std::shared_ptr<Stage> stage = stage_for(route);
   use(stage->problem,
       stage->design.all_rows(layout_, precision_for(route, *stage, size_of(layout_->order))));
@@ -169,7 +179,7 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
                             const Grid& grid, const std::function<void(Index, const Trained&)>& use,
                             std::exception_ptr& reason) {
   const Index threads = thread_count();
-  const Index at_once = affordable_models(route, model_, *layout, threads);
+  const Index at_once = models_at_once(route, *layout);
   const std::shared_ptr<Stage> stage = stage_for(route);
   const auto precision_of = [&](const Split& split) {
     return precision_for(route, *stage, row_count(split.train));

@@ -62,6 +62,7 @@ class Planner {
     PenaltyFloor floor;  // Of all rows. Subsets seldom reach further.
   };
 
+  Index models_at_once(Route route, const Layout& layout);
   std::shared_ptr<Stage> stage_for(Route route);
   Precision precision_for(Route route, const Stage& stage, Index rows) const;
   Trained train_on_all(Route route);
@@ -79,6 +80,7 @@ class Planner {
   Index current_ = 0;
   std::shared_ptr<Stage> columns_;
   std::map<Route::Basis, std::shared_ptr<Stage>> landmarks_;
+  std::map<std::tuple<Route::Basis, Route::Method, bool>, Index> at_once_;
   bool indexed_to_iterate_ = false;
   std::shared_ptr<const Trained> whole_;
   std::map<std::string, int> record_;

@@ -20,6 +20,7 @@ struct Requirements {
   bool one_lambda = false;
   bool exact_df = false;
   bool predictions_only = false;  // The columns are features, whose own slopes no one reads.
+  bool leverages = false;
   double trusted_condition = kTrustedCondition;
   double refinable_condition = 0;  // Up to this, refinement may supply the missing digits.
 

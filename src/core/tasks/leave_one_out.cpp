@@ -296,6 +296,7 @@ class LeaveOneOut {
 
 Requirements for_leave_one_out(Requirements needs) {
   needs.output = Requirements::kWholePath;
+  needs.leverages = true;
   needs.trusted_condition = kStrictCondition;
   needs.refinable_condition = 0;
   return needs;
