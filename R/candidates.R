@@ -54,6 +54,7 @@ choose_model <- function(candidates, request, validation, threads) {
     n_fits = validation$scheme$count * (length(.subset2(joined$curve, 1)) / responses),
     scheme = validation$scheme$label, loss = validation$loss$name, format_version = format_version
   ))
+  if (!is_gaussian(fit)) cv$df_estimated <- any(vapply(results, `[[`, NA, "df_estimated"))
   cv <- with_derived_choices(cv)
   class(cv) <- "ridgecv_cv"
   cv
@@ -63,7 +64,8 @@ refit_model <- function(model, result, lambda, threads) {
   model$problem$summaries <- result$summaries
   fit <- new_fit(model, threads)
   if (is.null(result$refit)) return(solve_fit(fit, list(kind = "by_response", values = lambda)))
-  with_solution(fit, result$refit, length(lambda) > 1, result$df_estimated)
+  if (is_gaussian(fit)) result$refit$df_estimated <- result$df_estimated # It has the curve's df.
+  with_solution(fit, result$refit, length(lambda) > 1)
 }
 
 warn_if_interpolating <- function(fit) {

@@ -1,7 +1,8 @@
 #' Ridge regression for caret
 #'
 #' Describes the model to `caret::train()`, which then makes one fit per resample for all penalties.
-#' The tuning parameter `lambda` is that of [ridge_fit()], unconverted.
+#' The tuning parameter `lambda` is that of [ridge_fit()], unconverted. A factor as the outcome
+#' gives classification, with class probabilities.
 #'
 #' Without a `tuneGrid`, there are `tuneLength` penalties, evenly spaced in the logarithm (or drawn
 #' at random, for `search = "random"`) from about one degree of freedom to nearly all of them. They
@@ -34,7 +35,8 @@
 ridge_caret <- function(...) {
   settings <- check_caret_settings(list(...))
   list(
-    label = "Ridge Regression (ridgecv)", library = "ridgecv", type = "Regression",
+    label = "Ridge Regression (ridgecv)", library = "ridgecv",
+    type = c("Regression", "Classification"),
     parameters = data.frame(parameter = "lambda", class = "numeric", label = "Penalty"),
     grid = function(x, y, len = 3, search = "grid") caret_grid(x, y, len, search, settings),
     loop = caret_loop,
@@ -43,11 +45,14 @@ ridge_caret <- function(...) {
       extra <- extra[!names(extra) %in% c("lev", "last", "classProbs")]
       caret_fit(x, y, param$lambda, wts, check_caret_settings(c(settings, extra)))
     },
-    predict = caret_predict, prob = NULL,
+    predict = caret_predict, prob = caret_probabilities,
+    levels = function(x) x$problem$family$levels,
     predictors = function(x, ...) used_terms(x), trim = ridge_slim,
     varImp = if (is.null(read_kernel(settings[["kernel"]]))) caret_importance,
     sort = function(x) x[order(x$lambda, decreasing = TRUE), , drop = FALSE], # Simplest first.
-    tags = c("Linear Regression", "L2 Regularization", "Accepts Case Weights")
+    tags = c(
+      "Linear Regression", "Logistic Regression", "L2 Regularization", "Accepts Case Weights"
+    )
   )
 }
 
@@ -97,10 +102,20 @@ caret_loop <- function(grid) {
 # caret passes the fit as `modelFit`. With submodels it wants a list, the fit's own penalty first.
 caret_predict <- function(..., newdata, submodels = NULL) {
   fit <- ..1
-  if (is.null(submodels)) return(predict(fit, newdata))
+  type <- if (is.null(fit$problem$family$classes)) "response" else "class"
+  if (is.null(submodels)) return(predict(fit, newdata, type = type))
+  values <- predict(fit, newdata, lambda = c(fit$lambda, submodels$lambda), type = type)
+  unname(as.list(data.frame(values, row.names = NULL)))
+}
+
+caret_probabilities <- function(..., newdata, submodels = NULL) {
+  fit <- ..1
   lambda <- c(fit$lambda, submodels$lambda)
-  values <- matrix(predict(fit, newdata, lambda = lambda), ncol = length(lambda))
-  lapply(seq_along(lambda), function(k) values[, k])
+  values <- matrix(predict(fit, newdata, lambda = lambda, type = "response"), ncol = length(lambda))
+  tables <- lapply(seq_along(lambda), function(k) {
+    as.data.frame(level_probabilities(matrix(values[, k], ncol = output_count(fit)), fit))
+  })
+  if (is.null(submodels)) tables[[1]] else tables
 }
 
 used_terms <- function(fit) {
@@ -108,7 +123,7 @@ used_terms <- function(fit) {
 }
 
 caret_importance <- function(object, lambda = NULL, ...) {
-  slopes <- coef(object, lambda = lambda, standardized = TRUE)
+  slopes <- rowMeans(abs(as.matrix(coef(object, lambda = lambda, standardized = TRUE))))
   if (object$problem$intercept) slopes <- slopes[-1]
-  data.frame(Overall = abs(unname(slopes)), row.names = make.unique(names(slopes)))
+  data.frame(Overall = unname(slopes), row.names = make.unique(names(slopes)))
 }

@@ -11,15 +11,16 @@ curve_chart <- function(object, response = NULL, lambda = NULL) {
     ))
   }
   x <- predictor$values[rows]
-  y <- fit$problem$y[rows]
+  y <- if (is_gaussian(fit)) fit$problem$y[rows] else observed_values(fit, rows, TRUE)
   grid <- seq(min(x), max(x), length.out = 400)
-  curves <- predict_design(fit, predictor$design_at(grid))
+  curves <- predicted_means(fit, predictor$design_at(grid))
   data <- data.frame(
     x = grid, lambda = rep(fit$lambda, each = length(grid)), fitted = as.vector(curves)
   )
   # A wild curve may leave the picture, so that the data stay readable.
   reach <- grDevices::extendrange(y, f = 0.5)
-  title <- paste0(fit$inputs$responses, if (!is.null(fit$inputs$offset)) " less the offset")
+  less <- if (is_gaussian(fit)) " less the offset" else " at an offset of 0"
+  title <- paste0(observed_title(fit), if (!is.null(fit$inputs$offset)) less)
   new_chart(
     data, chart_axis(predictor$name, x, ticks = time_ticks(x, predictor$kind)),
     chart_axis(title, c(y, pmin(pmax(curves, reach[1]), reach[2]))),
@@ -42,8 +43,8 @@ fitted_chart <- function(object, response = NULL, lambda = NULL) {
   check_one_penalty(fit, "fitted")
   training <- training_rows(fit)
   rows <- shown_rows(fit)
-  fitted <- predict_design(fit, design_rows(training$design, rows), training$offset[rows])[, 1]
-  observed_chart(data.frame(fitted = fitted, observed = fit$inputs$y[rows]), fit, "Fitted")
+  fitted <- predicted_means(fit, design_rows(training$design, rows), training$offset[rows])[, 1]
+  observed_chart(data.frame(fitted = fitted, observed = observed_values(fit, rows)), fit, "Fitted")
 }
 
 # A single fit and GCV hold out no row, so they show leave-one-out.
@@ -57,7 +58,7 @@ residuals_chart <- function(object, response = NULL, lambda = NULL) {
   }
   held_out <- held_out_matrix(fit, splits)[, 1]
   rows <- thinned(which(!is.na(held_out)))
-  data <- data.frame(held_out = held_out[rows], observed = fit$inputs$y[rows])
+  data <- data.frame(held_out = held_out[rows], observed = observed_values(fit, rows))
   chart <- observed_chart(data, fit, "Held-out prediction")
   chart$data$residual <- data$observed - data$held_out
   replace(chart, "note", paste("From", splits$label))
@@ -68,12 +69,23 @@ observed_chart <- function(data, fit, title) {
   limits <- range(data)
   new_chart(
     data, chart_axis(paste(title, "at", penalty_label(fit$lambda)), limits),
-    chart_axis(fit$inputs$responses, limits),
+    chart_axis(observed_title(fit), limits),
     list(
       chart_layer("line", limits, limits, ink$accent, lty = "dashed"),
       rows_layer(data[[1]], data[[2]], main = TRUE)
     )
   )
+}
+
+observed_values <- function(fit, rows, per_exposure = FALSE) {
+  y <- fit$inputs$y[rows]
+  if (is_multinomial(fit)) return(as.double(y == fit[["class"]] - 1))
+  if (per_exposure && family_name(fit) == "poisson") y / exp(fit$inputs$offset[rows] %||% 0) else y
+}
+
+observed_title <- function(fit) {
+  class <- if (is.null(fit$problem$trials)) fit$problem$family$classes[fit[["class"]] %||% 2]
+  paste(c(fit$inputs$responses, class), collapse = " = ")
 }
 
 shown_rows <- function(fit) {

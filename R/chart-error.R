@@ -4,9 +4,11 @@ error_chart <- function(object, response = NULL, train = FALSE, folds = FALSE) {
   has_extras <- check_flag(train, "train") | check_flag(folds, "folds")
   if (!has_extras) {
     if (length(object$lambda_min) > 1 && is.null(response)) return(responses_chart(object))
-    if (!is.null(object$best[["degree"]])) return(degrees_chart(object, response))
+    if (!is.null(object$best[["degree"]])) {
+      return(as_score_chart(degrees_chart(object, response), object$loss))
+    }
   }
-  one_curve_chart(object, response, train, folds)
+  as_score_chart(one_curve_chart(object, response, train, folds), object$loss)
 }
 
 one_curve_chart <- function(object, response, train, folds) {
@@ -15,7 +17,7 @@ one_curve_chart <- function(object, response, train, folds) {
   curve <- object$curve[rows, ]
   at <- penalty_positions(curve$lambda)
   fold_errors <- if (folds) fold_curves(object, rows)
-  title <- for_response(error_title(object), object, response)
+  title <- error_title(object, response, TRUE)
   y <- error_axis(title, curve, c(fold_errors, if (train) curve$train_error))
   marks <- chosen_penalties(object, r)
   marks[] <- at[match(marks, curve$lambda)]
@@ -40,10 +42,24 @@ fold_curves <- function(cv, rows) {
   cv$fold_errors[rows, , drop = FALSE]
 }
 
-error_title <- function(cv) sub("^m", "M", loss_label(cv$loss))
+loss_title <- function(loss, as_score = FALSE) {
+  capitalised(paste0(if (is_score(loss) && !as_score) "one minus the ", loss_label(loss)))
+}
+
+error_title <- function(cv, response, as_score = FALSE) {
+  for_response(loss_title(cv$loss, as_score), cv, response, cv$fit$inputs$responses)
+}
+
+# An area or a correlation is shown as itself, and not as 1 minus it.
+as_score_chart <- function(chart, loss) {
+  if (!is_score(loss)) return(chart)
+  chart$y[c("limits", "log")] <- list(1 - rev(chart$y$limits), FALSE)
+  chart$layers <- lapply(chart$layers, function(layer) replace(layer, "y", list(1 - layer$y)))
+  chart
+}
 
 error_top <- function(cv, at, df) {
-  top <- df_axis(at, df, cv$fit$df_estimated)
+  top <- df_axis(at, df, cv$df_estimated %||% cv$fit$df_estimated)
   if (!is.null(cv$best)) {
     best <- paste(names(cv$best), "=", short_number(unlist(cv$best)), collapse = ", ")
     top$title <- paste(top$title, "at", best)
@@ -120,7 +136,7 @@ responses_chart <- function(cv) {
   outline <- list(error = c(max(relative[1, ]), relative), se = numeric(length(relative) + 1))
   new_chart(
     cbind(cv$curve[rows, ], relative_error = as.vector(relative)), penalty_axis(lambda),
-    error_axis(paste(error_title(cv), "over its least"), outline), c(lines, list(minima)),
+    error_axis(paste(loss_title(cv$loss), "over its least"), outline), c(lines, list(minima)),
     top = error_top(cv, at, cv$curve$df[first])
   )
 }
@@ -132,7 +148,7 @@ degrees_chart <- function(cv, response) {
   curve <- cv$curve[chosen_rows(any_degree, r), ]
   at <- penalty_positions(curve$lambda)
   is_best <- curve$degree == cv$best$degree
-  y <- error_axis(for_response(error_title(cv), cv, response), curve[is_best, ], curve$error)
+  y <- error_axis(error_title(cv, response, TRUE), curve[is_best, ], curve$error)
   degrees <- unique(curve$degree)
   lines <- Map(function(degree, colour, in_legend) {
     own <- curve$degree == degree

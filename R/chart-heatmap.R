@@ -25,7 +25,7 @@ heatmap_chart <- function(object, response = NULL) {
   y <- chart_axis(toString(names(settings)), c(0.5, max(row) + 0.5), ticks = names$ticks)
   new_chart(
     curve, penalty_axis(curve$lambda, layer_field(tiles, "x")), y, c(tiles, marks),
-    tags = names$tags, note = for_response(error_title(object), object, response), is_full = TRUE
+    tags = names$tags, note = error_title(object, response), is_full = TRUE
   )
 }
 

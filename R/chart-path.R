@@ -6,7 +6,8 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
   names <- fit$inputs$blueprint$names
   if (length(names) == 0) fail("The model has no predictors, so there are no paths to plot.")
   marks <- if (inherits(object, "ridgecv_cv") && is.null(lambda)) {
-    chosen_penalties(object, response_position(object$fit$inputs$responses, response %||% 1))
+    own <- if (!is_multinomial(fit)) response
+    chosen_penalties(object, response_position(object$fit$inputs$responses, own %||% 1))
   } else {
     stats::setNames(fit$lambda, penalty_label(fit$lambda))
   }

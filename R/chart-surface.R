@@ -5,6 +5,12 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
                           standardized = NULL, penalized = FALSE) {
   fit <- shown_fit(object, response, lambda)
   check_linear(fit, "The loss surface")
+  if (!is_gaussian(fit)) {
+    fail(c(
+      "The {.val surface} plot draws the ellipses of squared error, and a deviance has none.",
+      i = "Use {.code type = \"path\"}."
+    ))
+  }
   check_one_penalty(fit, "surface")
   pair <- surface_columns(fit, terms)
   standardized <- shows_standardized(fit, standardized)

@@ -8,7 +8,7 @@ argument_hints <- c(
   folds = "Cross-validation is {.fn ridge_cv}.",
   nlambda = "Give the penalties themselves as {.arg lambda}, or leave it out of {.fn ridge_cv}.",
   type.measure = "Use {.arg loss} in {.fn ridge_cv}.",
-  family = "ridgecv fits squared error only (the Gaussian family), so leave it out.",
+  family = "It belongs to {.fn ridge_fit}, {.fn ridge_cv} and {.fn ridge_assess}.",
   offset = "Put {.code offset()} in the formula, or subtract it from {.arg y}.",
   data = "It needs a formula first, as in {.code ridge_cv(y ~ ., data)}.",
   newx = "Use {.arg newdata}.",

@@ -107,14 +107,15 @@ warn_if_singular <- function(fit, path = fit) {
   } else {
     sum(own_columns(fit))
   }
-  if (path$df[lambda == 0][1] > unknowns - 1e-6) return(invisible())
+  if (path$df[lambda == 0][1] > unknowns * predictor_count(fit) - 1e-6) return(invisible())
   causes <- if (is_kernel_fit(fit)) {
     "the kernel matrix is singular to rounding (equal rows, or few or smooth features)"
   } else {
     first_causes(singular_causes(fit), 5)
   }
   caution(c(
-    "Least squares ({.code lambda = 0}) has no single solution, so this is the smallest one.",
+    "{capitalised(unpenalised_name(fit))} ({.code lambda = 0}) has no single solution, so this is
+     the smallest one.",
     stats::setNames(sprintf("{causes[%d]}", seq_along(causes)), rep("*", length(causes))),
     i = "Use {.code lambda > 0}{if (is_kernel_fit(fit)) '' else ', or see `ridge_diagnose()`'}."
   ))

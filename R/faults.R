@@ -16,6 +16,15 @@ from_core <- function(result, inputs = NULL, exact_for = NULL) {
        training set, and their squares cannot both be held.",
       i = "If that value is a code for missing data, remove its row. Otherwise take logarithms."
     )),
+    separated = fail(c(
+      "The {if (is.null(inputs$family$classes)) 'zero counts' else 'classes'} are separated, in all
+       rows or in one training set, so coefficients that are not penalised would be infinite.",
+      i = "Use {.code lambda > 0}, and no {.arg penalty_factor} of 0."
+    ), class = "ridgecv_separated"),
+    unsettled = fail(c(
+      "At {.code lambda = {signif(result$lambda, 3)}}, rounding leaves this fit under 8 digits.",
+      i = "Use a larger {.arg lambda}."
+    ), class = "ridgecv_unsettled"),
     too_large = fail_too_large(result, exact_for),
     indefinite = fail_indefinite(),
     penalty_range = fail(c(

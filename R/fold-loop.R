@@ -1,7 +1,15 @@
 # Runs the fold loop for one model.
 
-new_validation <- function(scheme, loss, keep) {
-  loss <- read_loss(loss)
+new_validation <- function(scheme, loss, keep, family = NULL) {
+  loss <- read_loss(loss, family)
+  if (scheme$kind == "loo" && is_score(loss$name)) fail_pooled()
+  if (scheme$kind == "gcv" && !is.null(family)) {
+    fail(c(
+      "GCV rests on squared error and a fit that is linear in the response, and the {family$name}
+       family has neither.",
+      i = "Use {.code folds = \"loo\"} or K-fold."
+    ))
+  }
   if (scheme$kind == "gcv" && (keep || loss$name != "mse")) {
     fail(c(
       "GCV holds out no row and estimates squared error only, so {.arg loss} and {.arg keep} have
@@ -17,16 +25,18 @@ new_validation <- function(scheme, loss, keep) {
 validate_model <- function(model, request, validation, threads, refit) {
   inputs <- model$inputs
   scheme <- validation$scheme
-  in_core <- !is.null(validation$loss$in_core)
+  loss <- validation$loss
+  in_core <- is_summed_in_core(loss, scheme, inputs)
   if (validation$keep || !in_core) check_prediction_memory(model, request, scheme)
   problem <- shifted_problem(model$problem, threads)
   if (!is.null(problem$shift)) inputs$offset <- problem$shift + (inputs$offset %||% 0)
+  offset <- if (is.null(inputs$family)) inputs$offset # Else the core has added it.
   for_core <- list(
     kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, keep = validation$keep,
-    absolute = validation$loss$name == "mae", refit = refit,
+    absolute = loss$name == "mae", stepped = isTRUE(loss$stepped), refit = refit,
     scorer = if (!in_core) {
       function(predictions, se) {
-        score_predictions(add_offset(predictions, inputs$offset), validation$loss$of, inputs, se)
+        score_predictions(add_offset(predictions, offset), loss, inputs, se, scheme$kind == "loo")
       }
     }
   )
@@ -34,16 +44,62 @@ validate_model <- function(model, request, validation, threads, refit) {
     core_cross_validate(problem, request, for_core, threads_for(problem, threads)),
     inputs, if (scheme$kind == "splits") request$exact_for else scheme$label
   )
-  if (validation$loss$name == "mse") check_squares_fit(result$summaries$units, inputs$responses)
-  if (result$cut_short && result$df_estimated) warn_search_cut(result$lambda)
-  result$se[is.nan(result$se)] <- NA
+  result <- reviewed_curve(result, loss, inputs)
   result$fold_errors <- if (scheme$kind == "splits") {
     `dimnames<-`(result$fold_errors, list(NULL, scheme$names))
   }
   result$held_out <- if (validation$keep) {
-    stack_held_out(lapply(result$held_out, add_offset, inputs$offset), scheme, inputs)
+    stack_held_out(lapply(result$held_out, add_offset, offset), scheme, inputs)
   }
   result
+}
+
+# The core's standard error over rows knows nothing of trials.
+is_summed_in_core <- function(loss, scheme, inputs) {
+  if (is.null(inputs$family)) return(loss$name %in% c("mse", "mae"))
+  over_rows <- scheme$kind == "loo" || scheme$count == 1
+  loss$name == "deviance" && !(over_rows && !is.null(inputs$trials))
+}
+
+# Says where the curve falls short, and which rows and folds had no score.
+reviewed_curve <- function(result, loss, inputs) {
+  if (loss$name == "mse") check_squares_fit(result$summaries$units, inputs$responses)
+  result$se[is.nan(result$se)] <- NA
+  iterated <- result$df_estimated && (is.null(inputs$family) || !is.na(result$routes["iteration"]))
+  if (result$cut_short && iterated) warn_search_cut(result$lambda)
+  if (is.null(inputs$family) && !is_score(loss$name)) return(result)
+  if (anyNA(result$error)) fail_unscored(inputs$family)
+  unscored <- sum(is.na(result$fold_errors[1, ]))
+  if (length(result$lacked) + unscored > 0) {
+    warn_left_out(inputs$family$classes[result$lacked], unscored)
+  }
+  result$fold_errors[is.nan(result$fold_errors)] <- NA
+  result
+}
+
+fail_unscored <- function(family) {
+  fail(c(
+    paste(
+      if (is.null(family)) "A fold has no score, because its response is constant." else
+        "No fold has both a fit and a score: the response does not vary in its training rows, or
+         in those that it holds out."
+    ),
+    i = "Use fewer folds, or {.code folds_kfold(strata =)}."
+  ))
+}
+
+warn_left_out <- function(lacked, folds) {
+  caution(c(
+    if (length(lacked) > 0) {
+      "Some training sets lack the class{?es} {.val {lacked}}, whose held-out rows are left out of
+       the error."
+    } else {
+      "Some held-out rows are left out of the error."
+    },
+    i = if (folds > 0) {
+      "{count_of(folds, 'whole fold')} had no fit or no score, because the response did not vary."
+    }
+  ))
 }
 
 warn_search_cut <- function(lambda) {
@@ -69,7 +125,7 @@ check_squares_fit <- function(units, responses) {
 check_prediction_memory <- function(model, request, scheme) {
   penalties <- if (request$kind == "default") 100 else length(request$values)
   check_memory(
-    24 * model$problem$present * max(scheme$repeats, 1) * penalties * NCOL(model$problem$y),
+    24 * model$problem$present * max(scheme$repeats, 1) * penalties * output_count(model),
     "The held-out predictions, which `keep` and a loss function need,",
     "Use fewer penalties, or {.code loss = \"mse\"} or {.val mae} without {.arg keep}."
   )
@@ -86,7 +142,16 @@ stack_held_out <- function(parts, scheme, inputs) {
   if (!is.null(inputs$kept)) row <- inputs$kept[row]
   fold <- if (scheme$kind == "loo") as.character(row) else rep(scheme$names, lengths(rows))
   sorted <- order(row)
-  prediction <- do.call(rbind, lapply(parts, `[[`, "values"))
+  classes <- if (identical(inputs$family$name, "multinomial")) inputs$family$classes
+  prediction <- do.call(rbind, lapply(parts, function(part) {
+    if (is.null(classes)) part$values else matrix(part$values, length(part$rows))
+  }))
   if (is.unsorted(row)) prediction <- prediction[sorted, , drop = FALSE]
+  if (!is.null(inputs$family)) prediction[is.nan(prediction)] <- NA
+  if (!is.null(classes)) prediction <- by_class(prediction, classes)
   list(row = row[sorted], fold = fold[sorted], prediction = prediction)
+}
+
+by_class <- function(x, classes) {
+  array(x, c(nrow(x), length(classes), ncol(x) / length(classes)), list(NULL, classes, NULL))
 }

@@ -83,7 +83,7 @@ make_splits <- function(folds, rows, argument) UseMethod("make_splits")
 #' @export
 format.ridgecv_kfold <- function(x, ...) {
   paste0(
-    if (!is.null(x$groups)) "grouped ", if (!is.null(x$strata)) "stratified ", x$k,
+    if (!is.null(x$groups)) "grouped ", if (!is.null(x$strata %||% x$classes)) "stratified ", x$k,
     "-fold cross-validation", if (x$repeats > 1) paste(", repeated", x$repeats, "times")
   )
 }
@@ -91,7 +91,7 @@ format.ridgecv_kfold <- function(x, ...) {
 #' @export
 make_splits.ridgecv_kfold <- function(folds, rows, argument) {
   groups <- if (!is.null(folds$groups)) by_appearance(labels_of(folds$groups, rows, "groups"))
-  strata <- if (!is.null(folds$strata)) labels_of(folds$strata, rows, "strata")
+  strata <- if (!is.null(folds$strata)) labels_of(folds$strata, rows, "strata") else folds$classes
   units <- if (is.null(groups)) rows$count else max(groups)
   check_fold_supply(folds$k, units, if (is.null(groups)) "row" else "group", argument, rows$note)
   plans <- lapply(seq_len(folds$repeats), function(r) {

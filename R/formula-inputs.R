@@ -21,7 +21,7 @@ blueprint_inputs <- function(blueprint, data, given, options) {
   check_some_rows(rows, "data")
   blueprint["response_unit"] <- list(response_unit(y))
   if (!is.null(given$offset)) blueprint$takes_offset <- TRUE
-  extras <- row_extras(blueprint, y, data, given)
+  extras <- row_extras(blueprint, y, data, given, options)
   row_names <- if (is.data.frame(data) && nrow(data) == rows) attr(data, "row.names")
   row_names <- row_names %||% seq_len(rows)
   subset <- subset_rows(given$subset, row_names)
@@ -44,12 +44,12 @@ blueprint_inputs <- function(blueprint, data, given, options) {
     row_names = if (is.null(kept)) row_names else row_names[kept], na_action = chosen$na_action,
     folds = given$folds, threads = options$threads
   )
-  learn_terms(inputs, own_rows(reviewed$values, kept, data), options)
+  learn_terms(with_family(inputs, options$family), own_rows(reviewed$values, kept, data), options)
 }
 
 # What each row has beside its predictors: `y`, and any `weights` and `offset`.
-row_extras <- function(blueprint, y, data, given) {
-  extras <- list(y = read_response(y, variable_label(blueprint$formula[[2]])))
+row_extras <- function(blueprint, y, data, given, options) {
+  extras <- list(y = read_response(y, variable_label(blueprint$formula[[2]]), options))
   extras$weights <- if (!is.null(given$weights)) as_column(given$weights, "weights", NROW(y))
   offset <- sum_offsets(blueprint, data, "data", NROW(y))
   extras$offset <- plus_given_offset(offset, given$offset, blueprint, NROW(y))

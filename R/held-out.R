@@ -19,6 +19,7 @@ check_has_splits <- function(object) {
 
 # Rows by targets: the mean over the splits that held a row out, or NA if none did.
 held_out_matrix <- function(fit, splits) {
+  if (!is_gaussian(fit)) return(held_out_means(fit, splits))
   lambda <- per_target(fit, fit$lambda)
   response <- rep_len(seq_along(fit$inputs$responses), length(lambda))
   values <- matrix(NA_real_, training_rows(fit)$design$rows, length(lambda))
@@ -35,21 +36,36 @@ held_out_matrix <- function(fit, splits) {
   values
 }
 
+held_out_means <- function(fit, splits) {
+  result <- suppressWarnings(run_splits(fit, fit$lambda, splits), "ridgecv_warning")
+  all <- matrix(result$held_out$prediction, length(result$held_out$row))
+  count <- output_count(with_all_classes(fit))
+  before <- count * (match(fit$lambda, result$lambda) - 1)
+  columns <- outer(fit[["class"]] %||% seq_len(count), before, "+")
+  scored <- !is.na(all[, 1])
+  row <- result$held_out$row[scored]
+  times <- tabulate(row, fit$problem$design$rows)
+  values <- matrix(NA_real_, length(times), length(columns))
+  values[times > 0, ] <- rowsum(all[scored, columns, drop = FALSE], row) / times[times > 0]
+  values
+}
+
 run_splits <- function(fit, lambda, splits) {
   model <- list(inputs = training_inputs(fit), problem = fit$problem)
   model$inputs$kept <- NULL # So that rows are numbered as in the design.
-  validation <- new_validation(splits, "mae", keep = TRUE)
+  validation <- new_validation(splits, if (is_gaussian(fit)) "mae", TRUE, fit$problem$family)
   validate_model(model, read_request(lambda, NULL), validation, fit$threads, refit = FALSE)
 }
 
 # One minus each of the curve's squared errors at `rows`, over the variance of its response.
 held_out_r_squared <- function(cv, rows) {
-  if (cv$loss != "mse") return(NULL)
+  if (cv$loss != "mse" || !is_gaussian(cv$fit)) return(NULL)
   variances <- cv$response_variances %||% response_variances(cv$fit)
   1 - cv$curve$error[rows] / replace(variances, variances == 0, NA)
 }
 
 response_variances <- function(fit) {
+  if (!is_gaussian(fit)) return(NULL)
   if (!is_slim(fit)) return(response_spread(fit$inputs)$variance)
   if (!has_residual_sums(fit)) return(NA_real_)
   # The core's sums are of the response less any offset.

@@ -44,10 +44,11 @@ validate_inputs <- function(inputs, design = inputs$design) {
 
 # How to read the data. A chunk leaves open what only all of the data can settle.
 read_options <- function(intercept = TRUE, contrasts = NULL, na_action = NULL, threads = NULL,
-                         impute = FALSE, is_chunk = FALSE) {
+                         impute = FALSE, is_chunk = FALSE, family = "gaussian") {
   list(
     intercept = check_flag(intercept, "intercept"), contrasts = contrasts, na_action = na_action,
-    threads = threads, impute = read_impute(impute), is_chunk = is_chunk
+    threads = threads, impute = read_impute(impute), is_chunk = is_chunk,
+    family = read_family(family)
   )
 }
 
@@ -57,7 +58,10 @@ read_inputs <- function(x, y, verb, schemes, intercept, contrasts, na_action, is
   if (inherits(y, "formula") && !inherits(x, "formula")) {
     return(read_inputs(y, x, verb, schemes, intercept, contrasts, na_action, is_chunk))
   }
-  options <- read_options(intercept, contrasts, na_action, verb$threads, verb$impute, is_chunk)
+  options <- read_options(
+    intercept, contrasts, na_action, verb$threads, verb$impute, is_chunk,
+    if (is_chunk) "gaussian" else verb$family
+  )
   if (inherits(x, "ridgecv_moments")) {
     return(given_moments_inputs(x, y, verb, schemes, intercept, contrasts, na_action))
   }
@@ -130,7 +134,7 @@ direct_inputs <- function(x, y = numeric(NROW(x)), weights = NULL, options = rea
   rows <- if (is.null(frame)) NROW(x) else frame_rows(frame)
   check_some_rows(rows, "x")
   blueprint <- new_blueprint(options$intercept, response_unit = response_unit(y))
-  y <- read_response(check_one_per_row(y, "y", rows), "y")
+  y <- read_response(check_one_per_row(y, "y", rows), "y", options)
   if (!is.null(frame)) y <- own_rows(list(y), NULL, x)[[1]]
   given_weights <- if (!is.null(weights)) as_column(weights, "weights", rows)
   inputs <- new_inputs(
@@ -139,6 +143,7 @@ direct_inputs <- function(x, y = numeric(NROW(x)), weights = NULL, options = rea
     given_weights = if (options$is_chunk) given_weights, given_rows = rows,
     row_names = own_row_names(x), threads = options$threads
   )
+  inputs <- with_family(inputs, options$family)
   if (is.null(frame)) learn_matrix(inputs, x, options) else learn_frame(inputs, frame, options)
 }
 

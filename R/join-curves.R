@@ -38,8 +38,10 @@ join_parts <- function(parts, settings, responses) {
     joined$fold_errors <- do.call(rbind, gather("fold_errors"))[sorted, , drop = FALSE]
   }
   if (!is.null(joined$held_out)) {
-    predictions <- do.call(cbind, gather("held_out", "prediction"))
-    joined$held_out$prediction <- predictions[, sorted, drop = FALSE]
+    first <- joined$held_out$prediction
+    all <- matrix(unlist(gather("held_out", "prediction")), nrow(first))
+    joined$held_out$prediction <-
+      if (is.matrix(first)) all[, sorted, drop = FALSE] else by_class(all, colnames(first))
   }
   joined
 }

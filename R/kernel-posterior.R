@@ -5,7 +5,7 @@
 # As row_variances(). With `may_be_new`, a row also has the prior variance that the features miss.
 kernel_variances <- function(fit, design, may_be_new) {
   check_memory(
-    40 * max(design$rows, nobs(fit)) * as.double(length(fit$support$rows)),
+    40 * max(design$rows, fit$problem$present) * as.double(length(fit$support$rows)),
     "The uncertainty of this kernel fit", "Use fewer rows, or fewer {.arg landmarks}."
   )
   features_of <- kernel_features(fit)
@@ -15,7 +15,7 @@ kernel_variances <- function(fit, design, may_be_new) {
   if (!may_be_new || fit$lambda == 0 || length(fit$problem$kernel) == 0) return(variances)
   prior <- kernel_diagonal(fit, design)
   missed <- prior - rowSums(features^2)
-  variances + missed * (missed > 1e-12 * prior) / fit$lambda
+  variances + missed * (missed > 1e-12 * prior) / linear$lambda
 }
 
 # A function from a design to its features, by pivoted Cholesky on the support rows.
@@ -37,10 +37,12 @@ kernel_features <- function(fit) {
 feature_fit <- function(fit, features_of) {
   problem <- fit$problem
   rows <- present_rows(problem$weights) %||% seq_len(problem$design$rows)
+  y <- if (is_gaussian(fit)) problem$y else observed_response(fit$inputs)
+  weights <- row_counts(fit)[rows] / (problem$trials[rows] %||% 1)
   linear <- suppressWarnings(classes = "ridgecv_warning", ridge_fit(
-    features_of(design_rows(problem$design, rows)), problem$y[rows], fit$lambda,
-    weights = problem$weights[rows], intercept = problem$intercept, standardize = FALSE,
-    threads = fit$threads
+    features_of(design_rows(problem$design, rows)), take_rows(y, rows), fit$lambda,
+    family = family_name(fit), weights = weights, offset = problem$offset[rows],
+    intercept = problem$intercept, standardize = FALSE, threads = fit$threads
   ))
   if (abs(linear$df - fit$df) > 0.01 * (1 + fit$df)) {
     fail(c(
@@ -48,7 +50,7 @@ feature_fit <- function(fit, features_of) {
       i = "Give a larger {.arg lambda}."
     ))
   }
-  linear
+  slice_fit(linear, fit[["class"]] %||% 1)
 }
 
 # Rows of `design` by support rows.

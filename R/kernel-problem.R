@@ -29,7 +29,7 @@ with_kernel <- function(problem, kernel, inputs) {
   kernel <- with_default_gamma(kernel, points, problem$weights[present])
   problem$kernel <- kernel_terms(kernel, inputs$blueprint$names)
   if (!has_custom_kernel(problem)) return(problem)
-  lent <- c("design", "y", "weights")
+  lent <- intersect(c("design", "y", "weights", "offset"), names(problem))
   problem[lent] <- out_of_reach(problem[lent], problem)
   used <- points[match(problem$landmarks %||% present, present), , drop = FALSE]
   with_mercer_floor(problem, nrow(used), inputs$threads, {

@@ -56,7 +56,7 @@ model.frame.ridgecv_fit <- function(formula, data = NULL, ...) {
   check_no_dots(...)
   rows <- training_rows(fit)
   labels <- variable_labels(terms)
-  known <- c(stats::setNames(list(fit$inputs$y), labels[1]), whole_variables(fit))
+  known <- c(stats::setNames(list(observed_response(fit$inputs)), labels[1]), whole_variables(fit))
   if (isTRUE(fit$inputs$blueprint$takes_offset)) labels <- c(labels, "(offset)")
   offsets <- c(labels[attr(terms, "offset")], intersect(labels, "(offset)"))
   if (length(offsets) == 1) known[[offsets]] <- rows$offset # The fit holds only their sum.

@@ -21,7 +21,10 @@ NULL
 
 #' @rdname model-methods
 #' @export
-nobs.ridgecv_fit <- function(object, ...) fit_at(object, NULL)$problem$present
+nobs.ridgecv_fit <- function(object, ...) {
+  problem <- fit_at(object, NULL)$problem
+  problem$observations %||% problem$present
+}
 
 #' @rdname model-methods
 #' @importFrom stats weights
@@ -37,6 +40,9 @@ weights.ridgecv_fit <- function(object, ...) {
 #' @export
 deviance.ridgecv_fit <- function(object, ...) {
   fit <- fit_at(object, NULL)
+  if (!is_gaussian(fit)) {
+    return(stats::setNames(family_deviance(fit), if (length(fit$lambda) > 1) signif(fit$lambda, 4)))
+  }
   drop(shape_by_target(rbind(residual_norms(fit)^2), fit, NULL))
 }
 

@@ -33,7 +33,9 @@ check_needs_no_rows <- function(verb, schemes) {
   if (!is.null(verb$landmarks) || !is.null(read_kernel(verb$kernel))) {
     refuse("A {.arg kernel}", "Use {.arg degree} or splines, or fit the kernel to a sample.")
   }
-  if (read_loss(verb$loss %||% "mse")$name != "mse") {
+  family <- read_family(verb$family) %||% "gaussian"
+  if (family != "gaussian") fail_needs_rows(paste("The", family, "family"))
+  if (read_loss(verb$loss)$name != "mse") {
     refuse("This {.arg loss}", "Use {.val mse}, the one loss that follows from the sums.")
   }
   if (!is.null(read_impute(verb$impute))) {
@@ -43,6 +45,14 @@ check_needs_no_rows <- function(verb, schemes) {
     refuse("{.arg target}", "Write its prediction in {.fn offset}, and add it to the coefficients.")
   }
   if (isTRUE(verb$keep)) refuse("{.arg keep}", "Use {.fn predict} on the rows that you want.")
+}
+
+fail_needs_rows <- function(what) {
+  fail(c(
+    "{what} needs the rows in memory: each of Newton's steps weighs them anew, so no summary can
+     stand in for them.",
+    i = "Bring the rows, or a sample of them, into a data frame."
+  ))
 }
 
 # `folds` is "own" for the summary's, and NULL for a verb that has none. A scan has also counted

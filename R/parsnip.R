@@ -1,11 +1,13 @@
 #' The parsnip engine "ridgecv"
 #'
-#' With ridgecv loaded, `parsnip::linear_reg()` has the engine `"ridgecv"` (in parsnip 1.3.0 and
-#' later). parsnip calls `ridge_parsnip()` for you. See `vignette("other-packages", "ridgecv")` for
+#' With ridgecv loaded, parsnip's `linear_reg()`, `logistic_reg()`, `multinom_reg()` and
+#' `poisson_reg()` have the engine `"ridgecv"` (in parsnip 1.3.0 and later).
+#' parsnip calls `ridge_parsnip()` for you. See `vignette("other-packages", "ridgecv")` for
 #' a tuning example.
 #'
-#' * `penalty` is the `lambda` of [ridge_fit()], unconverted. It is not on the scale of the glmnet
-#'   engine's: see [convert_lambda()]. A grid that tune makes runs from 1e-5 to 1e4. If you make
+#' * `penalty` is the `lambda` of [ridge_fit()], unconverted. For `linear_reg()` it is not on the
+#'   scale of the glmnet engine's: see
+#'   [convert_lambda()]. A grid that tune makes runs from 1e-5 to 1e4. If you make
 #'   your own, give such a range: `dials::penalty()` stops at 1, which is too low for wide data.
 #' * `tune::tune_grid()` makes one fit per resample for all penalties, through
 #'   `parsnip::multi_predict()`, which is exact at each of them.
@@ -14,7 +16,8 @@
 #' * Case weights work. Sparse matrices and sparse tibbles stay sparse, unless they have missing
 #'   values or columns that are not numeric.
 #' * `predict()` has the types `"numeric"`, `"conf_int"`, `"pred_int"` and `"raw"`. The intervals
-#'   are those of [uncertainty]. `tidy()` takes any `penalty`.
+#'   are those of [uncertainty], and counts have no `"pred_int"`. For classes the types are
+#'   `"class"`, `"prob"` and `"raw"`. `tidy()` takes any `penalty`.
 #' * Engine arguments can be tuned, with the penalty or without it, as in
 #'   `set_engine("ridgecv", degree = tune())`. `degree`, `df` and `gamma` have default ranges. For
 #'   the others, give values in the `grid`.
@@ -119,17 +122,31 @@ has_sparse_columns <- function(data) {
 # One row per row of `new_data`, each holding a table of `penalty` and its predictions.
 multi_predict_engine <- function(object, new_data, type = NULL, penalty = NULL, ...) {
   check_no_dots(...)
-  check_choice(type %||% "numeric", "type", "numeric")
+  types <- if (object$spec$mode == "regression") "numeric" else c("class", "prob")
+  type <- check_choice(type %||% types[1], "type", types)
   penalty <- sort(unique(check_not_negative(penalty %||% object$fit$lambda, "penalty")))
-  values <- predict(object, new_data, type = "raw", opts = list(lambda = penalty))
-  responses <- object$fit$inputs$responses
-  names <- if (length(responses) == 1) ".pred" else paste0(".pred_", responses)
-  dim(values) <- c(NROW(values), length(responses), length(penalty))
-  tibble::tibble(.pred = lapply(seq_len(nrow(values)), function(row) {
-    by_penalty <- t(matrix(values[row, , ], length(responses)))
-    columns <- c(list(penalty = penalty), split_columns(by_penalty, names))
-    tibble::new_tibble(columns, nrow = length(penalty))
+  options <- list(lambda = penalty, type = if (type == "class") "class" else "response")
+  object$spec$method$pred$raw$args[names(options)] <- options # parsnip would drop this `type`.
+  values <- predict(object, new_data, type = "raw")
+  rows <- NROW(values)
+  columns <- if (type == "class") {
+    list(.pred_class = do.call(c, unname(as.list(data.frame(values)))))
+  } else {
+    outputs <- output_names(object$fit)
+    dim(values) <- c(rows, length(outputs), length(penalty))
+    by_output <- matrix(aperm(values, c(1, 3, 2)), ncol = length(outputs))
+    if (type == "prob") by_output <- level_probabilities(by_output, object$fit)
+    names <- if (type == "prob") colnames(by_output) else outputs
+    split_columns(by_output, if (length(names) == 1) ".pred" else paste0(".pred_", names))
+  }
+  tibble::tibble(.pred = lapply(seq_len(rows), function(row) {
+    own <- lapply(columns, function(x) unname(x[row + rows * (seq_along(penalty) - 1)]))
+    tibble::new_tibble(c(list(penalty = penalty), own), nrow = length(penalty))
   }))
+}
+
+probability_table <- function(probabilities, object) {
+  tibble::as_tibble(level_probabilities(probabilities, object$fit))
 }
 
 # As for parsnip's own penalised engines, `lambda` goes by the name `penalty`.
@@ -155,7 +172,9 @@ interval_table <- function(limits, object) {
   table <- tibble::as_tibble(split_columns(unname(limits), c("fit", ".pred_lower", ".pred_upper")))
   request <- object$spec$method$pred$conf_int$extras
   if (isTRUE(request$std_error)) {
-    table$.std_error <- (table$.pred_upper - table$fit) / t_quantile(object$fit, request$level)
+    link <- if (is_gaussian(object$fit)) identity else log
+    half <- link(table$.pred_upper) - link(table$fit)
+    table$.std_error <- half / t_quantile(object$fit, request$level)
   }
   table[-1]
 }

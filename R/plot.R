@@ -142,8 +142,7 @@ shown_fit <- function(object, response, lambda) {
 }
 
 # Names the response in an axis title, if the model has several.
-for_response <- function(title, object, response) {
-  responses <- fit_at(object, NULL)$inputs$responses
+for_response <- function(title, object, response, responses = output_names(fit_at(object, NULL))) {
   if (length(responses) == 1) return(title)
   paste0(title, ": ", responses[response_position(responses, response %||% 1)])
 }

@@ -11,6 +11,10 @@
 
 # With `sampling`, the covariance of the estimate over new draws of the noise instead.
 posterior <- function(fit, sampling = FALSE) {
+  if (is_gaussian(fit)) least_squares_posterior(fit, sampling) else family_posterior(fit, sampling)
+}
+
+least_squares_posterior <- function(fit, sampling = FALSE) {
   threads <- thread_count(fit$threads)
   parts <- from_core(core_spectrum(fit$problem, fit$lambda, threads))
   parts <- c(parts, list(lambda = fit$lambda, intercept = fit$problem$intercept, threads = threads))
@@ -94,9 +98,15 @@ unseen_root <- function(posterior, prior) {
 
 # The variance of each row's prediction. Training rows have no part that the data did not see.
 row_variances <- function(posterior, design, may_be_new) {
-  seen <- row_squares(design, posterior$centre, posterior$seen, posterior$threads)
-  if (!may_be_new || is.null(posterior$penalised)) return(posterior$intercept + seen)
-  posterior$intercept + seen + unseen_row_variances(posterior, design)
+  seen <- if (is.null(posterior$level)) {
+    posterior$intercept + row_squares(design, posterior$centre, posterior$seen, posterior$threads)
+  } else {
+    with_ones <- new_design(c(design$blocks, list(rep(1, design$rows))), design$rows)
+    root <- rbind(posterior$seen, posterior$level)
+    row_squares(with_ones, c(posterior$centre, 0), root, posterior$threads)
+  }
+  if (!may_be_new || is.null(posterior$penalised)) return(seen)
+  seen + unseen_row_variances(posterior, design)
 }
 
 unseen_row_variances <- function(posterior, design) {
@@ -135,12 +145,17 @@ slope_root <- function(posterior, chosen) {
   cbind(seen, unseen_root(posterior, prior_root_of_slopes(posterior, chosen)))
 }
 
+# The intercept is the prediction at the origin: the mean, less a combination of the slopes.
+coefficient_root <- function(posterior) {
+  root <- slope_root(posterior, seq_along(posterior$centre))
+  if (!posterior$intercept) return(root)
+  if (is.null(posterior$level)) root <- cbind(numeric(nrow(root)), root)
+  level <- posterior$level %||% 1
+  rbind(c(level, numeric(ncol(root) - length(level))) - posterior$centre %*% root, root)
+}
+
 # `unit` is sigma over the root of n.
 coefficient_covariance <- function(posterior, unit) {
-  root <- slope_root(posterior, seq_along(posterior$centre))
-  # The intercept is the prediction at the origin: the mean, less a combination of the slopes.
-  if (posterior$intercept) {
-    root <- cbind(c(1, numeric(nrow(root))), rbind(-posterior$centre %*% root, root))
-  }
+  root <- coefficient_root(posterior)
   fast_product(unit * root, t(unit * root), posterior$threads)
 }

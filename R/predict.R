@@ -15,12 +15,16 @@
 #'   square with no intercept), for comparing predictors, and the intercept at the columns' means.
 #' @param newdata A data frame, matrix or vector like the training data. `NULL` means the training
 #'   rows.
-#' @param type `"link"` or `"response"`, which are the same for a numeric response. Or `"terms"`,
-#'   for what each term adds to the prediction of a linear fit, as for [lm()].
+#' @param type For `predict()`: `"link"` for the linear predictor; `"response"` for probabilities or
+#'   expected counts; `"class"` for the likeliest class, as a factor (or a data frame of them, for
+#'   several penalties); or `"terms"` for what each term adds to a linear fit, as for [lm()].
+#'
+#'   For `residuals()`: `"deviance"`, `"pearson"` or `"response"`, as for [glm()]. `NULL` is
+#'   `"deviance"` for the binomial and Poisson families, and `"response"` for the others.
 #' @param interval `"none"`, `"confidence"` or `"prediction"`; see [uncertainty].
 #' @param level A number between 0 and 1: the coverage of the interval.
-#' @param response A name or a position: one response to predict. Intervals and `"terms"` need it
-#'   if there are several.
+#' @param response A name or a position: one response, or one class of a multinomial, to predict.
+#'   Intervals and `"terms"` need it if there are several.
 #' @param held_out A logical. For a [ridge_cv()] result, `TRUE` gives each row's prediction from the
 #'   fold that held it out, which shows how the model does on new rows. A row that was held out
 #'   several times gets the mean, and one that never was gets `NA`. It runs the folds again.
@@ -49,25 +53,38 @@
 predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type = "link",
                                 interval = "none", level = 0.95, response = NULL, offset = NULL) {
   check_no_dots(...)
-  check_choice(type, "type", c("link", "response", "terms"))
+  check_choice(type, "type", c("link", "response", "class", "terms"))
   check_choice(interval, "interval", c("none", "confidence", "prediction"))
   fit <- fit_at(object, lambda)
+  if (type == "class") check_has_classes(fit, '{.code type = "class"}')
   if (!is.null(response)) fit <- select_response(fit, response)
-  if (interval != "none") check_has_interval(fit, newdata, type)
+  if (interval != "none") check_has_interval(fit, newdata, type, interval)
   new <- rows_to_predict(fit, newdata, rlang::enquo(offset), type != "terms")
   values <- if (type == "terms") {
     predict_terms(one_target(fit, NULL, '{.code type = "terms"}'), new)
-  } else if (interval == "none") {
-    shape_by_target(predict_design(fit, new$design, new$offset), fit, new$row_names)
+  } else if (interval != "none") {
+    limits <- predict_interval(exact_target(fit, NULL, "An interval"), new, interval, level)
+    if (type == "response") inverse_link(limits, fit$problem$family) else limits
+  } else if (type == "class") {
+    predicted_classes(with_all_classes(fit), new)
   } else {
-    predict_interval(exact_target(fit, NULL, "An interval"), new, interval, level)
+    predictor <- if (type == "link") predict_design else predicted_means
+    shape_by_target(predictor(fit, new$design, new$offset), fit, new$row_names)
   }
   if (is.null(newdata)) return(restore_excluded(values, fit))
   warn_if_mostly_unpredicted(values, new, fit$inputs$blueprint)
   values
 }
 
-check_has_interval <- function(fit, newdata, type) {
+check_has_interval <- function(fit, newdata, type, interval) {
+  on_link_only <- type == "class" || (type == "response" && is_multinomial(fit))
+  if (!is_gaussian(fit) && (interval == "prediction" || on_link_only)) {
+    fail(c(
+      "For the {family_name(fit)} family, a Wald interval is for the linear predictor, and not for a
+       new response{if (on_link_only) ' or this `type`'}.",
+      i = 'Use {.code interval = "confidence"} with {.code type = "link"}.'
+    ))
+  }
   if (type == "terms") {
     fail(c(
       'There is no {.arg interval} for {.code type = "terms"}.',
@@ -125,7 +142,9 @@ coef.ridgecv_fit <- function(object, lambda = NULL, ..., standardized = FALSE) {
 #' @export
 fitted.ridgecv_fit <- function(object, lambda = NULL, ..., held_out = FALSE) {
   check_no_dots(...)
-  if (!check_flag(held_out, "held_out")) return(predict.ridgecv_fit(object, lambda = lambda))
+  if (!check_flag(held_out, "held_out")) {
+    return(predict.ridgecv_fit(object, lambda = lambda, type = "response"))
+  }
   object <- upgrade(object)
   check_has_splits(object)
   fit <- fit_at(object, lambda)
@@ -135,11 +154,14 @@ fitted.ridgecv_fit <- function(object, lambda = NULL, ..., held_out = FALSE) {
 
 #' @rdname predict.ridgecv_fit
 #' @export
-residuals.ridgecv_fit <- function(object, lambda = NULL, ...) {
+residuals.ridgecv_fit <- function(object, lambda = NULL, ..., type = NULL) {
   check_no_dots(...)
+  if (!is.null(type)) check_choice(type, "type", c("deviance", "pearson", "response"))
   fit <- fit_at(object, lambda)
   if (is_slim(fit)) fail_rows_needed("Subtract {.code predict(fit, newdata)} from the response.")
-  restore_excluded(shape_by_target(residual_matrix(fit), fit, fit$inputs$row_names), fit)
+  values <- if (is_gaussian(fit)) residual_matrix(fit) else family_residuals(fit, type)
+  if (is_gaussian(fit) && any(type != "response")) values <- values * sqrt(row_counts(fit))
+  restore_excluded(shape_by_target(values, fit, fit$inputs$row_names), fit)
 }
 
 #' @rdname predict.ridgecv_fit
@@ -226,7 +248,7 @@ centred_columns <- function(x, weights) {
 }
 
 shape_by_target <- function(values, fit, row_names) {
-  responses <- fit$inputs$responses
+  responses <- output_names(fit)
   margins <- list(
     if (!is.null(row_names)) as.character(row_names),
     if (length(responses) > 1) responses,
@@ -244,6 +266,9 @@ shape_by_target <- function(values, fit, row_names) {
 # Puts back, as NA, the rows that na.exclude() took out.
 restore_excluded <- function(values, fit) {
   omitted <- fit$inputs$na_action
+  if (is.data.frame(values)) {
+    return(if (is.null(omitted)) values else list2DF(lapply(values, restore_excluded, fit)))
+  }
   if (length(dim(values)) < 3) {
     return(structure(stats::naresid(omitted, values), constant = attr(values, "constant")))
   }

@@ -34,14 +34,14 @@ shorten <- function(text, width) {
 }
 
 # Of many terms, the first few say nothing, so this shows those that move the prediction most.
-print_coefficients <- function(table, per_sd, intercept, digits, most) {
-  slopes <- seq_len(nrow(table)) > intercept
+print_coefficients <- function(table, per_sd, is_intercept, digits, most) {
+  slopes <- !is_intercept
   if (nrow(table) == 0) return(invisible())
   if (sum(slopes) <= most) {
     cat("\nCoefficients:\n")
   } else {
     cat(sprintf("\nThe %d largest coefficients per SD, of %s:\n", most, big_number(sum(slopes))))
-    table <- table[order(slopes, -abs(per_sd))[seq_len(intercept + most)], , drop = FALSE]
+    table <- table[order(slopes, -abs(per_sd))[seq_len(sum(is_intercept) + most)], , drop = FALSE]
   }
   print_table(table, digits, rownames(table), most = Inf)
 }

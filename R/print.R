@@ -13,7 +13,7 @@ print.ridgecv_fit <- function(x, digits = 4, ...) {
     targets <- length(x$solution$level)
     table <- matrix(coef(x), ncol = targets, dimnames = list(term_names(x), target_names(x)))
     per_sd <- rowSums(abs(matrix(coef(x, standardized = TRUE), ncol = targets)))
-    print_coefficients(table, per_sd, x$problem$intercept, digits, most = 10)
+    print_coefficients(table, per_sd, seq_along(per_sd) <= x$problem$intercept, digits, most = 10)
   }
   invisible(x)
 }
@@ -49,7 +49,7 @@ print_choices <- function(choices, notes, digits) {
 
 # A heading for each column of coefficients.
 target_names <- function(fit) {
-  responses <- fit$inputs$responses
+  responses <- output_names(fit)
   if (length(fit$lambda) == 1 || fit$by_response) {
     return(if (length(responses) > 1) responses else "Estimate")
   }
@@ -58,7 +58,11 @@ target_names <- function(fit) {
 }
 
 model_title <- function(fit) {
-  title <- if (is_kernel_fit(fit)) "Kernel ridge regression" else "Ridge regression"
+  kind <- switch(family_name(fit),
+    binomial = "logistic", multinomial = "multinomial", poisson = "Poisson"
+  )
+  words <- c(if (is_kernel_fit(fit)) "kernel", kind, "ridge regression")
+  title <- capitalised(paste(words, collapse = " "))
   landmarks <- length(fit$problem$landmarks)
   landmarks <- if (landmarks > 0) paste(", on", count_of(landmarks, "landmark"))
   c(
@@ -66,6 +70,8 @@ model_title <- function(fit) {
     if (is_kernel_fit(fit)) paste0("Kernel: ", format(kernel_as_fitted(fit)), landmarks)
   )
 }
+
+capitalised <- function(text) paste0(toupper(substring(text, 1, 1)), substring(text, 2))
 
 formula_suffix <- function(formula) {
   if (is.null(formula)) return(NULL)
@@ -88,19 +94,28 @@ kernel_as_fitted <- function(fit) {
 
 data_line <- function(fit) {
   dropped <- fit$inputs$dropped %||% length(fit$inputs$na_action)
-  weighted <- fit$inputs$summarised$weighted %||% !is.null(fit$problem$weights)
+  trials <- fit$problem$observations
+  weighted <- fit$inputs$summarised$weighted %||% (!is.null(fit$problem$weights) && is.null(trials))
   responses <- length(fit$inputs$responses)
   left_out <- fit$inputs$blueprint$left_out
   sizes <- paste0(
-    rows_phrase(nobs(fit), weighted, dropped),
+    rows_phrase(fit$problem$present, weighted, dropped),
+    if (!is.null(trials)) paste(" with", count_of(trials, "trial")),
     ", ", count_of(length(fit$inputs$blueprint$names), "column"),
     if (responses > 1) paste0(", ", count_of(responses, "response")),
+    if (is.null(trials)) classes_phrase(fit$problem$family),
     if (!fit$problem$intercept) ", no intercept",
     if (fit$df_estimated) "; df is an estimate"
   )
   c(sizes, if (length(left_out) > 0) {
     paste("Used for weights or folds, so not as a predictor:", toString(left_out))
   })
+}
+
+classes_phrase <- function(family) {
+  if (is.null(family$classes)) return(NULL)
+  if (family$name == "multinomial") return(paste0(", ", length(family$classes), " classes"))
+  paste(", event", dQuote(family$classes[2], FALSE))
 }
 
 rows_phrase <- function(rows, weighted, dropped) {
@@ -116,7 +131,10 @@ cv_heading <- function(cv) {
   c(
     model_title(cv$fit), data_line(cv$fit),
     paste("Tuned by", cv$scheme),
-    paste0(candidates, ", scored by ", loss_label(cv$loss)),
+    paste0(
+      candidates, ", scored by ", loss_label(cv$loss),
+      if (isTRUE(cv$df_estimated) && !cv$fit$df_estimated) "; their df is an estimate"
+    ),
     if (length(best) > 0) paste("Best", paste(best, collapse = ", ")),
     if (isTRUE(cv$best_1se$degree < cv$best$degree)) simpler_line(cv$best_1se)
   )
@@ -154,8 +172,9 @@ choice_table <- function(cv) {
   table
 }
 
-# The root is in the response's own units.
+# The root is in the response's own units, and a score is shown as itself.
 with_rmse <- function(table, loss) {
+  if (is_score(loss)) table[[loss]] <- 1 - table$error
   if (loss == "mse") table$rmse <- sqrt(table$error)
   table
 }
@@ -167,8 +186,10 @@ choice_notes <- function(cv) {
   if (length(tried) == 1 || all(factors == 0)) return(NULL)
   df_at <- function(lambda) cv$curve$df[rows_at(cv, lambda)]
   most_df <- min(spare_rows(cv$fit$problem), if (!is_kernel_fit(cv$fit)) length(factors))
+  most_df <- most_df * predictor_count(cv$fit)
+  least_df <- sum(factors == 0) * predictor_count(cv$fit)
   is_unshrunk <- cv$lambda_min == 0 | df_at(cv$lambda_min) > most_df - 0.01
-  is_empty <- function(lambda) (df_at(lambda) < sum(factors == 0) + 0.01) %in% TRUE & !is_unshrunk
+  is_empty <- function(lambda) (df_at(lambda) < least_df + 0.01) %in% TRUE & !is_unshrunk
   is_open <- !cv$searched & !is_empty(cv$lambda_min) & !is_unshrunk
   note <- function(applies, finding, meaning) {
     whose <- if (length(applies) > 1) paste(" for", count_of(sum(applies), "response"))
@@ -186,8 +207,10 @@ choice_notes <- function(cv) {
       is_empty(cv$lambda_1se) & !is_empty(cv$lambda_min), help("may not"),
       paste(without, "is within one standard error of the best")
     ),
-    note(is_unshrunk, "No penalty is needed", "least squares does best"),
+    note(is_unshrunk, "No penalty is needed", paste(unpenalised_name(cv$fit), "does best")),
     note(is_open & cv$lambda_min == max(tried), at_end("upper"), "try larger penalties"),
     note(is_open & cv$lambda_min == min(tried), at_end("lower"), "a smaller penalty may do as well")
   )
 }
+
+unpenalised_name <- function(fit) if (is_gaussian(fit)) "least squares" else "maximum likelihood"

@@ -16,6 +16,7 @@ new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL, land
   if (is.null(kernel) && !is.null(inputs$far_columns)) {
     problem$least_lambda <- powers_floor(inputs, penalty_factor, problem$standardize)
   }
+  if (!is.null(inputs$family)) problem <- with_likelihood(problem, inputs)
   if (!is.null(inputs$moments)) return(with_moments(problem, inputs))
   if (is.null(kernel)) problem else with_kernel(problem, kernel, inputs)
 }

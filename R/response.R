@@ -1,17 +1,12 @@
 # Every form of input reads its response here.
 
-# A vector or matrix of plain numbers, in the response's own unit.
-read_response <- function(y, label) {
+# A vector or matrix of plain numbers, in the response's own unit, or a factor if the family allows.
+read_response <- function(y, label, options = list(family = "gaussian")) {
   if (is_plain_column(y)) return(y)
   if (NCOL(y) == 0) fail("The response {.field {label}} has no columns.")
+  if (is.data.frame(y) && ncol(y) == 1 && is_text(y[[1]])) y <- y[[1]]
   if (is.data.frame(y)) return(do.call(cbind, Map(read_response, y, names(y))))
-  if (is_text(y)) {
-    fail(c(
-      "The response {.field {label}} is {if (is.factor(y)) 'a factor' else 'text'}, but ridge
-       regression needs numbers.",
-      i = "Convert numbers that were read as text, or code two classes as 0 and 1."
-    ))
-  }
+  if (is_text(y)) return(read_text_response(y, label, options))
   if (inherits(y, "Surv")) {
     fail(c(
       "The response {.field {label}} holds censored times, which ridge regression cannot model.",
@@ -21,6 +16,36 @@ read_response <- function(y, label) {
   y <- read_column(y)
   if (inherits(y, "difftime")) y <- bare(y)
   as_numbers(if (inherits(y, "Matrix")) as.matrix(y) else y, label)
+}
+
+read_text_response <- function(y, label, options) {
+  if (isTRUE(options$is_chunk)) fail_needs_rows("A response of classes")
+  if (NCOL(y) == 1 && !any(options$family %in% c("gaussian", "poisson"))) {
+    return(read_classes(y, label, options$family))
+  }
+  fail(c(
+    "The response {.field {label}} is {if (is.factor(y)) 'a factor' else 'text'}, where numbers
+     are needed.",
+    i = "Convert numbers that were read as text. For classes, give one column and no
+         {.arg family}."
+  ))
+}
+
+# Text may be numbers that were misread, or an ID. A factor is what someone meant.
+read_classes <- function(y, label, family) {
+  if (is.factor(y)) return(if (anyNA(levels(y))) factor(y, ordered = is.ordered(y)) else y)
+  y <- factor(as.vector(y))
+  classes <- levels(y)
+  is_numeric <- is.null(family) && mean(reads_as_number(classes)) > 0.5
+  if (isTRUE(is_numeric) || mostly_different(length(classes), length(y))) {
+    fail(c(
+      "The response {.field {label}} has {count_of(length(classes), 'different value')} in
+       {count_of(length(y), 'row')}, such as {.val {classes[1]}}, which do not look like classes.",
+      i = "Convert numbers that were read as text, or say that they are classes with {.fn factor}."
+    ))
+  }
+  if (is.null(family)) check_not_misread(label, classes, length(y))
+  y
 }
 
 response_names <- function(y, label) filled_names(if (is.matrix(y)) colnames(y), NCOL(y), label)

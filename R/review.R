@@ -144,7 +144,7 @@ warn_if_mostly_dropped <- function(dropped, rows, counts, can_impute = TRUE) {
 # `values` are the predictions for the rows `new`, which come from read_newdata().
 warn_if_mostly_unpredicted <- function(values, new, blueprint) {
   if (!anyNA(values)) return(invisible())
-  lost <- sum(missing_by_row(matrix(values, NROW(values))))
+  lost <- sum(missing_by_row(matrix(unlist(values), NROW(values))))
   if (lost <= NROW(values) / 2) return(invisible())
   count <- function(x) sum(missing_by_row(x %||% 0))
   counts <- if (is.null(new$values)) {

@@ -33,7 +33,8 @@ ridge_assess.formula <- function(formula, data = NULL, ...) ridge_assess.default
 #' @rdname ridge_assess
 #' @export
 ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, folds = 10, df = NULL,
-                                 loss = "mse", weights = NULL, intercept = TRUE, standardize = TRUE,
+                                 loss = NULL, family = NULL, weights = NULL, intercept = TRUE,
+                                 standardize = TRUE,
                                  penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
                                  offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
@@ -43,28 +44,33 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
     fail("{.fn ridge_assess} tunes afresh, so give it the data as you would to {.fn ridge_cv}.")
   }
   request <- read_request(lambda, df)
-  scored <- read_loss(loss)
   inputs <- read_inputs(x, y, environment(), c("outer", "folds"), intercept, contrasts, na.action)
   check_nesting(inputs$folds$outer, inputs$folds$folds)
   scheme <- read_folds(inputs$folds$outer, inputs, "outer")
+  scored <- read_loss(loss, inputs$family)
+  if (scheme$kind == "loo" && is_score(scored$name)) fail_pooled()
   note <- paste(
     "The inner {.arg folds} split each training set that {.arg outer} leaves of the",
     paste0(count_of(inputs$given_rows, "row"), "."), absent_rows_note(inputs)
   )
   choose_within <- function(train) {
     own <- restrict_inputs(inputs, train)
-    validation <- new_validation(read_folds(inputs$folds$folds, own, "folds", note), loss, FALSE)
+    if (!is.null(own$family) && !has_fit(own)) return(NULL)
+    inner <- read_folds(inputs$folds$folds, own, "folds", note)
+    validation <- new_validation(inner, loss, FALSE, own$family)
     candidates <- candidate_models(
       own, standardize, penalty_factor, degree, kernel, landmarks, target
     )
     choose_model(candidates, request, validation, threads)
   }
   makers <- split_makers(scheme, row_map(inputs))
-  outcomes <- warning_once(in_parts(length(makers), function(k) {
-    split <- makers[[k]]()
-    assess_split(choose_within(split$train), split$test, inputs, scored$of)
-  }))
-  new_assessment(outcomes, scheme, inputs, scored$name)
+  warning_once({
+    outcomes <- in_parts(length(makers), function(k) {
+      split <- makers[[k]]()
+      assess_split(choose_within(split$train), split$test, inputs, scored)
+    })
+    new_assessment(outcomes, scheme, inputs, scored)
+  })
 }
 
 check_nesting <- function(outer, inner) {
@@ -82,54 +88,76 @@ check_nesting <- function(outer, inner) {
 # Rows outside the training set get weight 0, which makes them absent without copying the data.
 restrict_inputs <- function(inputs, train) {
   rows <- inputs$design$rows
-  inputs$weights <- read_weights(tabulate(train, rows) * (inputs$weights %||% 1))
+  inputs["weights"] <- list(read_weights(tabulate(train, rows) * (inputs$weights %||% 1)))
+  if (!identical(inputs$family$name, "multinomial")) return(inputs)
+  seen <- sort(unique(inputs$y[train]))
+  inputs$y <- match(inputs$y, seen) - 1
+  inputs$family$classes <- inputs$family$classes[seen + 1]
   inputs
 }
 
+# NULL if there is no fit, or no row of a class that it has seen.
 assess_split <- function(cv, test, inputs, loss) {
+  if (is.null(cv)) return(NULL)
+  family <- cv$fit$problem$family
+  if (is_multinomial(cv$fit)) {
+    seen <- match(family$classes, inputs$family$classes)
+    is_seen <- (inputs$y[test] + 1) %in% seen
+    if (!all(is_seen)) warn_left_out(unique(inputs$family$classes[inputs$y[test[!is_seen]] + 1]), 0)
+    test <- test[is_seen]
+    if (length(test) == 0) return(NULL)
+  }
   values <- predict_design(cv$fit, design_rows(cv$fit$problem$design, test), inputs$offset[test])
-  predictions <- list(rows = test, values = values)
-  check_held_out(predictions, inputs)
+  check_held_out(list(rows = test, values = values), inputs)
+  values <- inverse_link(values, family)
+  if (is_multinomial(cv$fit)) values <- values %*% diag(length(inputs$family$classes))[seen, ]
   list(
-    predictions = predictions, error = score_predictions(predictions, loss, inputs)["error", ],
-    loss = loss, share = mean(inputs$weights[test] %||% 1),
+    rows = test, values = values, error = score_rows(test, values, loss, inputs)["error", ],
+    share = mean(inputs$weights[test] %||% 1) / mean(inputs$trials[test] %||% 1),
     choice = c(list(
       inner_error = cv$curve$error[rows_at(cv, cv$lambda_min)], lambda = unname(cv$lambda_min)
     ), cv$best)
   )
 }
 
+# `values` has a column for each response or class.
+score_rows <- function(rows, values, loss, inputs, pooled = FALSE) {
+  values <- matrix(values, ncol = length(inputs$responses))
+  score_predictions(list(rows = rows, values = values), loss, inputs, TRUE, pooled)
+}
+
 # The core has checked the training rows only.
 check_held_out <- function(predictions, inputs) {
   y <- as.matrix(take_rows(inputs$y, predictions$rows))
-  bad <- which(rowSums(!is.finite(predictions$values + y)) > 0)
+  bad <- which(rowSums(!is.finite(cbind(predictions$values, y))) > 0)
   if (length(bad) == 0) return(invisible())
   row <- predictions$rows[bad[1]]
   values <- c(dense_matrix(design_rows(inputs$design, row)), y[bad[1], ])
   if (!all(is.finite(values))) fail_not_finite(inputs, row, which(!is.finite(values))[1])
 }
 
-new_assessment <- function(outcomes, scheme, inputs, loss_name) {
-  field <- function(name) lapply(outcomes, `[[`, name)
+new_assessment <- function(outcomes, scheme, inputs, loss) {
+  is_scored <- vapply(outcomes, function(own) !is.null(own) && !anyNA(own$error), NA)
+  if (!any(is_scored)) fail_unscored(inputs$family)
+  if (!all(is_scored)) warn_left_out(NULL, sum(!is_scored))
+  field <- function(name) lapply(outcomes[is_scored], `[[`, name)
   errors <- do.call(cbind, field("error"))
   summary <- if (scheme$kind == "loo" || scheme$count == 1) {
-    pooled <- list(
-      rows = unlist(lapply(field("predictions"), `[[`, "rows")),
-      values = do.call(rbind, lapply(field("predictions"), `[[`, "values"))
-    )
-    scores <- score_predictions(pooled, outcomes[[1]]$loss, inputs)
+    values <- do.call(rbind, field("values"))
+    scores <- score_rows(unlist(field("rows")), values, loss, inputs, scheme$kind == "loo")
     list(error = scores["error", ], se = replace(scores["se", ], is.nan(scores["se", ]), NA))
   } else {
-    from_core(core_average_splits(errors, unlist(field("share")), scheme$repeats))
+    from_core(core_average_splits(errors, unlist(field("share")), scheme$repeats[is_scored]))
   }
+  names <- (scheme$names %||% as.character(seq_along(outcomes)))[is_scored]
   responses <- inputs$responses
   several <- length(responses) > 1
   summary <- lapply(summary, stats::setNames, if (several) responses)
   folds <- data.frame(
-    fold = rep(scheme$names %||% as.character(seq_along(outcomes)), each = length(responses)),
+    fold = rep(names, each = length(responses)),
     error = as.vector(errors), do.call(rbind, lapply(field("choice"), as.data.frame))
   )
   if (several) folds$response <- responses
-  about <- list(scheme = scheme$label, loss = loss_name, format_version = format_version)
+  about <- list(scheme = scheme$label, loss = loss$name, format_version = format_version)
   structure(c(summary, list(folds = folds), about), class = "ridgecv_assessment")
 }

@@ -14,6 +14,23 @@
 #' The smallest `error` understates the error of the chosen model, because it was chosen for being
 #' small. [ridge_assess()] estimates that without the bias.
 #'
+#' @section Losses:
+#' Smaller is always better. A loss sees predictions on the scale of the response.
+#'
+#' | `loss` | A fold's error |
+#' |---|---|
+#' | `"deviance"`, `"mse"`, `"mae"` | The mean over rows. For classes, `"mse"` is the Brier score. |
+#' | `"class"` | The share of rows whose likeliest class is wrong. |
+#' | `"auc"` | One minus the area under the ROC curve; Hand and Till's for several classes. |
+#' | `"cor"` | One minus Pearson's correlation. |
+#' | `function(y, prediction)` | One loss per row, or one number for the whole fold. |
+#'
+#' For two classes, a function gets 0/1 and the event's probability. For a multinomial it gets a
+#' factor and a matrix of probabilities, and `"mse"` and `"mae"` sum over the classes. `print()` and
+#' plots show the area or the correlation itself. `"class"` and `"auc"` move in steps, so they take
+#' the best of the penalties that the deviance's search tries. Leave-one-out refuses a loss that
+#' scores a whole fold: pooling its rows would be biased.
+#'
 #' @section The default search:
 #' With no `lambda`, the search finds a penalty whose error is within 0.5% of the least that any
 #' penalty gives, 0 included. It does so for each response, degree and kernel parameter.
@@ -42,7 +59,8 @@
 #'
 #'   A table in another engine takes a number, a column of labels or `"gcv"`. A summary has its own
 #'   folds, or takes `"gcv"`; see [ridge_moments()].
-#' @param loss `"mse"`, `"mae"`, or a `function(y, prediction)` that returns one loss per row.
+#' @param loss A name or a function; see Losses. `NULL` is the family's deviance, which for numbers
+#'   is `"mse"`.
 #' @param keep A logical: whether to return the held-out predictions.
 #' @param degree A vector of whole numbers. Several are tuned jointly with the penalty.
 #' @param kernel A kernel object, such as [kernel_rbf()]. Several values of a parameter are tuned
@@ -65,7 +83,8 @@
 #'   * `routes`: how many training sets each method solved; see `vignette("accuracy")`.
 #'   * `n_fits`: the hypotheses compared, which is folds times penalties.
 #'   * `held_out`, if `keep = TRUE`: a list of `row` and `fold` for each held-out row, sorted by
-#'     row, and the matrix `prediction`, with one column per row of `curve`.
+#'     row, and the matrix `prediction`, with one column per row of `curve`. It is on the scale
+#'     of the response. A multinomial's is an array of rows by classes by rows of `curve`.
 #' @seealso [ridgecv-package] lists what you can do with the result.
 #' @examples
 #' set.seed(1)
@@ -98,8 +117,9 @@ ridge_cv.ridgecv_moments <- function(x, lambda = NULL, folds = NULL, ..., degree
 
 #' @rdname ridge_cv
 #' @export
-ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = NULL, loss = "mse",
-                             keep = FALSE, weights = NULL, intercept = TRUE, standardize = TRUE,
+ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = NULL, loss = NULL,
+                             keep = FALSE, family = NULL, weights = NULL, intercept = TRUE,
+                             standardize = TRUE,
                              penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
                              offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                              na.action = NULL, # nolint: object_name_linter. As in lm().
@@ -112,7 +132,7 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
     inputs, standardize, penalty_factor, degree, kernel, landmarks, target
   )
   scheme <- read_folds(inputs$folds$folds, inputs, "folds")
-  validation <- new_validation(scheme, loss, check_flag(keep, "keep"))
+  validation <- new_validation(scheme, loss, check_flag(keep, "keep"), inputs$family)
   with_calls(choose_model(candidates, request, validation, threads), call)
 }
 

@@ -23,7 +23,7 @@
 #' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
 #'   frame may also be followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`. Or a
 #'   summary from [ridge_moments()], which needs no `y`.
-#' @param y A numeric vector, or a matrix with one column per response.
+#' @param y A numeric vector, a matrix with one column per response, or a factor of classes.
 #' @param formula A formula, such as `y ~ .` or `cbind(y1, y2) ~ a + b`.
 #' @param data A data frame that holds the variables of `formula`. Or an arrow Dataset, a dbplyr
 #'   table or a sparklyr table, which is read a chunk at a time; see [ridge_moments()].
@@ -35,6 +35,8 @@
 #'   `sum(p * (s * theta)^2) <= C`. The fit's `lambda` is the constraint's multiplier, and 0 if it
 #'   does not bind. With several responses, give one bound; each response gets its own multiplier.
 #' @param ... For a formula or a summary, the other arguments below. Anything else is an error.
+#' @param family `"gaussian"`, `"binomial"`, `"multinomial"` or `"poisson"`. `NULL` takes a factor
+#'   or text as classes, and anything else as numbers. See [ridgecv-families].
 #' @param weights A numeric vector with one weight per row. Only their ratios matter, and a row of
 #'   weight 0 is an absent row.
 #' @param intercept A logical: whether to fit an intercept, which is never penalised.
@@ -110,7 +112,7 @@ ridge_fit.ridgecv_moments <- function(x, lambda = NULL, ..., degree = x$degree) 
 #' @rdname ridge_fit
 #' @export
 ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq_norm = NULL,
-                              weights = NULL, intercept = TRUE, standardize = TRUE,
+                              family = NULL, weights = NULL, intercept = TRUE, standardize = TRUE,
                               penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
                               offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                               na.action = NULL, # nolint: object_name_linter. As in lm().

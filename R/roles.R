@@ -44,6 +44,7 @@ strata_of_response <- function(schemes, formula, data) {
   strata <- unlist(strata, recursive = FALSE)
   if (length(strata) == 0) return(NULL)
   y <- formula_value(formula[[2]], data, formula)
+  if (is_text(y)) y <- as.integer(factor(y))
   y <- as.matrix(read_response(y, variable_label(formula[[2]])))
   is_made_from_y <- function(x) length(x) == nrow(y) && any(apply(y, 2, is_sorted_by, x))
   Filter(is_made_from_y, lapply(strata, read_column))

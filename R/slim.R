@@ -49,6 +49,7 @@ slim_problem <- function(problem) {
   problem$design <- design_rows(problem$design, integer())
   problem$y <- take_rows(problem$y, integer())
   problem["weights"] <- list(NULL)
+  problem$offset <- problem$trials <- NULL
   for (t in seq_along(problem$kernel)) {
     problem$kernel[[t]]$factors <- lapply(problem$kernel[[t]]$factors, slim_basic_kernel)
   }
@@ -61,7 +62,8 @@ slim_basic_kernel <- function(basic) {
 }
 
 slim_inputs <- function(inputs) {
-  slim <- inputs[intersect(c("blueprint", "responses", "degree", "kernel"), names(inputs))]
+  kept <- c("blueprint", "responses", "degree", "kernel", "family")
+  slim <- inputs[intersect(kept, names(inputs))]
   slim$dropped <- length(inputs$na_action)
   if (!is.null(slim$kernel)) slim$kernel$basics <- lapply(slim$kernel$basics, slim_basic_kernel)
   slim$blueprint <- slim_blueprint(slim$blueprint)

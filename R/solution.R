@@ -41,7 +41,10 @@ slice_solution <- function(solution, targets) {
 # The fit that these responses alone would give at these of its penalties. Both are positions.
 # Responses that each have their own penalty keep it.
 slice_fit <- function(fit, responses, penalties = seq_along(fit$lambda)) {
-  count <- length(fit$inputs$responses)
+  count <- output_count(fit)
+  if (!is.null(fit[["class"]]) || is_multinomial(fit) && length(responses) < count) {
+    return(slice_class(fit, responses, penalties))
+  }
   targets <- if (fit$by_response) responses else outer(responses, count * (penalties - 1), "+")
   fit$solution <- slice_solution(fit$solution, as.vector(targets))
   own <- if (fit$by_response) responses else penalties
@@ -61,9 +64,35 @@ slice_fit <- function(fit, responses, penalties = seq_along(fit$lambda)) {
   fit
 }
 
+# One class of a multinomial. The others still set its probabilities, so it keeps them aside.
+slice_class <- function(fit, position, penalties) {
+  class <- fit[["class"]] %||% position
+  fit <- with_all_classes(fit)
+  count <- output_count(fit)
+  fit <- slice_fit(fit, seq_len(count), penalties)
+  fit$all_classes <- fit$solution
+  fit$solution <- slice_solution(fit$solution, class + count * (seq_along(fit$lambda) - 1))
+  fit$class <- class
+  fit
+}
+
+with_all_classes <- function(fit) {
+  if (!is.null(fit[["class"]])) fit$solution <- fit$all_classes
+  fit$class <- NULL
+  fit
+}
+
+# What has coefficients of its own: each response, or each class of a multinomial.
+output_names <- function(fit) {
+  if (!is_multinomial(fit)) return(.subset2(fit, "inputs")$responses)
+  fit$problem$family$classes[fit[["class"]] %||% TRUE]
+}
+
+output_count <- function(fit) length(output_names(fit))
+
 # `response` is the user's name or position.
 select_response <- function(fit, response) {
-  slice_fit(fit, response_position(fit$inputs$responses, response))
+  slice_fit(fit, response_position(output_names(fit), response))
 }
 
 response_position <- function(responses, response) {
@@ -76,17 +105,20 @@ response_position <- function(responses, response) {
 }
 
 # The fit cut down to the one target that `what` needs.
-one_target <- function(fit, response, what) {
+one_target <- function(fit, response, what, all_classes = FALSE) {
   if (length(fit$lambda) > 1 && !fit$by_response) {
     fail(c(
       paste(what, "needs one penalty, and there are {length(fit$lambda)}."),
       i = "Give one {.arg lambda}."
     ))
   }
-  responses <- fit$inputs$responses
-  if (length(responses) > 1 && is.null(response)) {
+  if (all_classes && is_multinomial(fit) && is.null(response)) return(fit)
+  if (output_count(fit) > 1 && is.null(response)) {
     fail(c(
-      paste(what, "needs one response, and there are {length(responses)}."),
+      paste(
+        what, "needs one", if (is_multinomial(fit)) "class," else "response,",
+        "and there are {output_count(fit)}."
+      ),
       i = "Choose a {.arg response}."
     ))
   }
@@ -97,11 +129,11 @@ target_count <- function(fit) length(fit$solution$level)
 
 # From one value for each of `fit$lambda` to one for each target.
 per_target <- function(fit, x) {
-  unname(if (fit$by_response) x else rep(x, each = length(fit$inputs$responses)))
+  unname(if (fit$by_response) x else rep(x, each = output_count(fit)))
 }
 
 target_table <- function(fit) {
-  responses <- fit$inputs$responses
+  responses <- output_names(fit)
   list(
     response = if (length(responses) > 1) rep_len(responses, target_count(fit)),
     lambda = per_target(fit, fit$lambda)
@@ -110,7 +142,7 @@ target_table <- function(fit) {
 
 # Joins, end to end, the columns that `columns_of` gives for each target's own fit.
 stack_targets <- function(fit, columns_of) {
-  count <- length(fit$inputs$responses)
+  count <- output_count(fit)
   parts <- lapply(seq_len(target_count(fit)) - 1, function(k) {
     columns_of(slice_fit(fit, k %% count + 1, k %/% count + 1))
   })

@@ -7,7 +7,7 @@ solve_fit <- function(fit, request) {
     fail("With several responses, {.arg max_sq_norm} must be one number: each has its own penalty.")
   }
   if (is_kernel_fit(fit) && is_slim(fit)) fail_rows_needed()
-  if (!by_response) check_solution_memory(fit$problem, length(request$values) * responses)
+  if (!by_response) check_solution_memory(fit$problem, length(request$values) * output_count(fit))
   problem <- shifted_problem(fit$problem, fit$threads)
   solved <- from_core(
     core_fit(problem, request, threads_for(fit$problem, fit$threads)),
@@ -18,17 +18,19 @@ solve_fit <- function(fit, request) {
 }
 
 # `solved` comes from the core, with every response for the first penalty, then for the second.
-with_solution <- function(fit, solved, by_response, df_estimated = solved$route == "iteration") {
-  own <- if (by_response) TRUE else c(TRUE, logical(length(fit$inputs$responses) - 1))
+with_solution <- function(fit, solved, by_response) {
+  class <- fit[["class"]]
+  fit$class <- NULL
+  own <- if (by_response) TRUE else c(TRUE, logical(output_count(fit) - 1))
   fit$lambda <- solved$lambda[own]
   fit$df <- solved$df[own]
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
-  fit$df_estimated <- df_estimated
+  fit$df_estimated <- solved$df_estimated
   fit$by_response <- by_response
   fit$route <- solved$route
   fit$solution <- plus_target(new_solution(solved), fit$problem$target)
   class(fit) <- "ridgecv_fit"
-  fit
+  if (is.null(class)) fit else slice_fit(fit, class)
 }
 
 # The core and R each hold the coefficients, and a refinement holds them twice more.
@@ -45,5 +47,12 @@ check_solution_memory <- function(problem, targets) {
 exact_fit <- function(fit, why) {
   if (!fit$df_estimated) return(fit)
   kind <- if (fit$by_response) "by_response" else "lambda"
-  solve_fit(fit, list(kind = kind, values = fit$lambda, exact_for = why))
+  fit <- solve_fit(fit, list(kind = kind, values = fit$lambda, exact_for = why))
+  if (fit$df_estimated) {
+    fail(c(
+      "{why} needs the Hessian, which is limited to 5,000 coefficients of a multinomial.",
+      i = "Use fewer columns or classes."
+    ), class = "ridgecv_too_large")
+  }
+  fit
 }

@@ -12,7 +12,8 @@ new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits",
 # `note` says why there are fewer rows than the caller gave, for the errors that count them.
 read_folds <- function(folds, inputs, argument, note = absent_rows_note(inputs)) {
   if (!is.null(inputs$moments)) return(moments_scheme(folds, inputs$moments))
-  rows <- c(row_map(inputs), list(note = note))
+  rows <- c(row_map(inputs), list(note = note, family = inputs$family))
+  if (!is.null(inputs$family$classes)) rows$classes <- inputs$y[rows$present %||% TRUE]
   if (rows$count < 2) {
     fail(c(
       "Validation needs at least 2 rows, and there is 1.",
@@ -57,12 +58,17 @@ kfold_of <- function(k, argument) folds_kfold(check_count(k, argument, 2))
 
 # A number of folds, or the name of a closed form.
 named_scheme <- function(folds, rows, argument) {
-  if (is.numeric(folds)) return(make_splits(kfold_of(folds, argument), rows, argument))
+  if (is.numeric(folds)) {
+    folds <- kfold_of(folds, argument)
+    folds$classes <- rows$classes
+    return(make_splits(folds, rows, argument))
+  }
   if (identical(folds, "gcv")) {
     return(new_scheme("generalised cross-validation", list(), NULL, kind = "gcv", count = 1))
   }
   if (identical(folds, "loo")) {
-    label <- "leave-one-out cross-validation"
+    is_approximate <- !is.null(rows$family) && argument == "folds"
+    label <- paste0(if (is_approximate) "approximate ", "leave-one-out cross-validation")
     return(new_scheme(label, list(), NULL, kind = "loo", count = rows$count))
   }
   fail(c(

@@ -27,15 +27,19 @@ summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
     choices = if (is_cv) choice_table(object),
     notes = if (is_cv) choice_notes(object),
     fits = fits,
-    coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) coefficient_table(fit, fits$sigma)
+    coefficients = if (nrow(fits) == 1 && !is_kernel_fit(fit)) {
+      coefficient_table(fit, fits$sigma %||% 1)
+    }
   ), class = "ridgecv_summary")
 }
 
 # Standard errors need a direct solve, which a fit with an estimated df was too large for.
 coefficient_table <- function(fit, sigma) {
+  per_sd <- as.matrix(coef(fit, standardized = TRUE))
+  per_sd[seq_len(fit$problem$intercept), ] <- NA
   cbind(
-    Estimate = coef(fit), `Std. Error` = if (!fit$df_estimated) standard_errors(fit, sigma),
-    `Per SD` = replace(coef(fit, standardized = TRUE), seq_len(fit$problem$intercept), NA)
+    Estimate = stats::setNames(as.vector(coef(fit)), coefficient_names(fit)),
+    `Std. Error` = if (!fit$df_estimated) standard_errors(fit, sigma), `Per SD` = as.vector(per_sd)
   )
 }
 
@@ -53,7 +57,7 @@ print.ridgecv_summary <- function(x, digits = 4, ...) {
   print_table(replace(x$fits, "df", round(x$fits$df, 2)), digits)
   if (is.null(x$coefficients)) return(invisible(x))
   per_sd <- x$coefficients[, "Per SD"]
-  print_coefficients(x$coefficients, per_sd, anyNA(per_sd), digits, most = 20)
+  print_coefficients(x$coefficients, per_sd, is.na(per_sd), digits, most = 20)
   if (x$fits$lambda > 0 && "Std. Error" %in% colnames(x$coefficients)) {
     cat("\nStandard errors are Bayesian: see ?uncertainty.\n")
   }
@@ -68,6 +72,7 @@ exact_if_possible <- function(fit) {
 
 # One row per target.
 fit_statistics <- function(fit) {
+  if (!is_gaussian(fit)) return(family_statistics(fit))
   unexplained <- residual_norms(fit)
   responses <- fit$inputs$responses
   total <- response_norms(fit)

@@ -27,6 +27,7 @@ read_target <- function(target, blueprint, kernel) {
 # columns with large means cost the response no digits.
 with_target <- function(problem, target) {
   if (is.null(target)) return(problem)
+  check_not_multinomial(problem$family, "A {.arg target}")
   first <- design_rows(problem$design, present_rows(problem$weights)[1] %||% 1L)
   origin <- as.vector(dense_matrix(first))
   origin[!is.finite(origin) | !problem$intercept] <- 0
@@ -40,7 +41,11 @@ shifted_problem <- function(problem, threads) {
   if (is.null(target) || problem$design$rows == 0) return(problem)
   threads <- thread_count(threads)
   problem$shift <- c(centred_product(problem$design, target$origin, cbind(target$slopes), threads))
-  problem$y <- problem$y - problem$shift
+  if (is.null(problem$family)) {
+    problem$y <- problem$y - problem$shift
+  } else {
+    problem$offset <- problem$shift + (problem$offset %||% 0)
+  }
   problem
 }
 

@@ -54,8 +54,11 @@ model_columns <- function(fit) {
     if (is_codes(block)) return(stats::setNames(list(as_levels(block)), blueprint$term_of[end]))
     if (is.numeric(block) || is.logical(block)) split_columns(block, blueprint$names[own])
   }, blocks, ends)
+  y <- observed_response(fit$inputs)
+  names <- fit$inputs$responses
   c(
-    row_name_column(fit$inputs$row_names), split_columns(fit$inputs$y, fit$inputs$responses),
+    row_name_column(fit$inputs$row_names),
+    if (is_gaussian(fit)) split_columns(y, names) else stats::setNames(list(y), names),
     unlist(unname(terms), recursive = FALSE)
   )
 }
@@ -68,10 +71,13 @@ split_columns <- function(x, names) {
 # `offset` is a quosure.
 predicted_columns <- function(fit, newdata, interval, level, offset) {
   if (interval == "none") {
-    return(list(.fitted = as.vector(predict(fit, newdata, offset = !!offset))))
+    return(list(.fitted = as.vector(predict(fit, newdata, type = "response", offset = !!offset))))
   }
   stack_targets(exact_fit(fit, "An interval"), function(one) {
-    limits <- predict(one, newdata, interval = interval, level = level, offset = !!offset)
+    limits <- predict(
+      one, newdata,
+      type = "response", interval = interval, level = level, offset = !!offset
+    )
     split_columns(limits, c(".fitted", ".lower", ".upper"))
   })
 }
@@ -86,10 +92,20 @@ new_residuals <- function(fit, newdata, predicted) {
   absent <- setdiff(needed, names(newdata))
   if (length(absent) == length(needed) || !all(vapply(absent, is_constant, NA))) return(NULL)
   y <- evaluate_in(formula[[2]], newdata, environment(formula), "newdata")
+  if (!is.null(fit$problem$family$classes)) {
+    return(as.vector(class_shares(y, fit$problem$family)) - predicted$.fitted)
+  }
   # A fit of format 1 noted no unit, and counted durations in days.
   unit <- fit$inputs$blueprint$response_unit %||% "days"
   if (is.object(y)) y <- in_unit(read_column(y), unit) %||% y
   as.vector(read_response(y, variable_label(formula[[2]]))) - predicted$.fitted
+}
+
+# A response as the probabilities would have it, if they were perfect.
+class_shares <- function(y, family) {
+  if (NCOL(y) == 2) return(y[, 1] / rowSums(y))
+  codes <- match(as.character(y), family$classes) - 1
+  if (family$name == "binomial") codes else class_indicators(codes, family)
 }
 
 # One copy of the table for each target, beside that target's predictions.

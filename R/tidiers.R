@@ -56,9 +56,11 @@ NULL
 #' @rdname tidiers
 #' @method tidy ridgecv_fit
 #' @rawNamespace S3method(generics::tidy, ridgecv_fit)
-tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL) {
+tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL,
+                             exponentiate = FALSE) {
   check_tidy_dots(...)
   fit <- fit_at(x, lambda)
+  if (is_gaussian(fit)) check_tidy_dots(exponentiate = exponentiate)
   if (check_flag(conf.int, "conf.int")) {
     check_linear(fit, "{.code conf.int = TRUE}")
     check_share(conf.level, "conf.level")
@@ -77,6 +79,8 @@ tidy.ridgecv_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda
       list(std.error = errors, conf.low = coef(one) - half, conf.high = coef(one) + half)
     }))
   }
+  ratios <- intersect(c("estimate", "conf.low", "conf.high"), names(table))
+  if (check_flag(exponentiate, "exponentiate")) table[ratios] <- lapply(table[ratios], exp)
   as_tidy_table(c(table, list(lambda = targets$lambda)))
 }
 
@@ -108,6 +112,7 @@ glance.ridgecv_fit <- function(x, ..., lambda = NULL) {
   check_no_dots(...)
   fit <- exact_if_possible(fit_at(x, lambda))
   statistics <- fit_statistics(fit)
+  if (!is_gaussian(fit)) return(glance_family(fit, statistics))
   as_tidy_table(c(
     target_table(fit),
     list(df = statistics$df, r.squared = statistics$r_squared, sigma = statistics$sigma),
@@ -147,7 +152,11 @@ augment.ridgecv_fit <- function(x, data = NULL, newdata = NULL, ..., lambda = NU
   rows <- if (is.null(newdata)) augmented_training(fit, data) else augmented_newdata(fit, newdata)
   fit$inputs$na_action <- NULL # `rows$positions` puts the excluded rows back.
   added <- predicted_columns(fit, newdata, interval, conf.level, rlang::enquo(offset))
-  added$.resid <- if (is.null(newdata)) residuals(fit) else new_residuals(fit, newdata, added)
+  added$.resid <- if (is.null(newdata)) {
+    residuals(fit, type = "response")
+  } else {
+    new_residuals(fit, newdata, added)
+  }
   as_tidy_table(join_predictions(rows, added, fit))
 }
 
@@ -163,6 +172,14 @@ check_tidy_dots <- function(..., exponentiate = FALSE) {
     "{.fn tidy} cannot use {.code {names(rlang::enquos(..., .named = TRUE))}}.",
     i = "Its arguments are {.arg {c('conf.int', 'conf.level', 'lambda')}}."
   ))
+}
+
+glance_family <- function(fit, statistics) {
+  by_penalty <- lapply(seq_along(fit$lambda), function(l) {
+    one <- slice_fit(fit, seq_len(output_count(fit)), l)
+    c(likelihood_columns(one), list(df.residual = residual_df(one), nobs = nobs(one)))
+  })
+  as_tidy_table(c(statistics, do.call(Map, c(list(c), by_penalty))))
 }
 
 likelihood_columns <- function(fit) {

@@ -67,12 +67,17 @@ vcov.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ..., type =
                              complete = TRUE) {
   check_no_dots(...)
   sampling <- check_choice(type, "type", c("posterior", "sampling")) == "sampling"
-  fit <- exact_target(check_linear(fit_at(object, lambda), "{.fn vcov}"), response, "{.fn vcov}")
-  names <- term_names(fit)
+  fit <- check_linear(fit_at(object, lambda), "{.fn vcov}")
+  fit <- exact_target(fit, response, "{.fn vcov}", all_classes = TRUE)
+  names <- coefficient_names(fit)
   remedy <- "Use {.fn confint} or {.fn summary}, which need only its diagonal."
   check_memory(32 * length(names)^2, "This covariance matrix", remedy)
   unit <- residual_sd(fit) / sqrt(nobs(fit))
-  covariance <- coefficient_covariance(posterior(fit, sampling), unit)
+  covariance <- if (output_count(fit) > 1) {
+    multinomial_covariance(fit, sampling)
+  } else {
+    coefficient_covariance(posterior(fit, sampling), unit)
+  }
   dimnames(covariance) <- list(names, names)
   covariance
 }
@@ -83,10 +88,10 @@ confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL
                                 response = NULL, ...) {
   check_no_dots(...)
   fit <- check_linear(fit_at(object, lambda), "{.fn confint}")
-  fit <- exact_target(fit, response, "{.fn confint}")
-  limits <- coef(fit) + outer(standard_errors(fit), c(-1, 1) * t_quantile(fit, level))
+  fit <- exact_target(fit, response, "{.fn confint}", all_classes = TRUE)
+  limits <- as.vector(coef(fit)) + outer(standard_errors(fit), c(-1, 1) * t_quantile(fit, level))
   percent <- format(100 * (1 + c(-1, 1) * level) / 2, trim = TRUE, scientific = FALSE, digits = 3)
-  dimnames(limits) <- list(term_names(fit), paste(percent, "%"))
+  dimnames(limits) <- list(coefficient_names(fit), paste(percent, "%"))
   if (is.factor(parm)) parm <- as.character(parm)
   known <- if (is.character(parm)) parm %in% rownames(limits) else abs(parm %||% 0) <= nrow(limits)
   if (!isTRUE(all(known))) fail("{.arg parm} names no coefficient: {.val {parm[!known]}}.")
@@ -97,10 +102,15 @@ confint.ridgecv_fit <- function(object, parm = NULL, level = 0.95, lambda = NULL
 #' @export
 hatvalues.ridgecv_fit <- function(model, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- exact_target(fit_at(model, lambda), response, "{.fn hatvalues}")
+  fit <- fit_at(model, lambda)
+  if (is_multinomial(fit)) fail("A multinomial row's leverage is a matrix, and not one value.")
+  fit <- exact_target(fit, response, "{.fn hatvalues}")
   rows <- training_rows(fit)
-  shares <- (fit$problem$weights %||% rep(1, rows$design$rows)) / nobs(fit)
+  shares <- row_counts(fit) / nobs(fit)
   leverage <- shares * prediction_variances(fit, rows$design, FALSE)
+  if (!is_gaussian(fit)) {
+    leverage <- leverage * response_variance(training_link(fit)[, 1], fit$problem$family)
+  }
   leverage <- restore_excluded(stats::setNames(leverage, rows$row_names), fit)
   # As in lm(), an excluded row has leverage 0, and a row of weight 0 is left out.
   shares <- restore_excluded(shares, fit)
@@ -111,7 +121,8 @@ hatvalues.ridgecv_fit <- function(model, lambda = NULL, response = NULL, ...) {
 #' @export
 logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- exact_target(fit_at(object, lambda), response, "{.fn logLik}")
+  fit <- exact_target(fit_at(object, lambda), response, "{.fn logLik}", all_classes = TRUE)
+  if (!is_gaussian(fit)) return(family_log_likelihood(fit))
   n <- nobs(fit)
   weights <- fit$problem$weights %||% 1
   log_variance <- 2 * log(residual_norms(fit)) - log(n)
@@ -124,14 +135,15 @@ logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
 #' @export
 sigma.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  residual_sd(exact_target(fit_at(object, lambda), response, "{.fn sigma}"))
+  fit <- exact_target(fit_at(object, lambda), response, "{.fn sigma}", all_classes = TRUE)
+  if (is_gaussian(fit)) residual_sd(fit) else sqrt(family_deviance(fit) / residual_df(fit))
 }
 
 #' @rdname uncertainty
 #' @export
 df.residual.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- exact_target(fit_at(object, lambda), response, "{.fn df.residual}")
+  fit <- exact_target(fit_at(object, lambda), response, "{.fn df.residual}", all_classes = TRUE)
   nobs(fit) - hat_trace(fit)
 }
 
@@ -160,12 +172,18 @@ logLik.ridgecv_cv <- logLik.ridgecv_fit
 sigma.ridgecv_cv <- sigma.ridgecv_fit
 
 # One target, with the exact df that `n - df` needs.
-exact_target <- function(fit, response, what) {
+exact_target <- function(fit, response, what, all_classes = FALSE) {
   check_residual_sums(fit)
-  exact_fit(one_target(fit, response, what), cli::format_inline(what))
+  exact_fit(one_target(fit, response, what, all_classes), cli::format_inline(what))
 }
 
-hat_trace <- function(fit) fit$df + fit$problem$intercept
+coefficient_names <- function(fit) {
+  terms <- term_names(fit)
+  if (output_count(fit) == 1) return(terms)
+  paste0(rep(output_names(fit), each = length(terms)), ":", terms)
+}
+
+hat_trace <- function(fit) fit$df + fit$problem$intercept * predictor_count(fit)
 
 # The difference would magnify the error of an estimated df.
 residual_df <- function(fit) {
@@ -188,14 +206,22 @@ column_norms <- function(x, weights) {
   vapply(seq_len(ncol(x)), function(k) norm(x[, k, drop = FALSE], "F"), 0)
 }
 
-residual_sd <- function(fit) residual_norms(fit) / sqrt(residual_df(fit))
+# Other families have no dispersion to estimate.
+residual_sd <- function(fit) {
+  if (is_gaussian(fit)) residual_norms(fit) / sqrt(residual_df(fit)) else 1
+}
+
+dispersion_df <- function(fit) if (is_gaussian(fit)) residual_df(fit) else Inf
 
 t_quantile <- function(fit, level) {
-  stats::qt((1 + check_share(level, "level")) / 2, residual_df(fit))
+  stats::qt((1 + check_share(level, "level")) / 2, dispersion_df(fit))
 }
 
 standard_errors <- function(fit, sigma = residual_sd(fit)) {
-  sigma / sqrt(nobs(fit)) * coefficient_sds(posterior(fit))
+  if (output_count(fit) == 1) return(sigma / sqrt(nobs(fit)) * coefficient_sds(posterior(fit)))
+  parts <- joint_posterior(fit, FALSE)
+  sds <- lapply(parts$outputs, function(own) coefficient_sds(c(own, parts$shared)))
+  unlist(sds) / sqrt(nobs(fit))
 }
 
 # In units of sigma^2 / n.
@@ -209,7 +235,7 @@ predictive_distribution <- function(fit, new, with_noise) {
   linear <- if (!is_kernel_fit(fit)) posterior(fit)
   sigma <- residual_sd(fit)
   variances <- prediction_variances(fit, new$design, TRUE, linear) / nobs(fit) + with_noise
-  own <- list(sd = sigma * sqrt(variances), df = residual_df(fit))
+  own <- list(sd = sigma * sqrt(variances), df = dispersion_df(fit))
   total <- Reduce(add_spreads, unseen_level_spreads(fit, new, linear, sigma), own)
   c(list(estimate = predict_design(fit, new$design, new$offset)[, 1]), total)
 }

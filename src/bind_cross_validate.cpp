@@ -1,4 +1,5 @@
 #include "convert.h"
+#include "core/families/validate.h"
 #include "core/tasks/cross_validate.h"
 
 using namespace ridgecv;
@@ -94,6 +95,7 @@ Validation as_validation(const Rcpp::List& scheme, const Specification& model) {
   if (kind == "loo") expect(size_of(validation.layouts[0]->order) > 1 && model.data.rows > 0);
   validation.repeat_of_split = as_repeats(field(scheme, "repeats"), splits);
   validation.absolute = scheme["absolute"];
+  validation.stepped_loss = scheme["stepped"];
   validation.keep = scheme["keep"];
   validation.refit = scheme["refit"];
   if (SEXP scorer = field(scheme, "scorer"); !Rf_isNull(scorer)) {
@@ -111,7 +113,11 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
     const Specification model = as_specification(problem);
     const Validation validation = as_validation(scheme, model);
     const PenaltyRequest penalties = as_request(request, model.data.responses());
-    CrossValidation result = cross_validate(model, validation, penalties);
+    const std::optional<Outcome> outcome = as_outcome(problem, model.data);
+    expect(!outcome || validation.scheme != Validation::kGcv);
+    CrossValidation result = outcome ? cross_validate(model, *outcome, validation, penalties)
+                                     : cross_validate(model, validation, penalties);
+    const Index columns = outcome ? outcome->columns() : model.data.responses();
     Curve& curve = result.curve;
     const Rcpp::NumericMatrix errors =
         new_matrix(curve.training.error.size(), size_of(curve.splits));
@@ -127,9 +133,9 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
         Named("train_error") = to_r(curve.training.error), Named("fold_errors") = errors,
         Named("held_out") = held_out, Named("best") = to_r_positions(curve.best()),
         Named("df_estimated") = result.df_estimated, Named("cut_short") = result.cut_short,
-        Named("routes") = result.routes,
-        Named("refit") = result.refit ? Rcpp::RObject(fit_to_r(*result.refit, curve.responses()))
-                                      : Rcpp::RObject(),
+        Named("routes") = result.routes, Named("lacked") = to_r_positions(result.lacked_classes),
+        Named("refit") =
+            result.refit ? Rcpp::RObject(fit_to_r(*result.refit, columns)) : Rcpp::RObject(),
         Named("summaries") = summaries_to_r(result.summaries, model, problem));
   });
 }

@@ -1,4 +1,5 @@
 #include "convert.h"
+#include "core/families/whole_path.h"
 #include "core/tasks/describe.h"
 #include "core/tasks/predict.h"
 
@@ -10,10 +11,17 @@ SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads)
   return run_core(threads, [&] {
     const Specification model = as_specification(problem);
     const PenaltyRequest penalties = as_request(request, model.data.responses());
+    const auto solution = [&](const Fit& found, Index columns, const Planner& planner) {
+      Rcpp::List list = fit_to_r(found, columns);
+      list.push_back(summaries_to_r(planner.summaries(), model, problem), "summaries");
+      return list;
+    };
+    if (const std::optional<Outcome> outcome = as_outcome(problem, model.data)) {
+      WholePath path(model, *outcome, nullptr, penalties, false);
+      return solution(path.fit(path.penalties(penalties)), outcome->columns(), path.planner());
+    }
     Planner planner(model, nullptr, penalties.needs());
-    Rcpp::List solution = fit_to_r(fit(planner, penalties), model.data.responses());
-    solution.push_back(summaries_to_r(planner.summaries(), model, problem), "summaries");
-    return solution;
+    return solution(fit(planner, penalties), model.data.responses(), planner);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <Rcpp.h>
 
 #include "calling_r.h"
+#include "core/families/family.h"
 #include "core/parallel.h"
 #include "core/tasks/fit.h"
 
@@ -52,6 +53,8 @@ Rcpp::List to_r(const ExtendedMoments& moments);
 
 Kernel as_kernel(const Rcpp::List& terms);
 Specification as_specification(const Rcpp::List& problem);  // From new_problem().
+std::optional<Outcome> as_outcome(const Rcpp::List& problem,
+                                  const Data& data);  // None for numbers.
 PenaltyRequest as_request(const Rcpp::List& request, Index responses);
 // What the problem's `summaries` become. Those that it had already are not copied.
 Rcpp::List summaries_to_r(const Summaries& now, const Specification& model,

@@ -72,6 +72,26 @@ Specification as_specification(const Rcpp::List& problem) {
   return model;
 }
 
+std::optional<Outcome> as_outcome(const Rcpp::List& problem, const Data& data) {
+  static const std::map<std::string, Outcome::Kind> kinds{{"binomial", Outcome::kBinomial},
+                                                          {"multinomial", Outcome::kMultinomial},
+                                                          {"poisson", Outcome::kPoisson}};
+  if (Rf_isNull(field(problem, "family"))) return std::nullopt;
+  if (data.rows == 0) throw RowsNeeded();
+  const Rcpp::List family = problem["family"];
+  const auto by_row = [&](SEXP x) {
+    return Rf_isNull(x) ? nullptr : as_vector(x, data.rows).data();
+  };
+  const Outcome outcome{kinds.at(family["name"]), Rf_xlength(field(family, "classes")),
+                        by_row(problem["y"]), by_row(field(problem, "offset")),
+                        by_row(field(problem, "trials"))};
+  const double most =
+      outcome.kind == Outcome::kPoisson ? kMostPenalty : to_double(outcome.classes - 1);
+  expect(data.responses() == 1 && (outcome.kind != Outcome::kBinomial || outcome.classes == 2));
+  for (const int row : data.present_rows()) expect(outcome.y[row] >= 0 && outcome.y[row] <= most);
+  return outcome;
+}
+
 PenaltyRequest as_request(const Rcpp::List& request, Index responses) {
   static const std::map<std::string, PenaltyRequest::Kind> kinds{
       {"lambda", PenaltyRequest::kLambda},
@@ -122,7 +142,8 @@ Rcpp::List fit_to_r(const Fit& fit, Index responses) {
                             Named("intercept") = entries(fit.coefficients.intercept),
                             Named("level") = entries(fit.coefficients.at_centre),
                             Named("centre") = to_r(fit.centre), Named("scale") = to_r(fit.scale),
-                            Named("expansion") = expansion, Named("route") = fit.route);
+                            Named("expansion") = expansion, Named("route") = fit.route,
+                            Named("df_estimated") = fit.df_estimated);
 }
 
 }  // namespace ridgecv

@@ -1,4 +1,5 @@
 #include "convert.h"
+#include "core/families/newton.h"
 #include "core/kernels/matrix_model.h"
 #include "core/progress.h"
 
@@ -39,6 +40,10 @@ Rcpp::RObject run_core(int threads, const std::function<Rcpp::RObject()>& job) {
     return fault("overflow");
   } catch (const BelowFloor& error) {
     return fault("floor", Rcpp::List::create(Named("least") = error.least));
+  } catch (const Separated&) {
+    return fault("separated");
+  } catch (const Unsettled& error) {
+    return fault("unsettled", Rcpp::List::create(Named("lambda") = error.least));
   } catch (const SpanTooWide& error) {
     return fault("span", Rcpp::List::create(Named("column") = error.column + 1));
   } catch (const TooLarge& error) {

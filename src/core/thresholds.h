@@ -175,6 +175,48 @@ inline constexpr double kLeastLeverageShare = 1e-10;
 // GCV is 0 / 0 when a smaller share of the degrees of freedom is left.
 inline constexpr double kLeastSpareDf = 1e-9;
 
+// ---- Classes and counts ----
+
+// What Newton's method bounds a fit's relative error by: eight digits, with some to spare.
+inline constexpr double kNewtonError = 4e-9;
+// Enough for one held-out row of an approximate leave-one-out.
+inline constexpr double kRefitError = 1e-3;
+// Slopes that move the linear predictor by less than this have no digits of their own.
+inline constexpr double kLeastSignal = 1e-5;
+// A step must gain this share of what its slope promises (Armijo's condition),
+inline constexpr double kLeastGain = 1e-4;
+// unless the objective moves by under this share of itself, which may be rounding.
+inline constexpr double kObjectiveNoise = 1e-10;
+// More pairs of steps and gradients save no further passes over the rows.
+inline constexpr Index kRememberedSteps = 8;
+// Ordinary fits need fewer steps than this, and so no Hessian.
+inline constexpr Index kOrdinarySteps = 30;
+// One Hessian serves the penalties within this factor of its own.
+inline constexpr double kHessianReach = 4;
+// Each moves the linear predictor of separated rows by 1 or more, and exp(-750) is 0.
+inline constexpr int kMostHessians = 750;
+// Steps that still fail to halve an error this small are rounding noise.
+inline constexpr double kStalledError = 1e-5;
+// A row with less than this share of the first curvature is fitted perfectly, as by separation.
+inline constexpr double kSeparatedCurvature = 1e-9;
+// Where no Hessian is affordable, an unpenalised direction is taken to have this share of the mean
+// curvature.
+inline constexpr double kAssumedCurvature = 1e-3;
+// In the logarithm of the penalty. Each round's fits give the next round its starting points.
+inline constexpr double kRoundSpacings[] = {1, 0.25, 0};
+// Interpolation uses up to so many fits, and fewer if it would magnify their errors by more.
+inline constexpr Index kMostNodes = 14;
+inline constexpr double kMostMagnification = 30;
+// So many entries stay in cache, so storing a training set beats reading it at each step.
+inline constexpr double kMostStoredEntries = 2e6;
+// Under this many operations every df is exact. Others are interpolated, to 1% by a test at half.
+inline constexpr double kCheapDfWork = 2e9;
+inline constexpr double kDfInterpolationError = 0.005;
+// Leave-one-out refits rows until the doubt in the rest is this share of the deviance.
+inline constexpr double kLeaveOneOutDoubt = 0.01;
+// Classes are told apart once the held-out deviance is this share of the intercept's.
+inline constexpr double kSeparatedDeviance = 1e-3;
+
 // ---- The default search ----
 
 inline constexpr Index kGridSize = 100;

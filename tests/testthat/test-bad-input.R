@@ -71,7 +71,11 @@ test_that("a bad penalty or response is refused", {
     run(five, penalty_factor = 1:3)
   )
   expect_refusals(ridge_fit(y ~ ., five))
-  expect_refused_by(ways, run(transform(five, y = factor(y))), run(transform(five, y = letters[y])))
+  expect_refused_by(
+    ways,
+    run(transform(five, y = factor(y)), family = "gaussian"),
+    run(transform(five, y = as.character(y)))
+  )
 })
 
 test_that("an unknown argument points to the right one", {

@@ -148,6 +148,6 @@ test_that("the Ames data, with factors and rare levels, equal the loop", {
 
 test_that("a bad loss is refused", {
   expect_refused(ridge_cv(y ~ ., five, 1, 2, loss = "rmse"), "or a function")
-  expect_refused(ridge_cv(y ~ ., five, 1, 2, loss = function(y, p) mean(y - p)), "not their mean")
+  expect_refused(ridge_cv(y ~ ., five, 1, 2, loss = function(y, p) c(y, p)), "one for them all")
   expect_refused(ridge_cv(y ~ ., five, 1, 2, loss = function(y, p) y * NA), "returned NA")
 })

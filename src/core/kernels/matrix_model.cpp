@@ -78,13 +78,7 @@ class KernelMatrixModel : public DualModel {
     // Weights in doubles could not hold a refinement.
     if (!uncertain(targets).empty()) throw BelowFloor(trusted_from());
     const Matrix a = solver_->solve(shifted(targets));
-    const Matrix free = free_coefficients(a, targets);
-    Vector intercept = Vector::Zero(a.cols());
-    for (Index k = 0; problem_.intercept && k < a.cols(); ++k) {
-      const Index y = problem_.data.predictors + targets[k].response;
-      intercept[k] = scaling_.centre.high[y] + (scaling_.centre.low[y] + free(0, k));
-    }
-    return {roots_.asDiagonal() * a, intercept, intercept};
+    return complete(a, free_coefficients(a, targets), targets);
   }
 
   std::optional<RowDirections> row_directions() const override {
@@ -96,6 +90,16 @@ class KernelMatrixModel : public DualModel {
   Directions directions() const override { throw Declined(); }
 
  private:
+  Coefficients complete(const Matrix& a, const Matrix& free,
+                        const Targets& targets) const override {
+    Vector intercept = Vector::Zero(a.cols());
+    for (Index k = 0; problem_.intercept && k < a.cols(); ++k) {
+      const Index y = problem_.data.predictors + targets[k].response;
+      intercept[k] = scaling_.centre.high[y] + (scaling_.centre.low[y] + free(0, k));
+    }
+    return {roots_.asDiagonal() * a, intercept, intercept};
+  }
+
   Indices uncertain(const Targets& targets) const {
     return refines() ? ill_conditioned(targets, kKernelCondition) : Indices();
   }

@@ -89,6 +89,7 @@ Precision Planner::precision_for(Route route, const Stage& stage, Index rows) co
 
 Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, RowSet test,
                        Requirements needs) const {
+  const auto training_rows = train.rows;
   if (route.basis == Route::kKernelFeatures) {
     const Rows rows = train.rows();
     auto features =
@@ -104,7 +105,8 @@ Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, 
   needs = requirements_on(route, model_, needs);
   needs.least_lambda = problem.shift(needs.least_lambda);
   needs.least_estimate = problem.shift(needs.least_estimate);
-  Trained trained{route, route.name(train.moments != nullptr), stage, nullptr, test.rows};
+  Trained trained{route,        route.name(train.moments != nullptr), stage, nullptr, test.rows,
+                  training_rows};
   const auto dual_rows = [&] { return DualRows(problem.data, train.rows(), test.rows()); };
   if (route.basis == Route::kKernelMatrix) {
     trained.model = train_on_kernel_matrix(problem, model_.kernel.value(), dual_rows(), needs);
@@ -186,7 +188,8 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
   };
   for (const Index s : pending) stage->design.summarise(layout, precision_of(layout->splits[s]));
 
-  Requirements needs = Requirements::at(grid, Requirements::kSolutions);
+  Requirements needs =
+      Requirements::at(grid, needs_.for_every_split ? needs_.output : Requirements::kSolutions);
   needs.refinable_condition = kRefinableCondition;
   std::vector<std::exception_ptr> declined(pending.size());
   std::vector<std::string> names(pending.size());
@@ -207,7 +210,9 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
     }
   };
   const double size = to_double(std::min(rows(), stage->design.data().width()));
-  double flops = model_.kernel ? kInfinity : product_of(3, size, size, size + 200, pending.size());
+  double flops = model_.kernel || needs_.for_every_split
+                     ? kInfinity
+                     : product_of(3, size, size, size + 200, pending.size());
   if (model_.kernel && model_.kernel->calls_back()) flops = 0;
   const Index batch = at_once < threads ? at_once : size_of(pending);
   for (Index first = 0; first < size_of(pending); first += batch) {

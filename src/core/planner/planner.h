@@ -26,6 +26,7 @@ struct Trained {
   std::shared_ptr<Stage> stage;
   std::unique_ptr<Model> model;
   std::function<Rows()> test_rows;
+  std::function<Rows()> training_rows;
 };
 
 class Planner {

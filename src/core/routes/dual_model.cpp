@@ -110,6 +110,39 @@ std::optional<RowDirections> DualModel::row_directions() const {
   return RowDirections{solver_->eigensystem(), unreachable(), unreachable_parts()};
 }
 
+// With K = U E U', the training rows' components are U sqrt(E), and their weights U / sqrt(E).
+Components DualModel::components() const {
+  Eigensystem system = solver_->eigensystem();
+  drop_nulls(system);
+  const Index kept = system.values.size();
+  const Index ones = problem_.intercept ? 1 : 0;
+  Matrix turn =
+      product(transposed(free_basis_), roots_).leftCols(ones);  // Sets the intercept apart.
+  extend_basis(turn, Matrix::Identity(turn.rows(), turn.rows()), kLeastNewShare);
+  const Index count = free_rank_ + kept;
+  Components found{Vector::Ones(count), free_rank_, {}, {}, {}};
+  found.variances.tail(kept) = system.values.cwiseMax(kEpsilon * solver_->bounds().largest);
+  const Vector lengths = found.variances.tail(kept).cwiseSqrt();
+  Matrix a = Matrix::Zero(rows_.trained(), count);
+  a.rightCols(kept) = system.vectors * lengths.cwiseInverse().asDiagonal();
+  Matrix on_basis = -product(transposed(gram_on_free_), a);
+  on_basis.leftCols(free_rank_) = turn.rightCols(free_rank_);
+  Matrix free = product(free_inverse_, on_basis);
+  Matrix scores = product(free_columns_, free);
+  scores.topRightCorner(a.rows(), kept) =
+      roots_.cwiseInverse().asDiagonal() * system.vectors * lengths.asDiagonal();
+  add_product(scores.bottomRows(rows_.others()), 1, cross_, Matrix(roots_.asDiagonal() * a));
+  found.scores = [this, scores = std::move(scores)](RowSpan rows) -> Matrix {
+    return Matrix::NullaryExpr(rows.size, scores.cols(), [&](Index i, Index j) {
+      return scores(rows_.position[rows[i]], j);
+    });
+  };
+  found.coefficients = [this, a = std::move(a), free = std::move(free)](const Matrix& z) {
+    return complete(product(a, z), product(free, z), Targets(z.cols(), {0, 0}));
+  };
+  return found;
+}
+
 // Finds an orthonormal basis of F, unless that would cost digits.
 void DualModel::span_free_columns() {
   const Index ones = problem_.intercept ? 1 : 0;

@@ -17,6 +17,7 @@ class DualModel : public Model {
   Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const override;
   double penalty_norm(Target target) const override;
   std::optional<RowDirections> row_directions() const override;
+  Components components() const override;
 
  protected:
   DualModel(const Problem& problem, DualRows rows, Scaling scaling, Matrix cross);
@@ -24,6 +25,9 @@ class DualModel : public Model {
 
   // For all of the split's rows.
   virtual Matrix refined_predictions(const Targets& targets) const = 0;
+  // From the weights a and the coefficients of F.
+  virtual Coefficients complete(const Matrix& a, const Matrix& free,
+                                const Targets& targets) const = 0;
   Matrix predictions(const Matrix& a, const Targets& targets) const;
   Matrix regress_on_free(const Matrix& weighted) const {
     return product(free_inverse_, product(transposed(free_basis_), weighted));

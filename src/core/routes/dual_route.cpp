@@ -22,10 +22,7 @@ class WideModel : public DualModel {
 
   Coefficients coefficients(const Targets& targets) const override {
     const Matrix x = solve(targets);
-    Matrix slopes = x.bottomRows(problem_.data.predictors);
-    scatter_scaled(free_fit(x, targets).bottomRows(size_of(scaling_.free)), scaling_.free,
-                   scaling_.divisor, slopes);
-    return complete_slopes(std::move(slopes), targets, scaling_.centre);
+    return with_free(x.bottomRows(problem_.data.predictors), free_fit(x, targets), targets);
   }
 
   Directions directions() const override {
@@ -37,6 +34,17 @@ class WideModel : public DualModel {
   }
 
  private:
+  Coefficients complete(const Matrix& a, const Matrix& free,
+                        const Targets& targets) const override {
+    return with_free(slopes_of(a), free, targets);
+  }
+
+  Coefficients with_free(Matrix slopes, const Matrix& free, const Targets& targets) const {
+    scatter_scaled(free.bottomRows(size_of(scaling_.free)), scaling_.free, scaling_.divisor,
+                   slopes);
+    return complete_slopes(std::move(slopes), targets, scaling_.centre);
+  }
+
   Matrix refined_predictions(const Targets& targets) const override {
     Matrix all = predictions(solver_->solve(shifted(targets)), targets);
     const Indices chosen = uncertain(targets);

@@ -167,6 +167,20 @@ Directions LinearModel::directions() const {
   return all;
 }
 
+Components LinearModel::components() const {
+  Eigensystem penalised = solver_->eigensystem();
+  Eigensystem free = free_.solver ? free_.solver->eigensystem() : Eigensystem();
+  drop_nulls(penalised);
+  drop_nulls(free);
+  const Index count = free.values.size() + penalised.values.size();
+  Components found{
+      Vector(count), free.values.size(), Matrix(problem_.data.predictors, count), {}, {}};
+  found.variances << free.values, penalised.values.cwiseMax(0);
+  found.directions << slopes_on(scaling_.free, scaling_, free.vectors),
+      slopes_of(penalised.vectors);
+  return found;
+}
+
 // A solver for large penalties may overstate the rank, so QR has the last word.
 std::optional<RowDirections> LinearModel::row_directions() const {
   const Index needed = evidence_.count - (problem_.intercept ? 1 : 0) - free_rank_;

@@ -26,6 +26,7 @@ class LinearModel : public Model {
   double penalty_norm(Target target) const override;
   std::optional<RowDirections> row_directions() const override;
   Directions directions() const override;
+  Components components() const override;
   std::optional<Vector> unseen_shares() const override;
   std::optional<Matrix> null_slopes() const override { return slopes_of(solver_->nulls()); }
 

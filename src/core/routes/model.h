@@ -33,6 +33,17 @@ struct RowDirections {
   bool refits_do_better = true;  // Than the directions do, for a row that barely shows in them.
 };
 
+// A training set's principal components, on which any likelihood can be fitted: the penalty is the
+// sum of squares of all but the free ones' coefficients. The intercept is not among them.
+struct Components {
+  Vector variances;
+  Index free = 0;
+  Matrix directions;                      // Predictors by components, or else
+  std::function<Matrix(RowSpan)> scores;  // the components of any of the split's rows.
+  // With `scores`: what columns of their coefficients stand for, if the response is all 0.
+  std::function<Coefficients(const Matrix&)> coefficients;
+};
+
 // All values are in the core's units (see Data::units), except penalties, which are the caller's.
 class Model {
  public:
@@ -50,6 +61,7 @@ class Model {
   virtual double penalty_norm(Target target) const = 0;
   virtual std::optional<RowDirections> row_directions() const = 0;  // None unless it interpolates.
   virtual Directions directions() const = 0;  // If it does not, or given kDirections.
+  virtual Components components() const = 0;  // Exact from this model's floor, or trusted_from().
   // For each response, the share of the squared residuals at rough_from() that smaller penalties
   // could still explain, if the model can tell.
   virtual std::optional<Vector> unseen_shares() const { return std::nullopt; }

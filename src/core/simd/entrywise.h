@@ -58,28 +58,47 @@ inline void deleted_residuals(const double* y, const double* base, const double*
   }
 }
 
+using Bits = unsigned long long __attribute__((vector_size(sizeof(Lanes))));
+inline constexpr double kRounder =
+    0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
+inline constexpr double kLog2High = 0x1.62e42fee00000p-1;
+inline constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
+
 // exp(t) = 2^k exp(r) with |r| <= log(2) / 2, where 14 terms of the series are exact to rounding.
-inline void decay(double* x, double rate, Size count) {
-  using Bits = unsigned long long __attribute__((vector_size(sizeof(Lanes))));
-  constexpr double kRounder = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
-  constexpr double kLog2High = 0x1.62e42fee00000p-1;
-  constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
+// For t under 709.
+inline Lanes exponential(Lanes t) {
   constexpr double kUnderflow = -708;
-  for (Size i = 0; i < count; i += kLanes) {
-    const Lanes t = -rate * load(x + i);
-    const Lanes shifted = t * (1 / (kLog2High + kLog2Low)) + kRounder;
-    const Lanes k = shifted - kRounder;
-    const Lanes r = (t - k * kLog2High) - k * kLog2Low;
-    double coefficient = 1 / 6227020800.0;  // 1 / 13!
-    Lanes series = broadcast(coefficient);
-    RIDGECV_UNROLL
-    for (int power = 13; power > 0; --power) {
-      coefficient *= power;
-      series = series * r + (power > 2 ? coefficient : 1.0);
-    }
-    const Bits exponent = (reinterpret_cast<Bits>(shifted) + 1023) << 52;
-    store(x + i, t < kUnderflow ? Lanes{} : series * reinterpret_cast<Lanes>(exponent));
+  const Lanes shifted = t * (1 / (kLog2High + kLog2Low)) + kRounder;
+  const Lanes k = shifted - kRounder;
+  const Lanes r = (t - k * kLog2High) - k * kLog2Low;
+  double coefficient = 1 / 6227020800.0;  // 1 / 13!
+  Lanes series = broadcast(coefficient);
+  RIDGECV_UNROLL
+  for (int power = 13; power > 0; --power) {
+    coefficient *= power;
+    series = series * r + (power > 2 ? coefficient : 1.0);
   }
+  const Bits exponent = (reinterpret_cast<Bits>(shifted) + 1023) << 52;
+  return t < kUnderflow ? Lanes{} : series * reinterpret_cast<Lanes>(exponent);
+}
+
+// log(2^k m) = k log(2) + 2 atanh((m - 1) / (m + 1)) with m^2 between 1/2 and 2, where 10 terms of
+// the series are exact to rounding. It is finite at 0.
+inline Lanes logarithm(Lanes x) {
+  constexpr unsigned long long kOneLessRootHalf = 0x3ff0000000000000 - 0x3fe6a09e667f3bcd;
+  const Bits power = ((reinterpret_cast<Bits>(x) + kOneLessRootHalf) >> 52) - 1023;
+  const auto m = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(x) - (power << 52));
+  const Lanes k =
+      reinterpret_cast<Lanes>(reinterpret_cast<Bits>(broadcast(kRounder)) + power) - kRounder;
+  const Lanes s = (m - 1) / (m + 1);
+  Lanes series = broadcast(2.0 / 19);
+  RIDGECV_UNROLL
+  for (int odd = 17; odd > 0; odd -= 2) series = series * (s * s) + 2.0 / odd;
+  return k * kLog2High + (s * series + k * kLog2Low);
+}
+
+inline void decay(double* x, double rate, Size count) {
+  for (Size i = 0; i < count; i += kLanes) store(x + i, exponential(-rate * load(x + i)));
 }
 
 }  // namespace

@@ -72,6 +72,43 @@ inline void multiply_panel(const PanelProduct& p) {
   }
 }
 
+// A tile at the edge repeats its last columns, and drops their sums.
+template <Size kHeight, Size kWidth>
+void add_dot_tile(const Block& a, const Block& b, Size top, Size left, double* c, Size c_step) {
+  const auto column = [](const Block& m, Size j) {
+    return m.data + (j < m.columns ? j : m.columns - 1) * m.step;
+  };
+  Lanes sums[kWidth][kHeight] = {};
+  for (Size k = 0; k < a.rows; k += kLanes) {
+    Lanes own[kHeight];
+    RIDGECV_UNROLL
+    for (Size i = 0; i < kHeight; ++i) own[i] = load(column(a, top + i) + k);
+    RIDGECV_UNROLL
+    for (Size j = 0; j < kWidth; ++j) {
+      const Lanes other = load(column(b, left + j) + k);
+      RIDGECV_UNROLL
+      for (Size i = 0; i < kHeight; ++i) sums[j][i] += own[i] * other;
+    }
+  }
+  RIDGECV_UNROLL
+  for (Size j = 0; j < kWidth; ++j) {
+    RIDGECV_UNROLL
+    for (Size i = 0; i < kHeight; ++i) {
+      if (top + i < a.columns && left + j < b.columns)
+        c[(left + j) * c_step + top + i] += total(sums[j][i]);
+    }
+  }
+}
+
+inline void add_column_dots(const Block& a, const Block& b, double* c, Size c_step) {
+  constexpr Size kHeight = kRegisters == 32 ? 5 : 3;
+  for (Size top = 0; top < a.columns; top += kHeight) {
+    for (Size left = 0; left < b.columns; left += 4) {
+      add_dot_tile<kHeight, 4>(a, b, top, left, c, c_step);
+    }
+  }
+}
+
 inline void pack_rows(const RowPacking& packing) {
   const RowPacking p = packing;  // Local copies cannot alias the stores, so they stay in registers.
   const double* columns[kPanel];

@@ -5,6 +5,7 @@
 
 #include "core/simd/entrywise.h"
 #include "core/simd/extended.h"
+#include "core/simd/likelihoods.h"
 #include "core/simd/matrix_vector.h"
 #include "core/simd/panels.h"
 
@@ -18,6 +19,7 @@ constexpr Routines routines_named(const char* name) {
           pack_panel,
           add_times_vector,
           transpose_times_vector,
+          add_column_dots,
           add_symmetric_times_vector,
           add_row_dots,
           solve_tridiagonal,
@@ -34,7 +36,10 @@ constexpr Routines routines_named(const char* name) {
           add_times_vector_extended,
           multiply_tile_extended,
           pair_rows,
-          decay};
+          decay,
+          binomial_terms,
+          poisson_terms,
+          multinomial_terms};
 }
 
 }  // namespace

@@ -77,6 +77,20 @@ struct ExtendedTile {
   Size c_step;
 };
 
+// What a likelihood makes of each row's linear predictor. The rows are padded. `eta`, `mean` and
+// `residual` have a column for each class of a multinomial, and one otherwise.
+struct RowTerms {
+  Size rows;
+  Size columns;
+  const double* y;
+  const double* eta;
+  double* mean;
+  double* residual;  // mean - y, which is the gradient of half the deviance.
+  double* deviance;
+  double* curvature;        // Of half the deviance: its mean over directions,
+  double* least_curvature;  // and a lower bound in all of them.
+};
+
 enum class Pairing { kProduct, kSquaredDistance, kAbsoluteDistance };
 
 struct Routines {
@@ -92,6 +106,8 @@ struct Routines {
   void (*add_times_vector)(const Block& a, const double* x, double factor, double* y);
   // y = a' * x
   void (*transpose_times_vector)(const Block& a, const double* x, double* y);
+  // c += a' * b, for a column-major c. The rows are padded.
+  void (*add_column_dots)(const Block& a, const Block& b, double* c, Size c_step);
   // y += s * x, for the part of a symmetric s that these columns of its lower triangle stand for.
   // The block starts on the diagonal, is padded both ways, and has full diagonal tiles.
   void (*add_symmetric_times_vector)(const Block& lower, const double* x, double* y);
@@ -135,6 +151,10 @@ struct Routines {
   void (*pair_rows)(const Block& x, const double* z, Pairing pairing, double* out);
   // x = exp(-rate * x), for rate * x >= 0; count is padded.
   void (*decay)(double* x, double rate, Size count);
+
+  void (*binomial_terms)(const RowTerms&);
+  void (*poisson_terms)(const RowTerms&);
+  void (*multinomial_terms)(const RowTerms&);
 };
 
 extern const Routines kPortable;

@@ -25,6 +25,23 @@ void extend_basis(Matrix& basis, const Matrix& candidates, double least_share) {
   basis.conservativeResize(Eigen::NoChange, count);
 }
 
+// Only an eigenvalue that equals the deflation's can have its vectors mixed with the nulls.
+void drop_nulls(Eigensystem& system) {
+  Indices kept;
+  Matrix mixed(system.vectors.rows(), 0);
+  for (Index k = 0; k < system.values.size(); ++k) {
+    const double length = system.vectors.col(k).norm();
+    if (length < 1 - kLanczosError) {
+      const Index before = mixed.cols();
+      if (length > kLeastNewShare / 10) extend_basis(mixed, system.vectors.col(k), kLeastNewShare);
+      if (mixed.cols() == before) continue;
+      system.vectors.col(k) = mixed.col(before);
+    }
+    kept.push_back(k);
+  }
+  system = {select_columns(system.vectors, kept), select_rows(system.values, kept), {}};
+}
+
 // The C++ standard fixes this generator's sequence.
 Matrix random_signs(Index rows, Index columns) {
   std::mt19937 bits(columns);

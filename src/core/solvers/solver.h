@@ -21,6 +21,7 @@ struct Requirements {
   bool exact_df = false;
   bool predictions_only = false;  // The columns are features, whose own slopes no one reads.
   bool leverages = false;
+  bool for_every_split = false;   // Their models must give this output too, and not just solutions.
   double trusted_condition = kTrustedCondition;
   double refinable_condition = 0;  // Up to this, refinement may supply the missing digits.
 
@@ -132,6 +133,9 @@ void project_out(const Matrix& directions, Matrix& x);
 
 // Appends to the orthonormal `basis` each candidate of which more than `least_share` is new.
 void extend_basis(Matrix& basis, const Matrix& candidates, double least_share);
+
+// Drops the columns that stood for nulls, and leaves the others orthonormal.
+void drop_nulls(Eigensystem& system);
 
 // The same on every machine, and no part of the caller's random numbers.
 Matrix random_signs(Index rows, Index columns);

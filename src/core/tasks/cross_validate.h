@@ -17,13 +17,15 @@ struct Validation {
   // If set, it finds a score's error from its predictions, and the standard error over rows if
   // asked. It runs on the calling thread.
   std::function<void(Score&, bool)> custom_loss;
-  bool refit = false;  // The fit on all rows at each response's best penalty is wanted.
+  bool stepped_loss = false;  // It moves in steps, so a search goes by the deviance.
+  bool refit = false;         // The fit on all rows at each response's best penalty is wanted.
 };
 
 struct CrossValidation {
   Curve curve;
   bool df_estimated = false;
   bool cut_short = false;  // See Searched.
+  Indices lacked_classes;  // Those whose absence from a training set left rows out.
   std::optional<Fit> refit;
   std::map<std::string, int> routes;  // How many training sets each solved.
   Summaries summaries;

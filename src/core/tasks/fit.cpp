@@ -38,6 +38,16 @@ void describe_kernel(const Trained& trained, const Targets& targets, Fit& fit) {
 
 }  // namespace
 
+void describe_fit(const Trained& trained, bool kernel, const Targets& targets, Fit& fit) {
+  fit.route = trained.route_name;
+  fit.df_estimated = trained.route.method == Route::kIteration;
+  if (kernel) {
+    describe_kernel(trained, targets, fit);
+  } else {
+    describe_columns(*trained.model, fit);
+  }
+}
+
 Fit fit(Planner& planner, const PenaltyRequest& request, const Vector& known_df) {
   if (request.kind == PenaltyRequest::kSearch) deepen_if_cheap(planner);
   Fit result;
@@ -47,12 +57,7 @@ Fit fit(Planner& planner, const PenaltyRequest& request, const Vector& known_df)
     result.lambda = penalties_of(targets);
     result.coefficients = model.coefficients(targets);
     result.df = known_df.size() > 0 ? known_df : model.df(result.lambda);
-    result.route = trained.route_name;
-    if (planner.specification().kernel) {
-      describe_kernel(trained, targets, result);
-    } else {
-      describe_columns(model, result);
-    }
+    describe_fit(trained, planner.specification().kernel.has_value(), targets, result);
     undo_response_units(model.problem().data, targets, result);
   });
   return result;

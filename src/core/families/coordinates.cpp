@@ -1,0 +1,217 @@
+#include "core/families/coordinates.h"
+
+#include "core/data/combination.h"
+#include "core/data/sparse_columns.h"
+#include "core/parallel.h"
+
+namespace ridgecv {
+namespace {
+
+using PanelRow = Eigen::Matrix<double, kPanel, 1>;
+
+// Long enough for the dot products down a block to repay their final sums.
+Index block_height(Index columns) { return std::max<Index>(rows_per_block(columns), 240); }
+
+Indices concatenated(Indices first, const Indices& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+Coordinates::Coordinates(const Trained& trained, bool must_store)
+    : model_(*trained.model),
+      data_(model_.problem().data),
+      intercepts_(model_.problem().intercept ? 1 : 0),
+      iterates_(trained.route.method == Route::kIteration),
+      order_(concatenated(data_.sparse->dense_columns(), data_.sparse->columns())) {
+  const Scaling& scaling = model_.scaling();
+  if (iterates_) {
+    scaled_ = concatenated(scaling.free, scaling.penalised);
+    components_.variances = gather_scaled(scaling.spread, scaled_, scaling.divisor).cwiseAbs2();
+    components_.free = size_of(scaling.free);
+  } else {
+    components_ = model_.components();
+  }
+  variances_.setOnes(intercepts_ + components_.variances.size());
+  variances_.tail(components_.variances.size()) = components_.variances;
+  sparse_means_ = select_rows(scaling.centre.high + scaling.centre.low, data_.sparse->columns());
+  // Nearly dependent columns would round differently at each step, and features cost much to make.
+  const bool costly = trained.route.method == Route::kQr || trained.route.basis != Route::kColumns;
+  const bool small = product_of(data_.rows, size()) <= kMostStoredEntries &&
+                     to_double(size()) <= 2 * row_cost(data_);
+  stores_ = !iterates_ && (must_store || components_.scores || costly || small);
+}
+
+Sample Coordinates::sample(const Family& family, Rows rows) const {
+  const Index count = size_of(rows);
+  const auto gather = [&](auto value) -> Vector {
+    return Vector::NullaryExpr(padded(count),
+                               [&](Index i) { return i < count ? value(rows[i]) : 0; });
+  };
+  const double* offset = family.outcome().offset;
+  Sample own;
+  own.y = gather([&](int row) { return family.code(row); });
+  own.shares = gather([&](int row) { return family.code(row) < 0 ? 0 : data_.weight(row); });
+  own.shares /= own.shares.sum();
+  if (offset != nullptr) own.offset = gather([&](int row) { return offset[row]; });
+  if (stores_) {
+    own.stored.setZero(padded(count), size());
+    own.stored.topLeftCorner(count, intercepts_).setOnes();
+    auto scores = own.stored.topRightCorner(count, size() - intercepts_);
+    if (components_.scores) {
+      scores = components_.scores(rows);
+    } else {
+      const Combination combination(data_, model_.scaling().centre, components_.directions);
+      parallel_chunks(count, block_height(size()), product_of(2, scores.size(), row_cost(data_)),
+                      [&](Index first, Index height) {
+                        combination.assign(RowSpan(rows).slice(first, height),
+                                           scores.middleRows(first, height));
+                      });
+    }
+  }
+  own.rows = std::move(rows);
+  return own;
+}
+
+Matrix Coordinates::slopes(const Matrix& z) const {
+  const auto own = z.bottomRows(size() - intercepts_);
+  if (iterates_) return slopes_on(scaled_, model_.scaling(), own);
+  return product(components_.directions, own);
+}
+
+Matrix Coordinates::to_columns(const Matrix& z) const {
+  Matrix all = Matrix::Zero(1 + data_.predictors, z.cols());
+  all.topRows(intercepts_) = z.topRows(intercepts_);
+  all.bottomRows(data_.predictors) = select_rows(slopes(z), order_);
+  return all;
+}
+
+Matrix Coordinates::from_columns(const Matrix& products) const {
+  const Matrix own = spread_rows(products.bottomRows(data_.predictors), order_, data_.predictors);
+  Matrix all(size(), products.cols());
+  all.topRows(intercepts_) = products.topRows(intercepts_);
+  all.bottomRows(size() - intercepts_) = iterates_
+                                             ? gather_scaled(own, scaled_, model_.scaling().divisor)
+                                             : product(transposed(components_.directions), own);
+  return all;
+}
+
+Matrix Coordinates::read(RowSpan rows, Index columns) const {
+  const RowReader reader(data_, rows);
+  Matrix block(padded(rows.size), columns);
+  block.col(0).setOnes();
+  block.bottomRows(block.rows() - rows.size).setZero();
+  for (Index k = 1; k < columns; ++k) {
+    reader.read(order_[k - 1], model_.scaling().centre, block.col(k).data());
+  }
+  return block;
+}
+
+// `slopes` and `sums` have a padded row for each column of eta, so that an entry costs one line.
+void Coordinates::add_sparse(RowSpan rows, const Matrix& slopes, Matrix& eta) const {
+  for (Index i = 0; i < rows.size; ++i) {
+    for (Index k = 0; k < slopes.rows(); k += kPanel) {
+      PanelRow sum = PanelRow::Zero();
+      data_.sparse->for_each(rows[i],
+                             [&](Index p, double x) { sum += x * PanelRow::Map(&slopes(k, p)); });
+      for (Index j = k; j < std::min(k + kPanel, eta.cols()); ++j) eta(i, j) += sum[j - k];
+    }
+  }
+}
+
+void Coordinates::add_sparse_products(RowSpan rows, const Matrix& values, Matrix& sums) const {
+  for (Index i = 0; i < rows.size; ++i) {
+    for (Index k = 0; k < sums.rows(); k += kPanel) {
+      const PanelRow own = PanelRow::NullaryExpr(
+          [&](Index j) { return k + j < values.cols() ? values(i, k + j) : 0; });
+      data_.sparse->for_each(rows[i],
+                             [&](Index p, double x) { PanelRow::Map(&sums(k, p)) += x * own; });
+    }
+  }
+}
+
+// The sparse columns are centred by way of the column of ones.
+Matrix Coordinates::sweep(const Sample& sample, const Matrix& z, bool and_back,
+                          const Visit& visit) const {
+  Matrix all = stores_ ? z : to_columns(z);
+  const Index sparse = stores_ ? 0 : sparse_means_.size();
+  const Index dense = all.rows() - sparse;
+  Matrix sparse_slopes = Matrix::Zero(padded(z.cols()), sparse);
+  sparse_slopes.topRows(z.cols()) = all.bottomRows(sparse).transpose();
+  if (sparse > 0)
+    all.row(0) -= product(transposed(all.bottomRows(sparse)), sparse_means_).transpose();
+  const Panels dense_slopes(transposed(all.topRows(dense)));
+
+  const Index height = block_height(dense + z.cols());
+  const double entries =
+      product_of(sample.size(), stores_ ? to_double(dense) : row_cost(data_) + 1);
+  // Each stripe has sums of its own, which must cost little beside its rows.
+  const Index stripes = entries > product_of(128 * kMostStripes, all.rows()) ? kMostStripes : 2;
+  const Index stripe = height * ceil_div(sample.size(), height * stripes);
+  struct Sums {
+    Matrix dense;
+    Matrix sparse;
+  };
+  std::vector<Sums> sums(ceil_div(sample.size(), stripe));
+  parallel_chunks(
+      sample.size(), stripe, product_of(4, entries, z.cols() + 8), [&](Index top, Index count) {
+        Sums& own = sums[top / stripe];
+        if (and_back) own = {Matrix::Zero(dense, z.cols()), Matrix::Zero(padded(z.cols()), sparse)};
+        Matrix block;
+        Matrix eta;
+        for (Index first = top; first < top + count; first += height) {
+          const RowSpan rows = RowSpan(sample.rows).slice(first, height);
+          if (!stores_) block = read(rows, dense);
+          const View x =
+              stores_ ? View(sample.stored.middleRows(first, padded(rows.size))) : View(block);
+          eta.resize(x.rows, z.cols());
+          assign_outer_product(eta, x, dense_slopes);
+          if (sparse > 0) add_sparse(rows, sparse_slopes, eta);
+          if (sample.offset.size() > 0) eta.colwise() += sample.offset.segment(first, x.rows);
+          visit(top / stripe, first, eta);
+          if (!and_back) continue;
+          simd::active().add_column_dots(x.block(), View(eta).block(), own.dense.data(), dense);
+          if (sparse > 0) add_sparse_products(rows, eta, own.sparse);
+        }
+      });
+  if (!and_back) return {};
+  for (Index s = 1; s < size_of(sums); ++s) {
+    sums[0].dense += sums[s].dense;
+    sums[0].sparse += sums[s].sparse;
+  }
+  if (stores_) return std::move(sums[0].dense);
+  all.topRows(dense) = sums[0].dense;
+  all.bottomRows(sparse) = sums[0].sparse.topRows(z.cols()).transpose();
+  add_product(all.bottomRows(sparse), -1, sparse_means_, sums[0].dense.topRows(1));
+  return from_columns(all);
+}
+
+Matrix Coordinates::cross_products(const Sample& sample, const Vector& weights) const {
+  constexpr Index kHeight = 256;
+  const Index width = stores_ ? size() : 1 + data_.predictors;
+  Matrix sum = Matrix::Zero(width, width);
+  for (Index first = 0; first < sample.size(); first += kHeight) {
+    checkpoint();
+    const RowSpan rows = RowSpan(sample.rows).slice(first, kHeight);
+    const Matrix x =
+        stores_ ? sample.stored.middleRows(first, padded(rows.size)) : read(rows, width);
+    add_product(sum, 1, transposed(x), Matrix(weights.segment(first, x.rows()).asDiagonal() * x),
+                Part::kLower);
+  }
+  sum.triangularView<Eigen::StrictlyUpper>() = sum.transpose();
+  return stores_ ? sum : from_columns(from_columns(sum).transpose());
+}
+
+Coefficients Coordinates::coefficients(const Matrix& z) const {
+  Coefficients found =
+      components_.scores
+          ? components_.coefficients(z.bottomRows(size() - intercepts_))
+          : complete_slopes(slopes(z), Targets(z.cols(), {0, 0}), model_.scaling().centre);
+  if (intercepts_ == 0) return found;
+  found.at_centre += z.row(0);
+  found.intercept += z.row(0);
+  return found;
+}
+
+}  // namespace ridgecv

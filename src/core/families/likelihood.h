@@ -1,0 +1,64 @@
+// Half the mean deviance of one training set, plus half the penalty, as a function of the
+// coefficients on its coordinates.
+#pragma once
+
+#include "core/families/coordinates.h"
+#include "core/linalg/cholesky.h"
+
+namespace ridgecv {
+
+// The coefficients at one penalty, and what the last pass over the rows found there.
+struct Iterate {
+  double shift;       // The penalty in the coordinates' units.
+  Vector z;           // Every coordinate for the first linear predictor, then for the second.
+  Index absent = -1;  // The position of a training row to leave out.
+
+  double deviance = 0;
+  double curvature = 0;          // The mean over rows and directions.
+  double weakest_curvature = 0;  // The mean over rows, each in its flattest direction.
+  double least_curvature = kInfinity;
+  double drift = 0;  // How far any linear predictor is from an anchor's.
+  Vector gradient{};
+};
+
+class Likelihood {
+ public:
+  Likelihood(const Trained& trained, Family family, Rows rows, bool must_store);
+
+  const Family& family() const { return family_; }
+  const Coordinates& coordinates() const { return coordinates_; }
+  const Sample& sample() const { return sample_; }
+  double shift(double lambda) const { return problem_.shift(lambda); }
+
+  // These have an entry for each coefficient. The second is 1 or 0.
+  const Vector& variances() const { return variances_; }
+  const Vector& penalised() const { return penalised_; }
+  Index size() const { return variances_.size(); }
+  Vector null_model() const;
+  // Its diagonal, if every row had this curvature.
+  Vector diagonal(double curvature, double shift) const {
+    return curvature * variances_ + shift * penalised_;
+  }
+
+  // In one pass over the rows. The anchor may be null.
+  void evaluate(std::vector<Iterate>& iterates, const Iterate* anchor) const;
+  // A column for each linear predictor of each of the iterates, and a padded row for each of the
+  // rows.
+  Matrix predict(const Sample& rows, const std::vector<const Iterate*>& iterates) const;
+
+  bool affords_hessian() const { return affords_hessian_; }
+  Cholesky hessian(const Iterate& at) const;
+
+ private:
+  Matrix stacked(const std::vector<const Iterate*>& iterates) const;
+
+  const Problem& problem_;
+  Family family_;
+  Coordinates coordinates_;
+  Sample sample_;
+  Vector variances_;
+  Vector penalised_;
+  bool affords_hessian_;
+};
+
+}  // namespace ridgecv
