@@ -19,6 +19,7 @@ articles:
       - least-squares-to-ridge
       - constraints-and-kernels
       - validation
+      - classes-and-counts
       - large-data
       - other-packages
       - accuracy
@@ -30,6 +31,7 @@ reference:
       - ridgecv-package
       - ridge_cv
       - ridge_fit
+      - ridgecv-families
   - title: Validate
     contents:
       - folds

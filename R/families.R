@@ -8,7 +8,7 @@
 #' | `family` | Response | Notes |
 #' |---|---|---|
 #' | `NULL` | | A factor or text gives classes; numbers and logicals give `"gaussian"` |
-#' | `"binomial"` | Two classes, 0/1, or `cbind(successes, failures)` | The event is the last level |
+#' | `"binomial"` | Two classes, 0/1, or `cbind(successes, failures)` | The last is the event |
 #' | `"multinomial"` | Classes | One column of coefficients per class; each row of them sums to 0 |
 #' | `"poisson"` | Numbers from 0 up | Give an exposure as `offset = log(exposure)` |
 #'

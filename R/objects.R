@@ -44,9 +44,14 @@
 #' | `present` | The number of rows of positive weight. |
 #' | `intercept`, `standardize`, `penalty_factor` | The arguments; the last two by column. |
 #' | `target` | If set, the `slopes` to shrink toward, and a row to measure them from. |
+#' | `family` | For classes and counts: its `name`, the `classes` that occur, and all `levels`. |
+#' | `offset`, `trials`, `observations` | With a `family`, if set; the last is the trials' sum. |
 #' | `kernel`, `landmarks` | The kernel's terms with their parameters, and the landmark rows. |
 #' | `least_lambda` | If set, the least penalty that the input's digits can serve. |
 #' | `summaries` | The columns' means, cross-products and dependences, where they were found. |
+#'
+#' With a `family`, `y` is the share of successes, the class from 0, or the count. A multinomial has
+#' a target for each class, and any new penalty needs the rows.
 #'
 #' The summaries let another penalty be solved without the rows. A fit from [ridge_slim()] or from
 #' [ridge_moments()] has a `design` of no rows.
@@ -60,6 +65,7 @@
 #' | `scheme`, `loss` | Their names, for printing. |
 #' | `splits` | Which rows each fold held out. [ridge_slim()] drops it. |
 #' | `searched` | Whether the default search ran to its end, so that no other penalty does better. |
+#' | `df_estimated` | For classes and counts, whether `curve$df` is an estimate. |
 #' | `routes` | How many training sets each method solved, for information. `NA` in format 1. |
 #' | `response_variances` | Once the rows are dropped, what the held-out R squared needs of them. |
 #' | `call` | The call. |

@@ -7,6 +7,7 @@
 #' | get coefficients and predictions | [predict()][predict.ridgecv_fit] |
 #' | get standard errors and intervals | [summary()][summary.ridgecv_fit], [uncertainty] |
 #' | plot errors, paths and curves | [plot()][plot.ridgecv_fit], [autoplot()][autoplot.ridgecv] |
+#' | model classes or counts | [ridgecv-families] |
 #' | validate grouped or time-ordered rows | [folds] |
 #' | estimate the error of the tuned model | [ridge_assess()] |
 #' | know how factors, dates and missing values are read | [ridgecv-columns] |

@@ -125,6 +125,16 @@ Example with_landmarks(Example example) {
 Example landmarks(Shape shape) { return with_landmarks(mixed_kernel(shape)); }
 Example smooth_landmarks(Shape shape) { return with_landmarks(smooth_kernel(shape)); }
 
+Example for_families(Example example) {
+  example.for_families = true;
+  example.lambda = Eigen::Vector3d(1, 0.3, 0.1);
+  example.digits = 7;
+  return example;
+}
+
+Example classes(Shape shape) { return for_families(plain(shape)); }
+Example sparse_classes(Shape shape) { return for_families(large_factor(shape)); }
+
 struct Recipe {
   const char* name;
   const char* route;
@@ -145,6 +155,8 @@ const Recipe kRecipes[] = {
     {"smooth kernel", "kernel features", smooth_kernel, {{{20, 2}, {150, 2}, {600, 4}}}},
     {"landmarks", "landmarks", landmarks, {{{40, 3}, {600, 5}, {3000, 5}}}},
     {"smooth landmarks", "precise landmarks", smooth_landmarks, {{{100, 2}, {400, 2}, {2000, 4}}}},
+    {"classes", "cross-products", classes, {{{30, 2}, {3000, 20}, {8000, 300}}}},
+    {"sparse classes", "iteration", sparse_classes, {{{120, 30}, {6000, 600}, {40000, 5000}}}},
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Example {
   std::vector<int> codes;  // Of one factor, if `levels` is positive.
   int levels = 0;
   bool standardize = true;
+  bool for_families = false;  // For classes and counts, in place of numbers.
   std::optional<Kernel> kernel;
   Rows landmarks;  // The first rows.
   Vector lambda;   // Empty for the default search.

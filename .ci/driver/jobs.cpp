@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "core/families/validate.h"
 #include "core/linalg/tridiagonal.h"
 #include "core/tasks/cross_validate.h"
 #include "core/tasks/describe.h"
@@ -53,6 +54,24 @@ Matrix leave_one_out_errors(const Example& example) {
   validation.scheme = Validation::kLeaveOneOut;
   validation.layouts = {std::make_shared<Layout>(Layout{model.data.present_rows(), {}})};
   return errors_of(cross_validate(model, validation, request_of(example)));
+}
+
+// The first response's fraction, in so many steps, serves as a class or a count.
+template <Outcome::Kind kKind, bool kLeaveOneOut>
+Matrix deviances(const Example& example) {
+  constexpr Index kClasses = kKind == Outcome::kBinomial ? 2 : 3;
+  const Vector y = (example.y.col(0) * (kClasses / 2.0)).array().floor();
+  Specification model = example.specification();
+  model.data.columns.pop_back();
+  model.data.units.conservativeResize(model.data.width());
+  Validation validation = k_folds(model.data.present_rows());
+  if (kLeaveOneOut) {
+    validation.scheme = Validation::kLeaveOneOut;
+    validation.layouts = {std::make_shared<Layout>(Layout{model.data.present_rows(), {}})};
+  }
+  validation.refit = true;
+  const Outcome outcome{kKind, kKind == Outcome::kPoisson ? 0 : kClasses, y.data()};
+  return errors_of(cross_validate(model, outcome, validation, request_of(example)));
 }
 
 // As if the rows had come in two equal chunks, and were gone.
@@ -118,6 +137,14 @@ Matrix spreads(const Example& example) { return dependences(example.specificatio
 }  // namespace
 
 std::vector<Job> jobs_for(const Example& example) {
+  if (example.for_families) {
+    std::vector<Job> jobs{{"binomial", deviances<Outcome::kBinomial, false>},
+                          {"multinomial", deviances<Outcome::kMultinomial, false>},
+                          {"Poisson", deviances<Outcome::kPoisson, false>}};
+    if (example.route == "iteration") return jobs;
+    jobs.push_back({"leave-one-out", deviances<Outcome::kBinomial, true>});
+    return jobs;
+  }
   std::vector<Job> jobs{{"squared errors", squared_errors},
                         {"absolute errors", absolute_errors},
                         {"predictions", predictions}};
