@@ -1,13 +1,14 @@
 # The models to compare: every combination of `degree` and the kernel's parameters. Returns their
 # `settings`, a data frame of what varies, and a function that builds the k-th.
 candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel,
-                             landmarks = NULL, target = NULL) {
+                             landmarks = NULL, target = NULL, groups = NULL) {
   if (!is.null(landmarks)) landmarks <- choose_landmarks(landmarks, kernel, inputs)
   if (is.null(landmarks)) kernel <- read_kernel(kernel)
   degree <- if (identical(degree, 1)) 1L else unique(check_degrees(degree, "degree"))
   richest <- with_degree(inputs, max(degree))
   penalty_factor <- read_penalty_factor(penalty_factor, richest$blueprint, kernel)
   target <- read_target(target, richest$blueprint, kernel)
+  groups <- read_groups(groups, richest$blueprint, kernel)
   choices <- c(if (length(degree) > 1) list(degree = degree), tuned_parameters(kernel))
   settings <- if (length(choices) > 0) {
     names(choices) <- make.unique(names(choices), sep = "_")
@@ -24,7 +25,9 @@ candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel
     # Lower degrees come first, so their columns are the first of the richest model's.
     factors <- penalty_factor[seq_along(own$blueprint$names)]
     problem <- new_problem(own, standardize, factors, own$kernel, landmarks)
-    list(inputs = own, problem = with_target(problem, target))
+    model <- list(inputs = own, problem = with_target(problem, target))
+    model$groups <- tuned_groups(groups, factors)
+    model
   }
   list(settings = settings, count = if (is.null(settings)) 1L else nrow(settings), build = build)
 }
@@ -35,11 +38,12 @@ choose_model <- function(candidates, request, validation, threads) {
   model <- NULL
   results <- in_parts(candidates$count, function(k) {
     model <<- candidates$build(k)
-    validate_model(model, request, validation, threads, refit = candidates$count == 1)
+    tune_model(model, request, validation, threads, refit = candidates$count == 1)
   })
   responses <- length(model$inputs$responses)
   best <- best_candidate(results, responses)
   if (best != candidates$count) model <- candidates$build(best)
+  model$problem$penalty_factor <- results[[best]]$penalty_factor
   chosen <- choose_penalties(results[[best]], model$inputs$responses)
   fit <- refit_model(model, results[[best]], chosen$lambda_min, threads)
   # The search ends on a least-squares fit only where that is the best of all.
@@ -55,7 +59,8 @@ choose_model <- function(candidates, request, validation, threads) {
     scheme = validation$scheme$label, loss = validation$loss$name, format_version = format_version
   ))
   if (!is_gaussian(fit)) cv$df_estimated <- any(vapply(results, `[[`, NA, "df_estimated"))
-  cv <- with_derived_choices(cv)
+  if (validation$scheme$kind == "reml") cv$loss <- "reml"
+  cv <- c(with_derived_choices(cv), group_fields(model, results[[best]], cv$lambda_min))
   class(cv) <- "ridgecv_cv"
   cv
 }

@@ -47,12 +47,12 @@ fitted_chart <- function(object, response = NULL, lambda = NULL) {
   observed_chart(data.frame(fitted = fitted, observed = observed_values(fit, rows)), fit, "Fitted")
 }
 
-# A single fit and GCV hold out no row, so they show leave-one-out.
+# A single fit, GCV and REML hold out no row, so they show leave-one-out.
 residuals_chart <- function(object, response = NULL, lambda = NULL) {
   fit <- shown_fit(object, response, lambda)
   check_one_penalty(fit, "residuals")
   splits <- object[["splits"]]
-  if (is.null(splits) || splits$kind == "gcv") {
+  if (is.null(splits) || holds_out_none(splits$kind)) {
     training_rows(fit)
     splits <- read_folds("loo", training_inputs(fit), "folds")
   }

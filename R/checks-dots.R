@@ -6,6 +6,8 @@ argument_hints <- c(
   k = "Use {.arg folds}, as in {.code ridge_cv(x, y, folds = 10)}.",
   foldid = "Give the labels as {.arg folds} in {.fn ridge_cv}.",
   folds = "Cross-validation is {.fn ridge_cv}.",
+  penalty_groups = "Their penalties are tuned by {.fn ridge_cv}. Fix them with
+                    {.arg penalty_factor}.",
   nlambda = "Give the penalties themselves as {.arg lambda}, or leave it out of {.fn ridge_cv}.",
   type.measure = "Use {.arg loss} in {.fn ridge_cv}.",
   family = "It belongs to {.fn ridge_fit}, {.fn ridge_cv} and {.fn ridge_assess}.",

@@ -17,6 +17,7 @@ new_validation <- function(scheme, loss, keep, family = NULL) {
       i = "Use {.code folds = \"loo\"}."
     ))
   }
+  if (scheme$kind == "reml") check_reml_options(loss, keep)
   list(scheme = scheme, keep = keep, loss = loss)
 }
 
@@ -34,15 +35,18 @@ validate_model <- function(model, request, validation, threads, refit) {
   for_core <- list(
     kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, keep = validation$keep,
     absolute = loss$name == "mae", stepped = isTRUE(loss$stepped), refit = refit,
+    groups = group_numbers(model$groups, request, loss),
     scorer = if (!in_core) {
       function(predictions, se) {
         score_predictions(add_offset(predictions, offset), loss, inputs, se, scheme$kind == "loo")
       }
     }
   )
+  exact_for <- if (scheme$kind == "splits") request$exact_for else scheme$label
+  if (!is.null(model$groups)) exact_for <- "`penalty_groups`"
   result <- from_core(
     core_cross_validate(problem, request, for_core, threads_for(problem, threads)),
-    inputs, if (scheme$kind == "splits") request$exact_for else scheme$label
+    inputs, exact_for
   )
   result <- reviewed_curve(result, loss, inputs)
   result$fold_errors <- if (scheme$kind == "splits") {

@@ -12,8 +12,11 @@ check_has_splits <- function(object) {
   if (is.null(object$splits)) {
     fail(c("This result is from ridgecv 0.1.0, which kept no splits.", i = "Run it again."))
   }
-  if (object$splits$kind == "gcv") {
-    fail(c("GCV holds out no row.", i = "Use {.code folds = \"loo\"} or K-fold."))
+  if (holds_out_none(object$splits$kind)) {
+    fail(c(
+      "{toupper(object$splits$kind)} holds out no row.",
+      i = "Use {.code folds = \"loo\"} or K-fold."
+    ))
   }
 }
 

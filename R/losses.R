@@ -91,7 +91,10 @@ read_loss <- function(loss, family = NULL) {
   entry
 }
 
-loss_label <- function(name) named_losses[[name]]$label %||% "mean loss"
+loss_label <- function(name) {
+  if (name == "reml") return("minus twice the restricted log-likelihood")
+  named_losses[[name]]$label %||% "mean loss"
+}
 
 # Such a loss is shown as its score, 1 minus the error.
 is_score <- function(name) !is.null(named_losses[[name]]$of_fold)

@@ -28,7 +28,7 @@ dealt_folds <- function(k, seed, first, count) {
 
 labelled_folds <- function(folds, inputs) {
   is_scheme <- is.list(folds) && !inherits(folds, "POSIXlt")
-  if (is_scheme || identical(folds, "loo") || identical(folds, "gcv")) fail_scheme(folds)
+  if (is_scheme || identical(folds, "loo") || holds_out_none(folds)) fail_scheme(folds)
   as_cells(labels_of(folds, row_map(inputs), "folds"))
 }
 
@@ -55,7 +55,7 @@ check_fold_count <- function(count) {
 }
 
 moments_scheme <- function(folds, moments) {
-  if (identical(folds, "gcv")) return(named_scheme(folds))
+  if (holds_out_none(folds)) return(named_scheme(folds))
   check_fold_supply(max(0, moments$folds_asked, na.rm = TRUE), moments$rows, "row", "folds")
   count <- length(moments$folds)
   if (identical(folds, "loo")) fail_scheme(folds)

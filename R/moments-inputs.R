@@ -119,7 +119,7 @@ model_sums <- function(inputs, by_fold) {
 
 # Gives the problem its sums, by fold if they are to be held out.
 with_moments <- function(problem, inputs) {
-  by_fold <- !is.null(inputs$folds$folds) && !identical(inputs$folds$folds, "gcv")
+  by_fold <- !is.null(inputs$folds$folds) && !holds_out_none(inputs$folds$folds)
   sums <- model_sums(inputs, by_fold)
   rows <- inputs$moments$rows
   problem$present <- if (rows > .Machine$integer.max) rows else as.integer(rows)

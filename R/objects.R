@@ -58,7 +58,8 @@
 #'
 #' @section A cross-validation:
 #' Class `ridgecv_cv`. [ridge_cv()] describes `curve`, `fold_errors`, `held_out`, `lambda_min`,
-#' `lambda_1se`, `lambda.min`, `lambda.1se`, `best`, `best_1se`, `n_fits` and `fit`. It also has:
+#' `lambda_1se`, `lambda.min`, `lambda.1se`, `best`, `best_1se`, `n_fits`, `groups`,
+#' `penalty_factor`, `variances` and `fit`. It also has:
 #'
 #' | Field | Holds |
 #' |---|---|

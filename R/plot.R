@@ -8,6 +8,7 @@
 #' |---|---|---|---|
 #' | `"error"` | CV error by penalty | `train`, `folds` | [ridge_cv()] |
 #' | `"heatmap"` | CV error by penalty and tuned parameter | | a tuned kernel |
+#' | `"groups"` | each group's degrees of freedom and penalty | `labels` | `penalty_groups` |
 #' | `"path"` | coefficients by penalty | `lambda`, `labels`, `standardized` | [ridge_fit()] |
 #' | `"coef"` | the largest coefficients, with intervals | `lambda`, `labels`, `standardized` | |
 #' | `"curve"` | the fit over the data | `lambda` | a fit with one predictor |
@@ -64,7 +65,7 @@
 #'   also `"min"` or `"1se"`. Only `"path"` and `"curve"` take several.
 #' @param train,folds Logicals: `TRUE` adds the training error, or each fold's curve.
 #' @param labels A whole number of columns to name (by default 12 paths, or 15 coefficients), or a
-#'   character vector of columns.
+#'   character vector of columns. For `"groups"`, the number to show.
 #' @param standardized A logical: whether slopes are per SD of their column. By default they are in
 #'   `"coef"`, and elsewhere if the fit standardised its columns.
 #' @param terms A vector of two column names or positions, not counting the intercept. The default
@@ -107,7 +108,8 @@ model_chart <- function(object, type, options) {
   object <- upgrade(object)
   builders <- list(
     error = error_chart, heatmap = heatmap_chart, path = path_chart, coef = coef_chart,
-    curve = curve_chart, fitted = fitted_chart, residuals = residuals_chart, surface = surface_chart
+    curve = curve_chart, fitted = fitted_chart, residuals = residuals_chart,
+    surface = surface_chart, groups = groups_chart
   )
   options <- Filter(Negate(is.null), options)
   type <- check_choice(type %||% default_type(object, options), "type", names(builders))
@@ -128,6 +130,7 @@ model_chart <- function(object, type, options) {
 
 default_type <- function(object, options) {
   if (inherits(object, "ridgecv_cv")) {
+    if (!is.null(object[["groups"]]) && all(names(options) == "labels")) return("groups")
     wants_curves <- any(c("train", "folds") %in% names(options))
     return(if (all(names(object$best) == "degree") || wants_curves) "error" else "heatmap")
   }

@@ -23,6 +23,7 @@ print.ridgecv_cv <- function(x, digits = 4, ...) {
   x <- upgrade(x)
   writeLines(c(cv_heading(x), ""))
   print_choices(choice_table(x), choice_notes(x), digits)
+  print_groups(x, digits)
   invisible(x)
 }
 
@@ -45,6 +46,19 @@ print_choices <- function(choices, notes, digits) {
   if (!is.null(choices$cv_r_squared)) choices$cv_r_squared <- round(choices$cv_r_squared, digits)
   print_table(choices[colSums(!is.na(choices)) > 0], digits, row.names(choices))
   if (length(notes) > 0) writeLines(c("", strwrap(notes, getOption("width"))))
+}
+
+print_groups <- function(cv, digits) {
+  groups <- group_table(cv)
+  if (!is.null(groups)) {
+    cat("\nPenalty groups:\n")
+    print_table(replace(groups, "df", round(groups$df, 2))[-1], digits, groups$group, most = 20)
+  }
+  variances <- cv[["variances"]]
+  if (!is.vector(variances)) return(invisible())
+  if (!is.null(groups)) variances <- utils::tail(variances, 1)
+  values <- vapply(variances, format, "", digits = digits)
+  writeLines(c("", paste("Variance:", paste(names(variances), "=", values, collapse = ", "))))
 }
 
 # A heading for each column of coefficients.
@@ -183,7 +197,7 @@ with_rmse <- function(table, loss) {
 choice_notes <- function(cv) {
   tried <- cv$curve$lambda[chosen_rows(cv)]
   factors <- cv$fit$problem$penalty_factor[own_columns(cv$fit)]
-  if (length(tried) == 1 || all(factors == 0)) return(NULL)
+  if (length(tried) == 1 || (all(factors == 0) && is.null(cv[["penalty_factor"]]))) return(NULL)
   df_at <- function(lambda) cv$curve$df[rows_at(cv, lambda)]
   most_df <- min(spare_rows(cv$fit$problem), if (!is_kernel_fit(cv$fit)) length(factors))
   most_df <- most_df * predictor_count(cv$fit)

@@ -8,8 +8,8 @@
 #' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
 #'   frame may also be followed by a formula.
 #' @param data A data frame that holds the variables of `formula`. The rows must be in memory.
-#' @param outer The outer splits, in any form that `folds` takes except `"gcv"`. `"loo"` is the
-#'   literal loop.
+#' @param outer The outer splits, in any form that `folds` takes except `"gcv"` and `"reml"`.
+#'   `"loo"` is the literal loop.
 #' @param folds The inner splits, as in [ridge_cv()]. Labels, groups and strata have one value for
 #'   each row of the whole data. A list of splits has no meaning here, because the rows differ
 #'   between outer training sets. Copies of a row in an outer training set stay together.
@@ -38,7 +38,7 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
                                  penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
                                  offset = NULL, target = NULL, impute = FALSE, subset = NULL,
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
-                                 contrasts = NULL, threads = NULL) {
+                                 contrasts = NULL, penalty_groups = NULL, threads = NULL) {
   check_no_dots(...)
   if (inherits(x, c("ridgecv_cv", "ridgecv_fit"))) {
     fail("{.fn ridge_assess} tunes afresh, so give it the data as you would to {.fn ridge_cv}.")
@@ -59,23 +59,29 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
     inner <- read_folds(inputs$folds$folds, own, "folds", note)
     validation <- new_validation(inner, loss, FALSE, own$family)
     candidates <- candidate_models(
-      own, standardize, penalty_factor, degree, kernel, landmarks, target
+      own, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups
     )
     choose_model(candidates, request, validation, threads)
   }
   makers <- split_makers(scheme, row_map(inputs))
-  warning_once({
+  assessment <- warning_once({
     outcomes <- in_parts(length(makers), function(k) {
       split <- makers[[k]]()
       assess_split(choose_within(split$train), split$test, inputs, scored)
     })
     new_assessment(outcomes, scheme, inputs, scored)
   })
+  # A likelihood promises no error.
+  if (identical(inputs$folds$folds, "reml")) assessment$folds$inner_error <- NA_real_
+  assessment
 }
 
 check_nesting <- function(outer, inner) {
-  if (identical(outer, "gcv")) {
-    fail(c("{.arg outer} must hold rows out, and GCV does not.", i = "Use a number or {.val loo}."))
+  if (holds_out_none(outer)) {
+    fail(c(
+      "{.arg outer} must hold rows out, and {toupper(outer)} does not.",
+      i = "Use a number or {.val loo}."
+    ))
   }
   if (is.list(inner) && !inherits(inner, c("ridgecv_folds", "POSIXlt"))) {
     fail(c(

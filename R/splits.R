@@ -9,6 +9,9 @@ new_scheme <- function(label, plans, names, repeats = NULL, kind = "splits",
   list(label = label, plans = plans, names = names, repeats = repeats, kind = kind, count = count)
 }
 
+# For `folds`, or a scheme's kind.
+holds_out_none <- function(folds) identical(folds, "gcv") || identical(folds, "reml")
+
 # `note` says why there are fewer rows than the caller gave, for the errors that count them.
 read_folds <- function(folds, inputs, argument, note = absent_rows_note(inputs)) {
   if (!is.null(inputs$moments)) return(moments_scheme(folds, inputs$moments))
@@ -66,6 +69,7 @@ named_scheme <- function(folds, rows, argument) {
   if (identical(folds, "gcv")) {
     return(new_scheme("generalised cross-validation", list(), NULL, kind = "gcv", count = 1))
   }
+  if (identical(folds, "reml")) return(new_scheme("REML", list(), NULL, kind = "reml", count = 1))
   if (identical(folds, "loo")) {
     is_approximate <- !is.null(rows$family) && argument == "folds"
     label <- paste0(if (is_approximate) "approximate ", "leave-one-out cross-validation")
@@ -74,8 +78,8 @@ named_scheme <- function(folds, rows, argument) {
   fail(c(
     "{.arg {argument}} cannot be {describe(folds)}.",
     i = if (is.character(folds)) "With a formula, name a column of labels without quotes.",
-    i = "Give a number, one label per row, {.val loo}, {.val gcv}, a list of splits, or a scheme
-         such as {.fn folds_kfold}."
+    i = "Give a number, one label per row, {.val loo}, {.val gcv}, {.val reml}, a list of splits,
+         or a scheme such as {.fn folds_kfold}."
   ))
 }
 

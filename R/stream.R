@@ -15,7 +15,7 @@ streamed_inputs <- function(formula, data, quosures, verb, intercept, contrasts,
   if (!is.null(folds) && !is_from_columns(quosures$folds$folds, source_columns(data))) {
     value <- look_up(quosures$folds$folds, NULL, "folds")
     if (is.null(value)) fail_scheme(value)
-    if (identical(value, "gcv")) folds <- value
+    if (holds_out_none(value)) folds <- value
     quosures$folds$folds <- rlang::new_quosure(if (folds == "own") value, emptyenv())
   }
   total <- scan_table(formula, data, quosures, degree, na_action, verb$threads, intercept)

@@ -31,6 +31,8 @@
 #'     coefficients are its dual weights, one for each training row or landmark.
 #'   * `tidy(cv)` is the error curve, as for `cv.glmnet()`, with `conf.low` and `conf.high` one
 #'     standard error either side. For the coefficients, use `tidy(cv, lambda = "min")`.
+#'   * With `penalty_groups`, `tidy(cv)` has one row for each group in place of the curve: `group`,
+#'     `columns`, `lambda`, `df` and, for REML with one response, `variance`.
 #'   * `glance()` ends with `nobs`. For a fit it also has `deviance` (the residual sum of squares)
 #'     and `df.residual`. What needs an exact `df` is `NA` for sparse data that are too large for
 #'     one; see [ridgecv-limits].
@@ -97,6 +99,7 @@ tidy.ridgecv_cv <- function(x, conf.int = FALSE, conf.level = 0.95, ..., lambda 
       i = "Add {.code lambda = \"min\"} or {.code lambda = \"1se\"}."
     ))
   }
+  if (!is.null(x[["groups"]])) return(as_tidy_table(group_table(x)))
   curve <- x$curve
   as_tidy_table(c(list(response = curve$response), curve[names(x$best)], list(
     lambda = curve$lambda, estimate = curve$error, std.error = curve$se,

@@ -80,12 +80,28 @@ std::vector<int> as_repeats(SEXP repeats, Index splits) {
   return from_zero(repeats, splits);
 }
 
+// A column whose penalty factor is 0 or infinite is in no group, whatever its label.
+std::vector<int> as_groups(SEXP labels, const Specification& model) {
+  const Vector& factors = model.objective.penalty_factor;
+  std::vector<int> groups = from_zero(labels, factors.size());
+  expect(size_of(groups) == factors.size() && !model.kernel);
+  for (Index j = 0; j < factors.size(); ++j) {
+    if (factors[j] == 0 || factors[j] == kInfinity) groups[j] = -1;
+  }
+  expect(std::any_of(groups.begin(), groups.end(), [](int group) { return group >= 0; }));
+  return groups;
+}
+
 Validation as_validation(const Rcpp::List& scheme, const Specification& model) {
   const Indices cells = index_range(0, size_of(model.known.cells));
   const std::string kind = scheme["kind"];
   Validation validation;
-  if (kind != "splits")
-    validation.scheme = kind == "loo" ? Validation::kLeaveOneOut : Validation::kGcv;
+  if (kind == "loo") validation.scheme = Validation::kLeaveOneOut;
+  if (kind == "gcv") validation.scheme = Validation::kGcv;
+  if (kind == "reml") validation.scheme = Validation::kReml;
+  if (SEXP groups = field(scheme, "groups"); !Rf_isNull(groups)) {
+    validation.groups = as_groups(groups, model);
+  }
   validation.layouts =
       as_layouts(scheme["plans"],
                  cells.empty() ? model.data.present_rows() : Rows(cells.begin(), cells.end()));
@@ -134,6 +150,8 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
         Named("held_out") = held_out, Named("best") = to_r_positions(curve.best()),
         Named("df_estimated") = result.df_estimated, Named("cut_short") = result.cut_short,
         Named("routes") = result.routes, Named("lacked") = to_r_positions(result.lacked_classes),
+        Named("group_ratios") = to_r(result.group_ratios),
+        Named("group_df") = to_r(result.group_df), Named("variances") = to_r(result.variances),
         Named("refit") =
             result.refit ? Rcpp::RObject(fit_to_r(*result.refit, columns)) : Rcpp::RObject(),
         Named("summaries") = summaries_to_r(result.summaries, model, problem));

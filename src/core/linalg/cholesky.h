@@ -21,6 +21,14 @@ class Cholesky {
 
   // x = A^-1 x
   void solve(Matrix& x) const;
+  Matrix solved(Matrix x) const {
+    solve(x);
+    return x;
+  }
+  Matrix inverse() const { return solved(Matrix::Identity(factor_.size(), factor_.size())); }
+
+  // Of A without the dependent columns.
+  double log_determinant() const { return 2 * factor_.diagonal().array().log().sum(); }
 
   // The diagonal of A^-1.
   Vector inverse_diagonal() const;

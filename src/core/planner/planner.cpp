@@ -59,6 +59,14 @@ Index Planner::models_at_once(Route route, const Layout& layout) {
   return models;
 }
 
+void Planner::set_penalty_factor(const Vector& penalty_factor) {
+  whole_ = nullptr;
+  current_ = 0;
+  for (Attempt& attempt : plan_) attempt.floor = {};
+  model_.objective.penalty_factor = penalty_factor;
+  if (columns_) columns_->problem.penalty_factor = penalty_factor;
+}
+
 std::shared_ptr<Stage> Planner::stage_for(Route route) {
   const bool iterates = route.method == Route::kIteration;
   if (!columns_ || indexed_to_iterate_ != iterates) {

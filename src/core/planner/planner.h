@@ -48,6 +48,10 @@ class Planner {
   // For subsets of a trained model's rows that must keep its scaling and features.
   Planner refitter(const Trained& trained, SharedLayout layout) const;
 
+  // Starts afresh, but keeps the design and its summaries.
+  void set_penalty_factor(const Vector& penalty_factor);
+  std::shared_ptr<Stage> stage_for(Route route);
+
   const Specification& specification() const { return model_; }
   Index rows() const;
   // What a later planner for the same columns could start from.
@@ -64,7 +68,6 @@ class Planner {
   };
 
   Index models_at_once(Route route, const Layout& layout);
-  std::shared_ptr<Stage> stage_for(Route route);
   Precision precision_for(Route route, const Stage& stage, Index rows) const;
   Trained train_on_all(Route route);
   Trained train(Route route, std::shared_ptr<Stage> stage, RowSet train, RowSet test,

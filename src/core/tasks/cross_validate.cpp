@@ -1,7 +1,10 @@
 #include "core/tasks/cross_validate.h"
 
 #include <cmath>
+#include <utility>
 
+#include "core/groups/group_search.h"
+#include "core/groups/reml.h"
 #include "core/progress.h"
 #include "core/tasks/leave_one_out.h"
 #include "core/tasks/search.h"
@@ -12,6 +15,11 @@ namespace {
 Requirements needs_of(const Validation& validation, const PenaltyRequest& request) {
   Requirements needs = request.needs();
   needs.exact_df = needs.exact_df || validation.scheme != Validation::kSplits;
+  if (!validation.groups.empty()) needs.exact_df = true;
+  if (validation.scheme == Validation::kReml) {
+    needs.output = Requirements::kWholePath;
+    needs.refinable_condition = 0;  // No norm is refined.
+  }
   return validation.scheme == Validation::kLeaveOneOut ? for_leave_one_out(needs) : needs;
 }
 
@@ -43,6 +51,17 @@ Score gcv(const Curve& curve, double rows, bool intercept) {
   return found;
 }
 
+// Geometric means over the responses.
+double typical_penalty(const Curve& curve) {
+  return std::exp(select_rows(curve.lambda, curve.best()).array().log().mean());
+}
+
+double typical_error(const Curve& curve) {
+  const auto errors =
+      Matrix::Map(curve.overall.error.data(), curve.lambda.size(), curve.responses());
+  return std::exp(errors.colwise().minCoeff().array().max(kLeastPenalty).log().mean());
+}
+
 class Validator : public Searchable {
  public:
   Validator(Specification model, const Validation& validation, const PenaltyRequest& request)
@@ -53,13 +72,11 @@ class Validator : public Searchable {
   CrossValidation run(const PenaltyRequest& request) && {
     CrossValidation result;
     if (request.kind == PenaltyRequest::kSearch) {
-      deepen_if_cheap(planner_);
-      const Searched found = search(*this, !validation_.absolute && !validation_.custom_loss);
-      result.curve = gather(std::move(parts_), found.lambda);
-      result.cut_short = found.cut_short;
+      result = validation_.groups.empty() ? search_penalty() : search_groups();
     } else {
       result.curve = evaluate({falling_penalties(request)});
     }
+    if (is_reml()) result.variances = finish_reml(planner_, result.curve);
     if (validation_.refit) result.refit = refit(result.curve);
     result.df_estimated = df_estimated_;
     result.routes = planner_.record();
@@ -67,7 +84,11 @@ class Validator : public Searchable {
     return result;
   }
 
-  PenaltyRange range() override { return ask(penalty_range); }
+  PenaltyRange range() override {
+    PenaltyRange found = ask(penalty_range);
+    if (is_reml()) found.exact_from = std::max(found.exact_from, kLeastPenalty);  // Never 0.
+    return found;
+  }
   bool go_deeper() override { return planner_.go_deeper(); }
 
   Matrix errors(const Grid& grid) override {
@@ -95,6 +116,66 @@ class Validator : public Searchable {
   }
 
  private:
+  bool is_reml() const { return validation_.scheme == Validation::kReml; }
+
+  CrossValidation search_penalty() {
+    deepen_if_cheap(planner_);
+    const Searched found = search(*this, !validation_.absolute && !validation_.custom_loss);
+    CrossValidation result;
+    result.curve = gather(std::exchange(parts_, {}), found.lambda);
+    result.cut_short = found.cut_short;
+    if (!is_reml()) return result;
+    const Vector optima = reml_optima(planner_, result.curve);
+    add_penalties(result.curve, optima);
+    const double beyond = optima.minCoeff() / 10;  // So that the curve shows its turn.
+    if (beyond < found.lambda.minCoeff() && beyond > range().exact_from) {
+      add_penalties(result.curve, Vector::Constant(1, beyond));
+    }
+    return result;
+  }
+
+  // One penalty for all groups is both a start, and the error to beat.
+  CrossValidation search_groups() {
+    CrossValidation result;
+    {
+      const Progress first(0.2);
+      result = search_penalty();
+    }
+    GroupSearch groups(planner_, validation_);
+    const GroupPenalties found = groups.run(shares_, typical_penalty(result.curve));
+    const Vector given = planner_.specification().objective.penalty_factor;
+    Vector factors = given;
+    for (Index j = 0; j < given.size(); ++j) {
+      if (validation_.groups[j] >= 0) factors[j] *= found.ratios[validation_.groups[j]];
+    }
+    planner_.set_penalty_factor(factors);
+    CrossValidation tuned = search_penalty();
+    if (!is_reml()) add_penalties(tuned.curve, Vector::Constant(1, found.lambda));
+    if (typical_error(tuned.curve) <= typical_error(result.curve)) {
+      result = std::move(tuned);
+      result.group_ratios = found.ratios;
+    } else {
+      planner_.set_penalty_factor(given);
+      result.group_ratios = Vector::Ones(found.ratios.size());
+    }
+    result.group_df = groups.df({typical_penalty(result.curve), result.group_ratios});
+    return result;
+  }
+
+  // Adds nothing if no route can serve them.
+  void add_penalties(Curve& curve, const Vector& lambda) {
+    std::vector<Curve> parts;
+    try {
+      parts.push_back(evaluate({falling_penalties({PenaltyRequest::kLambda, lambda})}));
+    } catch (const Declined&) {
+      return;
+    }
+    Vector all(lambda.size() + curve.lambda.size());
+    all << lambda, curve.lambda;
+    parts.push_back(std::move(curve));
+    curve = gather(std::move(parts), falling_penalties({PenaltyRequest::kLambda, all}));
+  }
+
   template <class Question>
   std::invoke_result_t<Question, const Model&> ask(Question question) {
     std::invoke_result_t<Question, const Model&> answer{};
@@ -179,6 +260,11 @@ class Validator : public Searchable {
     if (validation_.scheme == Validation::kGcv) {
       curve.overall =
           gcv(curve, to_double(planner_.rows()), planner_.specification().objective.intercept);
+    } else if (is_reml()) {
+      curve.overall.error = ask([&](const Model& model) {
+        return gml_scores(model, planner_.rows(), grid, curve.training.error);
+      });
+      curve.overall.se = Vector::Constant(curve.overall.error.size(), kNaN);
     } else if (single_score()) {
       curve.overall = {curve.splits[0].error, curve.splits[0].se, {}, {}};
     } else {

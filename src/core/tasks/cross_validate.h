@@ -7,7 +7,7 @@
 namespace ridgecv {
 
 struct Validation {
-  enum Scheme { kSplits, kLeaveOneOut, kGcv };
+  enum Scheme { kSplits, kLeaveOneOut, kGcv, kReml };
 
   Scheme scheme = kSplits;
   std::vector<SharedLayout> layouts;  // At least one, which may have no split.
@@ -19,6 +19,8 @@ struct Validation {
   std::function<void(Score&, bool)> custom_loss;
   bool stepped_loss = false;  // It moves in steps, so a search goes by the deviance.
   bool refit = false;         // The fit on all rows at each response's best penalty is wanted.
+  // If set, a search gives each group its own penalty. By column, from 0; -1 for those in none.
+  std::vector<int> groups;
 };
 
 struct CrossValidation {
@@ -29,6 +31,9 @@ struct CrossValidation {
   std::optional<Fit> refit;
   std::map<std::string, int> routes;  // How many training sets each solved.
   Summaries summaries;
+  Vector group_ratios;  // What each group's penalty factors were multiplied by.
+  Vector group_df;      // At the geometric mean of the responses' best penalties.
+  Matrix variances;     // See finish_reml().
 };
 
 CrossValidation cross_validate(Specification model, const Validation& validation,

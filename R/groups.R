@@ -1,0 +1,147 @@
+# A tuned penalty for each group of columns. The core finds the groups' ratios, and they become
+# penalty factors.
+
+# A factor with each column's group, or NULL.
+read_groups <- function(groups, blueprint, kernel) {
+  if (is.null(groups)) return(NULL)
+  if (!is.null(kernel)) {
+    fail(c(
+      "{.arg penalty_groups} has no meaning with a non-linear kernel, which has no coefficient for
+       each column.",
+      i = "Leave out one of them, or use {.arg degree}."
+    ))
+  }
+  if (identical(groups, "terms")) {
+    terms <- blueprint$term_of
+    several <- unique(terms[duplicated(terms)])
+    return(with_other_group(match(terms, several), several))
+  }
+  if (is.list(groups)) listed_groups(groups, blueprint) else labelled_groups(groups, blueprint)
+}
+
+# The columns whose `position` among the `labels` is NA share one more group.
+with_other_group <- function(position, labels) {
+  labels <- make.unique(c(labels, "other"))
+  factor(replace(position, is.na(position), length(labels)), seq_along(labels), labels)
+}
+
+labelled_groups <- function(groups, blueprint) {
+  count <- length(blueprint$names)
+  is_named <- !is.null(names(groups))
+  if (!is.atomic(groups) || anyNA(groups) || (!is_named && length(groups) != count)) {
+    fail(c(
+      "{.arg penalty_groups} must have a label for each of the {count_of(count, 'column')}, and no
+       NA, but it is {describe(groups)}.",
+      i = "It can also be a named list of columns or terms, or {.val terms}."
+    ))
+  }
+  cells <- as_cells(unname(groups))
+  position <- per_column(cells$cell, names(groups), blueprint, "penalty_groups", NA)
+  with_other_group(position, as.character(cells$names))
+}
+
+listed_groups <- function(groups, blueprint) {
+  labels <- rlang::names2(groups)
+  columns <- blueprint$names
+  is_valid <- function(x) is.character(x) || (is.numeric(x) && all(x %in% seq_along(columns)))
+  are_named <- length(labels) > 0 && all(nzchar(labels)) && !anyDuplicated(labels)
+  if (!are_named || !all(vapply(groups, is_valid, NA))) {
+    fail(c(
+      "A list of {.arg penalty_groups} must give each group a name of its own, and its terms or
+       columns.",
+      i = "Write {.code list(size = c(\"wt\", \"disp\"))}, or number the columns from 1 to
+           {length(columns)}."
+    ))
+  }
+  group <- rep(seq_along(groups), lengths(groups))
+  members <- lapply(groups, function(x) if (is.numeric(x)) columns[x] else x)
+  given <- as.character(unlist(members, use.names = FALSE))
+  with_other_group(per_column(group, given, blueprint, "penalty_groups", NA), labels)
+}
+
+# The groups of one model's columns. Those whose factor is 0 or Inf have none.
+tuned_groups <- function(groups, factors) {
+  if (is.null(groups)) return(NULL)
+  groups <- droplevels(replace(groups[seq_along(factors)], !is_tunable(factors), NA))
+  if (nlevels(groups) == 0) {
+    fail(c(
+      "{.arg penalty_groups} has nothing to tune, because no column is penalised.",
+      i = "Give some columns a {.arg penalty_factor} other than 0 and Inf."
+    ))
+  }
+  groups
+}
+
+is_tunable <- function(factors) factors > 0 & factors < Inf
+
+# Each column's group, for the core, which ignores that of a column that has none.
+group_numbers <- function(groups, request, loss) {
+  if (is.null(groups)) return(NULL)
+  if (request$kind != "default") {
+    fail(c(
+      "{.arg {request$kind}} has no meaning with {.arg penalty_groups}, whose search sets every
+       penalty.",
+      i = "Leave it out, or fix the groups' ratios with {.arg penalty_factor}."
+    ))
+  }
+  if (loss$name != "mse") {
+    fail(c(
+      "{.arg penalty_groups} follows the gradient of squared error, so it takes no other
+       {.arg loss}.",
+      i = "Tune with {.val mse}. Then give the result's {.field penalty_factor} with this loss."
+    ))
+  }
+  replace(as.integer(groups), is.na(groups), 1L)
+}
+
+# validate_model(), with the `penalty_factor` that it ends on.
+tune_model <- function(model, request, validation, threads, refit) {
+  result <- validate_model(model, request, validation, threads, refit)
+  result$penalty_factor <- tuned_factors(model, result$group_ratios)
+  if (validation$scheme$kind != "reml") return(result)
+  result$error <- reml_errors(result$error, model)
+  if (request$kind != "default" || !wants_infinite_factors(model, result)) return(result)
+  count <- nlevels(model$groups)
+  model$groups <- NULL
+  model$problem$penalty_factor[is_tunable(model$problem$penalty_factor)] <- Inf
+  model$problem$summaries <- result$summaries
+  result <- tune_model(model, request, validation, threads, refit)
+  replace(result, c("group_ratios", "group_df"), list(rep(Inf, count), numeric(count)))
+}
+
+tuned_factors <- function(model, ratios) {
+  if (is.null(model$groups)) return(model$problem$penalty_factor)
+  ratios <- ratios[as.integer(model$groups)]
+  model$problem$penalty_factor * replace(ratios, is.na(ratios), 1)
+}
+
+# What groups and REML add to a cross-validation.
+group_fields <- function(model, result, lambda) {
+  is_reml <- length(result$variances) > 0
+  if (is.null(model$groups) && !is_reml) return(NULL)
+  fields <- list()
+  if (!is.null(model$groups)) {
+    ratios <- result$group_ratios
+    fields$groups <- data.frame(
+      group = levels(model$groups), columns = tabulate(model$groups, length(ratios)),
+      lambda = replace(ratios * typical_penalty(lambda), ratios == Inf, Inf), df = result$group_df
+    )
+  }
+  if (is.null(model$problem$kernel)) {
+    fields$penalty_factor <- model$problem$penalty_factor
+    names(fields$penalty_factor) <- model$inputs$blueprint$names
+  }
+  if (is_reml) fields$variances <- reml_variances(model, result)
+  fields
+}
+
+# With REML's variances, if there is one response.
+group_table <- function(cv) {
+  groups <- cv[["groups"]]
+  if (!is.null(groups) && is.vector(cv$variances)) {
+    groups$variance <- unname(cv$variances[seq_len(nrow(groups))])
+  }
+  groups
+}
+
+typical_penalty <- function(lambda) if (length(lambda) == 1) lambda else exp(mean(log(lambda)))
