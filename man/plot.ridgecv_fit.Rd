@@ -51,7 +51,7 @@ also \code{"min"} or \code{"1se"}. Only \code{"path"} and \code{"curve"} take se
 \item{train, folds}{Logicals: \code{TRUE} adds the training error, or each fold's curve.}
 
 \item{labels}{A whole number of columns to name (by default 12 paths, or 15 coefficients), or a
-character vector of columns.}
+character vector of columns. For \code{"groups"}, the number to show.}
 
 \item{standardized}{A logical: whether slopes are per SD of their column. By default they are in
 \code{"coef"}, and elsewhere if the fit standardised its columns.}
@@ -76,6 +76,7 @@ fitted curve if there is one predictor. \code{type} chooses among all the plots.
    \code{type} \tab shows \tab options \tab default for \cr
    \code{"error"} \tab CV error by penalty \tab \code{train}, \code{folds} \tab \code{\link[=ridge_cv]{ridge_cv()}} \cr
    \code{"heatmap"} \tab CV error by penalty and tuned parameter \tab  \tab a tuned kernel \cr
+   \code{"groups"} \tab each group's degrees of freedom and penalty \tab \code{labels} \tab \code{penalty_groups} \cr
    \code{"path"} \tab coefficients by penalty \tab \code{lambda}, \code{labels}, \code{standardized} \tab \code{\link[=ridge_fit]{ridge_fit()}} \cr
    \code{"coef"} \tab the largest coefficients, with intervals \tab \code{lambda}, \code{labels}, \code{standardized} \tab  \cr
    \code{"curve"} \tab the fit over the data \tab \code{lambda} \tab a fit with one predictor \cr

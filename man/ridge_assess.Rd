@@ -32,6 +32,7 @@ ridge_assess(x, ...)
   subset = NULL,
   na.action = NULL,
   contrasts = NULL,
+  penalty_groups = NULL,
   threads = NULL
 )
 }
@@ -47,8 +48,8 @@ frame may also be followed by a formula.}
 
 \item{y}{A numeric vector, or a matrix with one column per response.}
 
-\item{outer}{The outer splits, in any form that \code{folds} takes except \code{"gcv"}. \code{"loo"} is the
-literal loop.}
+\item{outer}{The outer splits, in any form that \code{folds} takes except \code{"gcv"} and \code{"reml"}.
+\code{"loo"} is the literal loop.}
 
 \item{lambda}{A numeric vector of penalties, or \code{NULL} for the default search.}
 
@@ -101,6 +102,10 @@ column for each number that has any. See \link{ridgecv-columns}.}
 The default is \code{getOption("na.action")}, which drops them.}
 
 \item{contrasts}{A named list of contrasts for factors, as in \code{\link[=lm]{lm()}}.}
+
+\item{penalty_groups}{The groups of columns that each get a penalty: a vector with one label per
+column; a named list of columns or terms, where the rest share the group \code{"other"}; or
+\code{"terms"}, where each term of several columns is a group and the single columns share one.}
 
 \item{threads}{A whole number of threads. The default is the cores that the process may use. The
 result is bit-identical for every count.}

@@ -35,6 +35,7 @@ ridge_cv(x, ...)
   subset = NULL,
   na.action = NULL,
   contrasts = NULL,
+  penalty_groups = NULL,
   threads = NULL
 )
 }
@@ -61,14 +62,15 @@ but the column scales come from all rows (they never see \code{y}). \code{folds 
 loop, which rescales each time;
 \item \code{"gcv"}: \code{(RSS / n) / (1 - trace / n)^2}, where the trace counts the intercept. It is
 unreliable near interpolation, and warns when the chosen trace is over \code{0.8 * n};
+\item \code{"reml"}: restricted maximum likelihood; see REML;
 \item \code{\link[=folds_kfold]{folds_kfold()}}, \code{\link[=folds_holdout]{folds_holdout()}} or \code{\link[=folds_rolling]{folds_rolling()}};
 \item a list of \code{list(train =, test =)} row numbers, which may overlap or repeat, or an rsample
 \code{rset};
 \item a list of each fold's held-out rows, as from \code{caret::createFolds()}.
 }
 
-A table in another engine takes a number, a column of labels or \code{"gcv"}. A summary has its own
-folds, or takes \code{"gcv"}; see \code{\link[=ridge_moments]{ridge_moments()}}.}
+A table in another engine takes a number, a column of labels, \code{"gcv"} or \code{"reml"}. A summary
+has its own folds, or takes those two; see \code{\link[=ridge_moments]{ridge_moments()}}.}
 
 \item{degree}{A vector of whole numbers. Several are tuned jointly with the penalty.}
 
@@ -120,6 +122,10 @@ The default is \code{getOption("na.action")}, which drops them.}
 
 \item{contrasts}{A named list of contrasts for factors, as in \code{\link[=lm]{lm()}}.}
 
+\item{penalty_groups}{The groups of columns that each get a penalty: a vector with one label per
+column; a named list of columns or terms, where the rest share the group \code{"other"}; or
+\code{"terms"}, where each term of several columns is a group and the single columns share one.}
+
 \item{threads}{A whole number of threads. The default is the cores that the process may use. The
 result is bit-identical for every count.}
 }
@@ -130,7 +136,7 @@ A list of class \code{ridgecv_cv}:
 the fit on all rows), with \code{response} and the tuned parameters where there are several. It
 is sorted by response, then rising parameter, then falling \code{lambda}.
 \item \code{fold_errors}: a matrix with one row per row of \code{curve} and one column per fold, in the order
-of the sorted labels. \code{NULL} for \code{"loo"} and \code{"gcv"}.
+of the sorted labels. \code{NULL} for \code{"loo"}, \code{"gcv"} and \code{"reml"}.
 \item \code{lambda_min}, \code{lambda_1se}: the penalty of least error (ties go to the larger), and the
 largest within one \code{se} of it. There is one of each per response. glmnet's names
 \code{lambda.min} and \code{lambda.1se} give the same.
@@ -140,6 +146,13 @@ minimise the mean of each response's error relative to its own best.
 comes within one \code{se} of its least error, with each one's largest such \code{lambda}. If there is
 none, it holds \code{best} and \code{lambda_1se}.
 \item \code{fit}: the refit on all rows at \code{lambda_min}.
+\item \code{groups}, with \code{penalty_groups}: a data frame of each \code{group}, its number of tuned \code{columns},
+and its \code{lambda} and \code{df} in \code{fit}. For several responses, these are at the geometric mean of
+\code{lambda_min}.
+\item \code{penalty_factor}, with groups or REML: one value per column, so that \code{\link[=ridge_fit]{ridge_fit()}} with these
+and \code{lambda_min} gives \code{fit}.
+\item \code{variances}, with REML: each group's \code{sigma^2 / (n * lambda)} (\code{"penalised"} if there are no
+groups), then \code{"residual"}. A named vector, or a matrix with a column for each response.
 \item \code{routes}: how many training sets each method solved; see \code{vignette("accuracy")}.
 \item \code{n_fits}: the hypotheses compared, which is folds times penalties.
 \item \code{held_out}, if \code{keep = TRUE}: a list of \code{row} and \code{fold} for each held-out row, sorted by
@@ -174,6 +187,35 @@ closer together around a narrow minimum, and it may leave out a stretch that can
 error in it is exact. It ends at 0 if least squares has one solution and costs nothing extra.
 }
 
+\section{Penalty groups}{
+
+\code{penalty_groups} tunes one penalty for each group of columns, on the gradient of the scheme's
+own squared error or likelihood. It never ends above the error of one shared penalty. A
+\code{penalty_factor} of 0 or \code{Inf} stays, and others multiply their group's penalty. A useless group
+may get \code{Inf}, and one that needs no shrinking may get 0. \code{curve} scales all the groups together,
+and its \code{lambda} is that of the least penalised one.
+
+Groups help where the columns are of kinds that differ in how much they matter: a few clinical
+variables beside thousands of genes, or players beside teams. On ordinary tables they gain
+little, so they are not the default. Each group is one more thing chosen on the held-out rows, so
+the tuned error flatters more as groups are added. Compare models with \code{\link[=ridge_assess]{ridge_assess()}}.
+
+Several responses share the groups' ratios, which are tuned at one scale for all, on the
+geometric mean of their errors. Each response then gets its own \code{lambda_min}. The search needs a
+direct solve, and takes no \code{lambda}, \code{df}, \code{kernel} or other \code{loss}.
+}
+
+\section{REML}{
+
+\code{folds = "reml"} holds out no row. It maximises the restricted likelihood of the mixed model in
+which the intercept and the unpenalised columns are fixed, and each other coefficient is random,
+with variance \code{sigma^2 / (n * lambda * p * s^2)} for its penalty factor \code{p} and scale \code{s}.
+\code{error} is minus twice the logarithm of that likelihood, as from \code{lme4::REMLcrit()}, and \code{se} is
+\code{NA}. \code{lambda_min} is the optimum itself. It stays finite: a variance of zero shows as a
+\code{penalty_factor} of \code{Inf}, or as a huge penalty with a kernel or several responses. With
+\code{standardize = FALSE}, \code{variances} are the variance components of lme4 and rrBLUP.
+}
+
 \section{Columns}{
 
 A factor or a character column gets one column for every level that occurs, so the fit does not
@@ -190,6 +232,11 @@ coef(cv, lambda = "1se")
 
 # Leave-one-out, tuning the degree of a polynomial with the penalty
 ridge_cv(dist ~ speed, cars, folds = "loo", degree = 1:4)
+
+# A penalty for each factor, by REML: a mixed model with crossed random effects
+ridge_cv(decrease ~ treatment + factor(rowpos), OrchardSprays,
+  folds = "reml", penalty_groups = "terms", standardize = FALSE
+)
 }
 \seealso{
 \link{ridgecv-package} lists what you can do with the result.

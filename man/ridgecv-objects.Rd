@@ -62,7 +62,8 @@ The summaries let another penalty be solved without the rows. A fit from \code{\
 \section{A cross-validation}{
 
 Class \code{ridgecv_cv}. \code{\link[=ridge_cv]{ridge_cv()}} describes \code{curve}, \code{fold_errors}, \code{held_out}, \code{lambda_min},
-\code{lambda_1se}, \code{lambda.min}, \code{lambda.1se}, \code{best}, \code{best_1se}, \code{n_fits} and \code{fit}. It also has:\tabular{ll}{
+\code{lambda_1se}, \code{lambda.min}, \code{lambda.1se}, \code{best}, \code{best_1se}, \code{n_fits}, \code{groups},
+\code{penalty_factor}, \code{variances} and \code{fit}. It also has:\tabular{ll}{
    Field \tab Holds \cr
    \code{scheme}, \code{loss} \tab Their names, for printing. \cr
    \code{splits} \tab Which rows each fold held out. \code{\link[=ridge_slim]{ridge_slim()}} drops it. \cr

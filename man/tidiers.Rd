@@ -80,6 +80,8 @@ A tibble, or a data frame if the tibble package is not installed.\tabular{lll}{
 coefficients are its dual weights, one for each training row or landmark.
 \item \code{tidy(cv)} is the error curve, as for \code{cv.glmnet()}, with \code{conf.low} and \code{conf.high} one
 standard error either side. For the coefficients, use \code{tidy(cv, lambda = "min")}.
+\item With \code{penalty_groups}, \code{tidy(cv)} has one row for each group in place of the curve: \code{group},
+\code{columns}, \code{lambda}, \code{df} and, for REML with one response, \code{variance}.
 \item \code{glance()} ends with \code{nobs}. For a fit it also has \code{deviance} (the residual sum of squares)
 and \code{df.residual}. What needs an exact \code{df} is \code{NA} for sparse data that are too large for
 one; see \link{ridgecv-limits}.

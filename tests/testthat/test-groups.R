@@ -84,16 +84,16 @@ test_that("a useless group gets Inf, and one that needs no shrinking gets 0", {
 test_that("summaries, sparse columns, factors and any number of threads give the same groups", {
   skip_if_not_installed("Matrix")
   set.seed(5)
-  for (rows in c(150, 40)) {
-    d <- data.frame(a = gl(30, 1, rows), b = factor(sample(rep_len(1:15, rows))), z = rnorm(rows))
-    d$y <- rnorm(30)[d$a] + rnorm(15, sd = 0.5)[d$b] + d$z + rnorm(rows)
+  for (rows in c(150, 38)) {
+    d <- data.frame(a = gl(19, 1, rows), b = sample(gl(19, 1, rows)), z = rnorm(rows))
+    d$y <- rnorm(19)[d$a] + rnorm(19, sd = 0.5)[d$b] + d$z + rnorm(rows)
     folds <- sample(rep_len(1:4, rows))
     tune <- function(...) ridge_cv(y ~ ., d, folds = folds, penalty_groups = "terms", ...)
     cv <- tune(threads = 1)
     expect_equal(cv$groups$group, c("a", "b", "other"))
     expect_identical(tune(threads = 2)$groups, cv$groups)
-    x <- cbind(diag(30)[d$a, ], diag(15)[d$b, ], d$z)
-    listed <- list(a = 1:30, b = 31:45)
+    x <- cbind(diag(19)[d$a, ], diag(19)[d$b, ], d$z)
+    listed <- list(a = 1:19, b = 20:38)
     others <- list(
       ridge_cv(x, d$y, folds = folds, penalty_groups = listed),
       ridge_cv(Matrix::Matrix(x, sparse = TRUE), d$y, folds = folds, penalty_groups = listed),
