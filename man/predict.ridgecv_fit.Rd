@@ -27,7 +27,7 @@
 
 \method{fitted}{ridgecv_fit}(object, lambda = NULL, ..., held_out = FALSE)
 
-\method{residuals}{ridgecv_fit}(object, lambda = NULL, ...)
+\method{residuals}{ridgecv_fit}(object, lambda = NULL, ..., type = NULL)
 
 \method{predict}{ridgecv_cv}(
   object,
@@ -45,7 +45,7 @@
 
 \method{fitted}{ridgecv_cv}(object, lambda = NULL, ..., held_out = FALSE)
 
-\method{residuals}{ridgecv_cv}(object, lambda = NULL, ...)
+\method{residuals}{ridgecv_cv}(object, lambda = NULL, ..., type = NULL)
 }
 \arguments{
 \item{object}{A result of \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}.}
@@ -59,15 +59,19 @@ default) or \code{"1se"}.}
 
 \item{...}{Must be empty.}
 
-\item{type}{\code{"link"} or \code{"response"}, which are the same for a numeric response. Or \code{"terms"},
-for what each term adds to the prediction of a linear fit, as for \code{\link[=lm]{lm()}}.}
+\item{type}{For \code{predict()}: \code{"link"} for the linear predictor; \code{"response"} for probabilities or
+expected counts; \code{"class"} for the likeliest class, as a factor (or a data frame of them, for
+several penalties); or \code{"terms"} for what each term adds to a linear fit, as for \code{\link[=lm]{lm()}}.
+
+For \code{residuals()}: \code{"deviance"}, \code{"pearson"} or \code{"response"}, as for \code{\link[=glm]{glm()}}. \code{NULL} is
+\code{"deviance"} for the binomial and Poisson families, and \code{"response"} for the others.}
 
 \item{interval}{\code{"none"}, \code{"confidence"} or \code{"prediction"}; see \link{uncertainty}.}
 
 \item{level}{A number between 0 and 1: the coverage of the interval.}
 
-\item{response}{A name or a position: one response to predict. Intervals and \code{"terms"} need it
-if there are several.}
+\item{response}{A name or a position: one response, or one class of a multinomial, to predict.
+Intervals and \code{"terms"} need it if there are several.}
 
 \item{offset}{A numeric vector with one value per row of \code{newdata}, where it is looked up first.
 It is needed if the model was fitted with an \code{offset} argument.}

@@ -18,7 +18,8 @@ ridge_assess(x, ...)
   lambda = NULL,
   folds = 10,
   df = NULL,
-  loss = "mse",
+  loss = NULL,
+  family = NULL,
   weights = NULL,
   intercept = TRUE,
   standardize = TRUE,
@@ -46,7 +47,7 @@ frame may also be followed by a formula.}
 
 \item{data}{A data frame that holds the variables of \code{formula}. The rows must be in memory.}
 
-\item{y}{A numeric vector, or a matrix with one column per response.}
+\item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
 \item{outer}{The outer splits, in any form that \code{folds} takes except \code{"gcv"} and \code{"reml"}.
 \code{"loo"} is the literal loop.}
@@ -59,7 +60,11 @@ between outer training sets. Copies of a row in an outer training set stay toget
 
 \item{df}{A numeric vector of degrees of freedom on all rows, in place of \code{lambda}.}
 
-\item{loss}{\code{"mse"}, \code{"mae"}, or a \verb{function(y, prediction)} that returns one loss per row.}
+\item{loss}{A name or a function; see Losses. \code{NULL} is the family's deviance, which for numbers
+is \code{"mse"}.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. \code{NULL} takes a factor
+or text as classes, and anything else as numbers. See \link{ridgecv-families}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
 weight 0 is an absent row.}

@@ -20,8 +20,9 @@ ridge_cv(x, ...)
   folds = 10,
   ...,
   df = NULL,
-  loss = "mse",
+  loss = NULL,
   keep = FALSE,
+  family = NULL,
   weights = NULL,
   intercept = TRUE,
   standardize = TRUE,
@@ -74,13 +75,17 @@ has its own folds, or takes those two; see \code{\link[=ridge_moments]{ridge_mom
 
 \item{degree}{A vector of whole numbers. Several are tuned jointly with the penalty.}
 
-\item{y}{A numeric vector, or a matrix with one column per response.}
+\item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
 \item{df}{A numeric vector of degrees of freedom on all rows, in place of \code{lambda}.}
 
-\item{loss}{\code{"mse"}, \code{"mae"}, or a \verb{function(y, prediction)} that returns one loss per row.}
+\item{loss}{A name or a function; see Losses. \code{NULL} is the family's deviance, which for numbers
+is \code{"mse"}.}
 
 \item{keep}{A logical: whether to return the held-out predictions.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. \code{NULL} takes a factor
+or text as classes, and anything else as numbers. See \link{ridgecv-families}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
 weight 0 is an absent row.}
@@ -156,7 +161,8 @@ groups), then \code{"residual"}. A named vector, or a matrix with a column for e
 \item \code{routes}: how many training sets each method solved; see \code{vignette("accuracy")}.
 \item \code{n_fits}: the hypotheses compared, which is folds times penalties.
 \item \code{held_out}, if \code{keep = TRUE}: a list of \code{row} and \code{fold} for each held-out row, sorted by
-row, and the matrix \code{prediction}, with one column per row of \code{curve}.
+row, and the matrix \code{prediction}, with one column per row of \code{curve}. It is on the scale
+of the response. A multinomial's is an array of rows by classes by rows of \code{curve}.
 }
 }
 \description{
@@ -174,6 +180,25 @@ over the root of \code{sum(w)^2 / sum(w^2)}, and for \code{"gcv"} it is \code{NA
 
 The smallest \code{error} understates the error of the chosen model, because it was chosen for being
 small. \code{\link[=ridge_assess]{ridge_assess()}} estimates that without the bias.
+}
+
+\section{Losses}{
+
+Smaller is always better. A loss sees predictions on the scale of the response.\tabular{ll}{
+   \code{loss} \tab A fold's error \cr
+   \code{"deviance"}, \code{"mse"}, \code{"mae"} \tab The mean over rows. For classes, \code{"mse"} is the Brier score. \cr
+   \code{"class"} \tab The share of rows whose likeliest class is wrong. \cr
+   \code{"auc"} \tab One minus the area under the ROC curve; Hand and Till's for several classes. \cr
+   \code{"cor"} \tab One minus Pearson's correlation. \cr
+   \verb{function(y, prediction)} \tab One loss per row, or one number for the whole fold. \cr
+}
+
+
+For two classes, a function gets 0/1 and the event's probability. For a multinomial it gets a
+factor and a matrix of probabilities, and \code{"mse"} and \code{"mae"} sum over the classes. \code{print()} and
+plots show the area or the correlation itself. \code{"class"} and \code{"auc"} move in steps, so they take
+the best of the penalties that the deviance's search tries. Leave-one-out refuses a loss that
+scores a whole fold: pooling its rows would be biased.
 }
 
 \section{The default search}{

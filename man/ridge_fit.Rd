@@ -20,6 +20,7 @@ ridge_fit(x, ...)
   ...,
   df = NULL,
   max_sq_norm = NULL,
+  family = NULL,
   weights = NULL,
   intercept = TRUE,
   standardize = TRUE,
@@ -53,7 +54,7 @@ table or a sparklyr table, which is read a chunk at a time; see \code{\link[=rid
 
 \item{degree}{A whole number: adds the monomials of \code{\link[=poly_features]{poly_features()}} up to this degree.}
 
-\item{y}{A numeric vector, or a matrix with one column per response.}
+\item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
 \item{df}{A numeric vector: the penalties at which the trace of the hat matrix, less 1 for the
 intercept, has these values.}
@@ -61,6 +62,9 @@ intercept, has these values.}
 \item{max_sq_norm}{A numeric vector of bounds \code{C} for the soft constraint
 \code{sum(p * (s * theta)^2) <= C}. The fit's \code{lambda} is the constraint's multiplier, and 0 if it
 does not bind. With several responses, give one bound; each response gets its own multiplier.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. \code{NULL} takes a factor
+or text as classes, and anything else as numbers. See \link{ridgecv-families}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
 weight 0 is an absent row.}

@@ -38,7 +38,7 @@ be followed by a formula. For \code{print()}, a summary.}
 
 \item{data}{A data frame that holds the variables of \code{formula}, or a table in another engine.}
 
-\item{y}{A numeric vector, or a matrix with one column per response.}
+\item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
 \item{folds}{A vector with one fold label per row, or a whole number of folds to deal the rows
 into at random. One number for one row is a label. \code{NULL} will do for \code{\link[=ridge_fit]{ridge_fit()}} and for

@@ -36,14 +36,16 @@ Use \code{gamma = tune()}, since tune cannot reach inside a kernel.}
 A result of \code{\link[=ridge_fit]{ridge_fit()}}.
 }
 \description{
-With ridgecv loaded, \code{parsnip::linear_reg()} has the engine \code{"ridgecv"} (in parsnip 1.3.0 and
-later). parsnip calls \code{ridge_parsnip()} for you. See \code{vignette("other-packages", "ridgecv")} for
+With ridgecv loaded, parsnip's \code{linear_reg()}, \code{logistic_reg()}, \code{multinom_reg()} and
+\code{poisson_reg()} have the engine \code{"ridgecv"} (in parsnip 1.3.0 and later).
+parsnip calls \code{ridge_parsnip()} for you. See \code{vignette("other-packages", "ridgecv")} for
 a tuning example.
 }
 \details{
 \itemize{
-\item \code{penalty} is the \code{lambda} of \code{\link[=ridge_fit]{ridge_fit()}}, unconverted. It is not on the scale of the glmnet
-engine's: see \code{\link[=convert_lambda]{convert_lambda()}}. A grid that tune makes runs from 1e-5 to 1e4. If you make
+\item \code{penalty} is the \code{lambda} of \code{\link[=ridge_fit]{ridge_fit()}}, unconverted. For \code{linear_reg()} it is not on the
+scale of the glmnet engine's: see
+\code{\link[=convert_lambda]{convert_lambda()}}. A grid that tune makes runs from 1e-5 to 1e4. If you make
 your own, give such a range: \code{dials::penalty()} stops at 1, which is too low for wide data.
 \item \code{tune::tune_grid()} makes one fit per resample for all penalties, through
 \code{parsnip::multi_predict()}, which is exact at each of them.
@@ -52,7 +54,8 @@ neither \code{step_dummy()} nor \code{step_normalize()}.
 \item Case weights work. Sparse matrices and sparse tibbles stay sparse, unless they have missing
 values or columns that are not numeric.
 \item \code{predict()} has the types \code{"numeric"}, \code{"conf_int"}, \code{"pred_int"} and \code{"raw"}. The intervals
-are those of \link{uncertainty}. \code{tidy()} takes any \code{penalty}.
+are those of \link{uncertainty}, and counts have no \code{"pred_int"}. For classes the types are
+\code{"class"}, \code{"prob"} and \code{"raw"}. \code{tidy()} takes any \code{penalty}.
 \item Engine arguments can be tuned, with the penalty or without it, as in
 \code{set_engine("ridgecv", degree = tune())}. \code{degree}, \code{df} and \code{gamma} have default ranges. For
 the others, give values in the \code{grid}.

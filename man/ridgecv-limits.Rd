@@ -29,20 +29,26 @@ columns, and are refused otherwise.
 
 Beyond the data, for \code{n} rows and \code{p} columns:\tabular{lll}{
    Job \tab Bytes, roughly \tab 1 GB holds \cr
-   A linear model \tab \code{24 * min(n, p)^2} \tab 6,400 columns, or as many rows \cr
+   A linear fit \tab \code{32 * min(n, p)^2} \tab 5,500 columns, or as many rows \cr
+   Cross-validation with \code{n > p} \tab \code{8 * p^2} more per fold \tab 2,900 columns \cr
+   Very collinear columns \tab \code{104 * p^2}, or \code{64 * n * p} if \code{n <= p} \tab 3,100 columns \cr
+   Large sparse data \tab \code{1600 * p}, and 12 per non-zero value \tab 600,000 columns \cr
    An exact kernel \tab \code{24 * n * (n + p)} \tab 6,400 rows \cr
-   \code{m} landmarks \tab \code{64 * m^2} \tab 3,900 landmarks \cr
+   A kernel at the least penalties \tab Up to \code{88 * n^2} \tab 3,300 rows \cr
+   \code{m} landmarks \tab \code{48 * m^2}, and \code{8 * m^2} per fold \tab 2,800 landmarks \cr
+   The coefficients \tab \code{24 * p} per penalty and response \tab 400,000 columns \cr
    \code{keep = TRUE}, or a \code{loss} function \tab \code{24 * n} per penalty and response \tab 400,000 rows \cr
    \code{\link[=ridge_moments]{ridge_moments()}}, or a table \tab \code{48 * p^2} per fold \tab 1,400 columns \cr
 }
 
 
-The last two lines assume 100 penalties and 10 folds. Each thread solves a fold of its own, so
-the first three count once for each thread, and a job uses fewer threads if they would not all
-fit.
+The last column assumes 100 penalties and 10 folds. Leave-one-out and standard errors take about
+twice as much as a fit. Each thread solves a fold of its own, which takes as much as a fit, so a
+job uses fewer threads if they would not all fit. Estimates are usually within a factor of 2.
 
 A job is refused before it starts if this estimate exceeds the machine's memory, the process's
-limit (\code{ulimit -v}), or on Linux that of its container. If an allocation fails later, on any
+limit (\code{ulimit -v}), or on Linux that of its container. A slower method is weighed in the same
+way when the data turn out to need it. If an allocation fails later, on any
 thread, the job stops with an R error and the session goes on. The estimate cannot know what
 other programs will take, and a system that has promised more memory than it has may end R
 instead of refusing. R itself can also fail when less than a megabyte is left for its stack.

@@ -49,11 +49,16 @@ A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.
    \code{present} \tab The number of rows of positive weight. \cr
    \code{intercept}, \code{standardize}, \code{penalty_factor} \tab The arguments; the last two by column. \cr
    \code{target} \tab If set, the \code{slopes} to shrink toward, and a row to measure them from. \cr
+   \code{family} \tab For classes and counts: its \code{name}, the \code{classes} that occur, and all \code{levels}. \cr
+   \code{offset}, \code{trials}, \code{observations} \tab With a \code{family}, if set; the last is the trials' sum. \cr
    \code{kernel}, \code{landmarks} \tab The kernel's terms with their parameters, and the landmark rows. \cr
-   \code{resolution} \tab If set, the least penalty that the input's digits can serve. \cr
+   \code{least_lambda} \tab If set, the least penalty that the input's digits can serve. \cr
    \code{summaries} \tab The columns' means, cross-products and dependences, where they were found. \cr
 }
 
+
+With a \code{family}, \code{y} is the share of successes, the class from 0, or the count. A multinomial has
+a target for each class, and any new penalty needs the rows.
 
 The summaries let another penalty be solved without the rows. A fit from \code{\link[=ridge_slim]{ridge_slim()}} or from
 \code{\link[=ridge_moments]{ridge_moments()}} has a \code{design} of no rows.
@@ -68,6 +73,7 @@ Class \code{ridgecv_cv}. \code{\link[=ridge_cv]{ridge_cv()}} describes \code{cur
    \code{scheme}, \code{loss} \tab Their names, for printing. \cr
    \code{splits} \tab Which rows each fold held out. \code{\link[=ridge_slim]{ridge_slim()}} drops it. \cr
    \code{searched} \tab Whether the default search ran to its end, so that no other penalty does better. \cr
+   \code{df_estimated} \tab For classes and counts, whether \code{curve$df} is an estimate. \cr
    \code{routes} \tab How many training sets each method solved, for information. \code{NA} in format 1. \cr
    \code{response_variances} \tab Once the rows are dropped, what the held-out R squared needs of them. \cr
    \code{call} \tab The call. \cr

@@ -6,7 +6,7 @@
 \alias{ridgecv-package}
 \title{ridgecv: Fast, Exact Ridge Regression with Cross-Validation}
 \description{
-Fits ridge regression and chooses its penalty by cross-validation, for about the price of one fit. The data are summarised once per fold, every penalty is solved exactly, and a stable method takes over where cross-products would lose digits. Covers weights, penalty factors, constraints, polynomial features and kernels, and K-fold, leave-one-out, hold-out, rolling-origin and nested validation. Data larger than memory take one scan, from 'Parquet' files, databases or 'Spark'.
+Fits ridge regression and chooses its penalty by cross-validation, for about the price of one fit. The data are summarised once per fold, every penalty is solved exactly, and a stable method takes over where cross-products would lose digits. Covers logistic, multinomial and Poisson regression, weights, penalty factors, constraints, polynomial features and kernels, and K-fold, leave-one-out, hold-out, rolling-origin and nested validation. Data larger than memory take one scan, from 'Parquet' files, databases or 'Spark'.
 }
 \section{Where to start}{
 
@@ -16,6 +16,7 @@ give, and its page defines the objective. \code{vignette("ridgecv", "ridgecv")} 
    get coefficients and predictions \tab \link[=predict.ridgecv_fit]{predict()} \cr
    get standard errors and intervals \tab \link[=summary.ridgecv_fit]{summary()}, \link{uncertainty} \cr
    plot errors, paths and curves \tab \link[=plot.ridgecv_fit]{plot()}, \link[=autoplot.ridgecv]{autoplot()} \cr
+   model classes or counts \tab \link{ridgecv-families} \cr
    validate grouped or time-ordered rows \tab \link{folds} \cr
    estimate the error of the tuned model \tab \code{\link[=ridge_assess]{ridge_assess()}} \cr
    know how factors, dates and missing values are read \tab \link{ridgecv-columns} \cr

@@ -10,7 +10,14 @@
 \alias{augment.ridgecv_cv}
 \title{Tidy a ridge model with broom}
 \usage{
-\method{tidy}{ridgecv_fit}(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL)
+\method{tidy}{ridgecv_fit}(
+  x,
+  conf.int = FALSE,
+  conf.level = 0.95,
+  ...,
+  lambda = NULL,
+  exponentiate = FALSE
+)
 
 \method{tidy}{ridgecv_cv}(x, conf.int = FALSE, conf.level = 0.95, ..., lambda = NULL)
 

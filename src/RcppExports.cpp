@@ -6,247 +6,238 @@
 using namespace Rcpp;
 
 #ifdef RCPP_USE_GLOBAL_ROSTREAM
-Rcpp::Rostream<true>& Rcpp::Rcout = Rcpp::Rcpp_cout_get();
+Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // core_cross_validate
-SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
-                         const Rcpp::List& scheme, int threads);
-RcppExport SEXP _ridgecv_core_cross_validate(SEXP problemSEXP, SEXP requestSEXP, SEXP schemeSEXP,
-                                             SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type problem(problemSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type request(requestSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type scheme(schemeSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_cross_validate(problem, request, scheme, threads));
-  return rcpp_result_gen;
-  END_RCPP
+SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request, const Rcpp::List& scheme, int threads);
+RcppExport SEXP _ridgecv_core_cross_validate(SEXP problemSEXP, SEXP requestSEXP, SEXP schemeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scheme(schemeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cross_validate(problem, request, scheme, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_average_splits
 SEXP core_average_splits(SEXP errors, SEXP shares, SEXP repeats);
 RcppExport SEXP _ridgecv_core_average_splits(SEXP errorsSEXP, SEXP sharesSEXP, SEXP repeatsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<SEXP>::type errors(errorsSEXP);
-  Rcpp::traits::input_parameter<SEXP>::type shares(sharesSEXP);
-  Rcpp::traits::input_parameter<SEXP>::type repeats(repeatsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_average_splits(errors, shares, repeats));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type repeats(repeatsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_average_splits(errors, shares, repeats));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_fit
 SEXP core_fit(const Rcpp::List& problem, const Rcpp::List& request, int threads);
 RcppExport SEXP _ridgecv_core_fit(SEXP problemSEXP, SEXP requestSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type problem(problemSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type request(requestSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_fit(problem, request, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit(problem, request, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_predict_linear
 SEXP core_predict_linear(const Rcpp::List& design, const Rcpp::List& solution, int threads);
 RcppExport SEXP _ridgecv_core_predict_linear(SEXP designSEXP, SEXP solutionSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type design(designSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type solution(solutionSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_predict_linear(design, solution, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type solution(solutionSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predict_linear(design, solution, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_row_squares
 SEXP core_row_squares(const Rcpp::List& design, SEXP centre, SEXP slopes, int threads);
-RcppExport SEXP _ridgecv_core_row_squares(SEXP designSEXP, SEXP centreSEXP, SEXP slopesSEXP,
-                                          SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type design(designSEXP);
-  Rcpp::traits::input_parameter<SEXP>::type centre(centreSEXP);
-  Rcpp::traits::input_parameter<SEXP>::type slopes(slopesSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_row_squares(design, centre, slopes, threads));
-  return rcpp_result_gen;
-  END_RCPP
+RcppExport SEXP _ridgecv_core_row_squares(SEXP designSEXP, SEXP centreSEXP, SEXP slopesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_squares(design, centre, slopes, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_spectrum
 SEXP core_spectrum(const Rcpp::List& problem, double least_lambda, int threads);
 RcppExport SEXP _ridgecv_core_spectrum(SEXP problemSEXP, SEXP least_lambdaSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type problem(problemSEXP);
-  Rcpp::traits::input_parameter<double>::type least_lambda(least_lambdaSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_spectrum(problem, least_lambda, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< double >::type least_lambda(least_lambdaSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_spectrum(problem, least_lambda, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_dependences
 SEXP core_dependences(const Rcpp::List& problem, int threads);
 RcppExport SEXP _ridgecv_core_dependences(SEXP problemSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type problem(problemSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_dependences(problem, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_dependences(problem, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_may_have_missing
 SEXP core_may_have_missing(const Rcpp::List& variables, int threads);
 RcppExport SEXP _ridgecv_core_may_have_missing(SEXP variablesSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type variables(variablesSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_may_have_missing(variables, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_may_have_missing(variables, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_eigenvalues
 SEXP core_eigenvalues(const Rcpp::NumericMatrix& symmetric, int threads);
 RcppExport SEXP _ridgecv_core_eigenvalues(SEXP symmetricSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::NumericMatrix&>::type symmetric(symmetricSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_eigenvalues(symmetric, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type symmetric(symmetricSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_eigenvalues(symmetric, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_predict_kernel
-SEXP core_predict_kernel(const Rcpp::List& design, const Rcpp::List& solution,
-                         const Rcpp::List& kernel, int threads);
-RcppExport SEXP _ridgecv_core_predict_kernel(SEXP designSEXP, SEXP solutionSEXP, SEXP kernelSEXP,
-                                             SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type design(designSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type solution(solutionSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type kernel(kernelSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_predict_kernel(design, solution, kernel, threads));
-  return rcpp_result_gen;
-  END_RCPP
+SEXP core_predict_kernel(const Rcpp::List& design, const Rcpp::List& solution, const Rcpp::List& kernel, int threads);
+RcppExport SEXP _ridgecv_core_predict_kernel(SEXP designSEXP, SEXP solutionSEXP, SEXP kernelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type solution(solutionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type kernel(kernelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_predict_kernel(design, solution, kernel, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_kernel_matrix
-SEXP core_kernel_matrix(const Rcpp::List& kernel, const Rcpp::NumericMatrix& x,
-                        const Rcpp::NumericMatrix& z, int threads);
-RcppExport SEXP _ridgecv_core_kernel_matrix(SEXP kernelSEXP, SEXP xSEXP, SEXP zSEXP,
-                                            SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type kernel(kernelSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::NumericMatrix&>::type x(xSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::NumericMatrix&>::type z(zSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_kernel_matrix(kernel, x, z, threads));
-  return rcpp_result_gen;
-  END_RCPP
+SEXP core_kernel_matrix(const Rcpp::List& kernel, const Rcpp::NumericMatrix& x, const Rcpp::NumericMatrix& z, int threads);
+RcppExport SEXP _ridgecv_core_kernel_matrix(SEXP kernelSEXP, SEXP xSEXP, SEXP zSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type kernel(kernelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_kernel_matrix(kernel, x, z, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_summarise
-SEXP core_summarise(const Rcpp::List& rows, const Rcpp::IntegerVector& cell, int cells,
-                    int threads);
-RcppExport SEXP _ridgecv_core_summarise(SEXP rowsSEXP, SEXP cellSEXP, SEXP cellsSEXP,
-                                        SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type rows(rowsSEXP);
-  Rcpp::traits::input_parameter<const Rcpp::IntegerVector&>::type cell(cellSEXP);
-  Rcpp::traits::input_parameter<int>::type cells(cellsSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_summarise(rows, cell, cells, threads));
-  return rcpp_result_gen;
-  END_RCPP
+SEXP core_summarise(const Rcpp::List& rows, const Rcpp::IntegerVector& cell, int cells, int threads);
+RcppExport SEXP _ridgecv_core_summarise(SEXP rowsSEXP, SEXP cellSEXP, SEXP cellsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cell(cellSEXP);
+    Rcpp::traits::input_parameter< int >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_summarise(rows, cell, cells, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_add_moments
 SEXP core_add_moments(const Rcpp::List& parts, int totals, int threads);
 RcppExport SEXP _ridgecv_core_add_moments(SEXP partsSEXP, SEXP totalsSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type parts(partsSEXP);
-  Rcpp::traits::input_parameter<int>::type totals(totalsSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_add_moments(parts, totals, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< int >::type totals(totalsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_add_moments(parts, totals, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_deal_rows
 SEXP core_deal_rows(double seed, double first, int count, int folds);
-RcppExport SEXP _ridgecv_core_deal_rows(SEXP seedSEXP, SEXP firstSEXP, SEXP countSEXP,
-                                        SEXP foldsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<double>::type seed(seedSEXP);
-  Rcpp::traits::input_parameter<double>::type first(firstSEXP);
-  Rcpp::traits::input_parameter<int>::type count(countSEXP);
-  Rcpp::traits::input_parameter<int>::type folds(foldsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_deal_rows(seed, first, count, folds));
-  return rcpp_result_gen;
-  END_RCPP
+RcppExport SEXP _ridgecv_core_deal_rows(SEXP seedSEXP, SEXP firstSEXP, SEXP countSEXP, SEXP foldsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< double >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type folds(foldsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_deal_rows(seed, first, count, folds));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_residual_sizes
 SEXP core_residual_sizes(const Rcpp::List& problem, SEXP slopes, int threads);
 RcppExport SEXP _ridgecv_core_residual_sizes(SEXP problemSEXP, SEXP slopesSEXP, SEXP threadsSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const Rcpp::List&>::type problem(problemSEXP);
-  Rcpp::traits::input_parameter<SEXP>::type slopes(slopesSEXP);
-  Rcpp::traits::input_parameter<int>::type threads(threadsSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_residual_sizes(problem, slopes, threads));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_residual_sizes(problem, slopes, threads));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_instruction_sets
 Rcpp::CharacterVector core_instruction_sets(const std::string& wanted);
 RcppExport SEXP _ridgecv_core_instruction_sets(SEXP wantedSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<const std::string&>::type wanted(wantedSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_instruction_sets(wanted));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_instruction_sets(wanted));
+    return rcpp_result_gen;
+END_RCPP
 }
 // core_has_memory
 bool core_has_memory(double bytes);
 RcppExport SEXP _ridgecv_core_has_memory(SEXP bytesSEXP) {
-  BEGIN_RCPP
-  Rcpp::RObject rcpp_result_gen;
-  Rcpp::traits::input_parameter<double>::type bytes(bytesSEXP);
-  rcpp_result_gen = Rcpp::wrap(core_has_memory(bytes));
-  return rcpp_result_gen;
-  END_RCPP
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_has_memory(bytes));
+    return rcpp_result_gen;
+END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_ridgecv_core_cross_validate", (DL_FUNC)&_ridgecv_core_cross_validate, 4},
-    {"_ridgecv_core_average_splits", (DL_FUNC)&_ridgecv_core_average_splits, 3},
-    {"_ridgecv_core_fit", (DL_FUNC)&_ridgecv_core_fit, 3},
-    {"_ridgecv_core_predict_linear", (DL_FUNC)&_ridgecv_core_predict_linear, 3},
-    {"_ridgecv_core_row_squares", (DL_FUNC)&_ridgecv_core_row_squares, 4},
-    {"_ridgecv_core_spectrum", (DL_FUNC)&_ridgecv_core_spectrum, 3},
-    {"_ridgecv_core_dependences", (DL_FUNC)&_ridgecv_core_dependences, 2},
-    {"_ridgecv_core_may_have_missing", (DL_FUNC)&_ridgecv_core_may_have_missing, 2},
-    {"_ridgecv_core_eigenvalues", (DL_FUNC)&_ridgecv_core_eigenvalues, 2},
-    {"_ridgecv_core_predict_kernel", (DL_FUNC)&_ridgecv_core_predict_kernel, 4},
-    {"_ridgecv_core_kernel_matrix", (DL_FUNC)&_ridgecv_core_kernel_matrix, 4},
-    {"_ridgecv_core_summarise", (DL_FUNC)&_ridgecv_core_summarise, 4},
-    {"_ridgecv_core_add_moments", (DL_FUNC)&_ridgecv_core_add_moments, 3},
-    {"_ridgecv_core_deal_rows", (DL_FUNC)&_ridgecv_core_deal_rows, 4},
-    {"_ridgecv_core_residual_sizes", (DL_FUNC)&_ridgecv_core_residual_sizes, 3},
-    {"_ridgecv_core_instruction_sets", (DL_FUNC)&_ridgecv_core_instruction_sets, 1},
-    {"_ridgecv_core_has_memory", (DL_FUNC)&_ridgecv_core_has_memory, 1},
-    {NULL, NULL, 0}};
+    {"_ridgecv_core_cross_validate", (DL_FUNC) &_ridgecv_core_cross_validate, 4},
+    {"_ridgecv_core_average_splits", (DL_FUNC) &_ridgecv_core_average_splits, 3},
+    {"_ridgecv_core_fit", (DL_FUNC) &_ridgecv_core_fit, 3},
+    {"_ridgecv_core_predict_linear", (DL_FUNC) &_ridgecv_core_predict_linear, 3},
+    {"_ridgecv_core_row_squares", (DL_FUNC) &_ridgecv_core_row_squares, 4},
+    {"_ridgecv_core_spectrum", (DL_FUNC) &_ridgecv_core_spectrum, 3},
+    {"_ridgecv_core_dependences", (DL_FUNC) &_ridgecv_core_dependences, 2},
+    {"_ridgecv_core_may_have_missing", (DL_FUNC) &_ridgecv_core_may_have_missing, 2},
+    {"_ridgecv_core_eigenvalues", (DL_FUNC) &_ridgecv_core_eigenvalues, 2},
+    {"_ridgecv_core_predict_kernel", (DL_FUNC) &_ridgecv_core_predict_kernel, 4},
+    {"_ridgecv_core_kernel_matrix", (DL_FUNC) &_ridgecv_core_kernel_matrix, 4},
+    {"_ridgecv_core_summarise", (DL_FUNC) &_ridgecv_core_summarise, 4},
+    {"_ridgecv_core_add_moments", (DL_FUNC) &_ridgecv_core_add_moments, 3},
+    {"_ridgecv_core_deal_rows", (DL_FUNC) &_ridgecv_core_deal_rows, 4},
+    {"_ridgecv_core_residual_sizes", (DL_FUNC) &_ridgecv_core_residual_sizes, 3},
+    {"_ridgecv_core_instruction_sets", (DL_FUNC) &_ridgecv_core_instruction_sets, 1},
+    {"_ridgecv_core_has_memory", (DL_FUNC) &_ridgecv_core_has_memory, 1},
+    {NULL, NULL, 0}
+};
 
 void prepare_for_jumps(DllInfo* /*library*/);
-RcppExport void R_init_ridgecv(DllInfo* dll) {
-  R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
-  R_useDynamicSymbols(dll, FALSE);
-  prepare_for_jumps(dll);
+RcppExport void R_init_ridgecv(DllInfo *dll) {
+    R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
+    R_useDynamicSymbols(dll, FALSE);
+    prepare_for_jumps(dll);
 }
