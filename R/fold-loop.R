@@ -3,10 +3,10 @@
 new_validation <- function(scheme, loss, keep, family = NULL) {
   loss <- read_loss(loss, family)
   if (scheme$kind == "loo" && is_score(loss$name)) fail_pooled()
-  if (scheme$kind == "gcv" && !is.null(family)) {
+  if (scheme$kind %in% c("gcv", "reml") && !is.null(family)) {
     fail(c(
-      "GCV rests on squared error and a fit that is linear in the response, and the {family$name}
-       family has neither.",
+      "{toupper(scheme$kind)} rests on squared error and a fit that is linear in the response, and
+       the {family$name} family has neither.",
       i = "Use {.code folds = \"loo\"} or K-fold."
     ))
   }
@@ -35,7 +35,7 @@ validate_model <- function(model, request, validation, threads, refit) {
   for_core <- list(
     kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, keep = validation$keep,
     absolute = loss$name == "mae", stepped = isTRUE(loss$stepped), refit = refit,
-    groups = group_numbers(model$groups, request, loss),
+    groups = group_numbers(model, request, scheme),
     scorer = if (!in_core) {
       function(predictions, se) {
         score_predictions(add_offset(predictions, offset), loss, inputs, se, scheme$kind == "loo")

@@ -75,7 +75,8 @@ tuned_groups <- function(groups, factors) {
 is_tunable <- function(factors) factors > 0 & factors < Inf
 
 # Each column's group, for the core, which ignores that of a column that has none.
-group_numbers <- function(groups, request, loss) {
+group_numbers <- function(model, request, scheme) {
+  groups <- model$groups
   if (is.null(groups)) return(NULL)
   if (request$kind != "default") {
     fail(c(
@@ -84,11 +85,11 @@ group_numbers <- function(groups, request, loss) {
       i = "Leave it out, or fix the groups' ratios with {.arg penalty_factor}."
     ))
   }
-  if (loss$name != "mse") {
+  if (!is.null(model$inputs$family) && scheme$kind == "loo") {
     fail(c(
-      "{.arg penalty_groups} follows the gradient of squared error, so it takes no other
-       {.arg loss}.",
-      i = "Tune with {.val mse}. Then give the result's {.field penalty_factor} with this loss."
+      "{.arg penalty_groups} follows the gradient of the error, and leave-one-out for classes and
+       counts is an approximation that has none.",
+      i = "Use K-fold, such as {.code folds = 10}."
     ))
   }
   replace(as.integer(groups), is.na(groups), 1L)

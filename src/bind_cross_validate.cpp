@@ -130,7 +130,8 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
     const Validation validation = as_validation(scheme, model);
     const PenaltyRequest penalties = as_request(request, model.data.responses());
     const std::optional<Outcome> outcome = as_outcome(problem, model.data);
-    expect(!outcome || validation.scheme != Validation::kGcv);
+    expect(!outcome || validation.scheme == Validation::kSplits ||
+           (validation.scheme == Validation::kLeaveOneOut && validation.groups.empty()));
     CrossValidation result = outcome ? cross_validate(model, *outcome, validation, penalties)
                                      : cross_validate(model, validation, penalties);
     const Index columns = outcome ? outcome->columns() : model.data.responses();

@@ -4,3 +4,4 @@
 #include "core/groups/grouped_columns.cpp"
 #include "core/groups/grouped_rows.cpp"
 #include "core/groups/reml.cpp"
+#include "core/groups/squared_error.cpp"

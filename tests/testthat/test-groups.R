@@ -9,11 +9,11 @@ banded_data <- function(rows, columns) {
 least_error <- function(cv) min(cv$curve$error)
 
 # A general optimiser finds nothing lower near the result. `error_at` takes each column's penalty.
-expect_local_minimum <- function(cv, group, error_at, given = 1) {
+expect_local_minimum <- function(cv, group, error_at, given = 1, tolerance = 1e-5) {
   expect_equal(error_at(cv$lambda_min * unname(cv$penalty_factor)), least_error(cv))
   start <- log(pmin(pmax(cv$groups$lambda, 1e-5), 1e5))
   found <- optim(start, function(t) error_at(exp(t)[group] * given), control = list(maxit = 40))
-  expect_gt(found$value, least_error(cv) - 1e-5 * abs(least_error(cv)))
+  expect_gt(found$value, least_error(cv) - tolerance * abs(least_error(cv)))
 }
 
 test_that("groups minimise the error of the splits, on tall and wide data with any options", {
@@ -52,6 +52,44 @@ test_that("groups minimise leave-one-out, GCV and overlapping splits", {
         least_error(tune(lambda = 1, penalty_factor = p))
       })
     }
+  }
+})
+
+test_that("groups minimise the held-out deviance of classes and counts", {
+  set.seed(5)
+  for (family in all_families) for (shape in list(c(90, 9), c(36, 39))) {
+    d <- banded_data(shape[1], shape[2])
+    y <- draw_response(scale(d$x[, d$group == 1]), family, strength = 2)
+    folds <- rep_len(1:3, shape[1])[rank(as.integer(y), ties.method = "first")]
+    given <- c(1, 0, Inf, runif(shape[2] - 3, 0.5, 2))
+    weights <- runif(shape[1], 0.5, 2)
+    offset <- if (family == "poisson") rnorm(shape[1], sd = 0.2)
+    tune <- function(...) {
+      ridge_cv(d$x, y, folds = folds, family = family, weights = weights, offset = offset, ...)
+    }
+    cv <- tune(penalty_groups = d$group, penalty_factor = given)
+    expect_lt(least_error(cv), least_error(tune(penalty_factor = given)))
+    expect_equal(sum(cv$groups$df) + max(nlevels(y) - 1, 1), cv$fit$df, tolerance = 1e-5)
+    expected <- oracle_glm_folds(
+      d$x, y, cv$lambda_min, folds, family, weights, offset,
+      penalty_factor = unname(cv$penalty_factor)
+    )
+    expect_equal(unname(cv$fold_errors[which.min(cv$curve$error), ]), expected)
+    expect_local_minimum(cv, d$group, given = given, tolerance = 2e-4, function(p) {
+      least_error(tune(lambda = 1, penalty_factor = p))
+    })
+  }
+})
+
+test_that("under any other loss, groups never end above one shared penalty", {
+  set.seed(6)
+  d <- banded_data(90, 12)
+  responses <- list(mae = d$y, cor = d$y, auc = factor(d$y > 2), class = factor(d$y > 2))
+  for (loss in names(responses)) {
+    tune <- function(...) {
+      ridge_cv(d$x, responses[[loss]], folds = rep_len(1:3, 90), loss = loss, ...)
+    }
+    expect_lte(least_error(tune(penalty_groups = d$group)), least_error(tune()))
   }
 })
 
@@ -150,7 +188,7 @@ test_that("what groups cannot do is refused", {
   refused("at most once", list(a = "wt", b = "wt"))
   refused("weight", list(a = "weight"))
   refused("sets every", lambda = 1)
-  refused("squared error", loss = "mae")
+  refused("approximation", family = "poisson", folds = "loo")
   refused("kernel", kernel = kernel_rbf())
   refused("nothing to tune", penalty_factor = rep(0, 10))
 })

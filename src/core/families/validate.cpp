@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
+#include "core/families/grouped_deviance.h"
 #include "core/families/held_out.h"
 #include "core/families/whole_path.h"
 #include "core/progress.h"
@@ -18,7 +20,7 @@ struct HeldOut {
   Indices lacked;    // The classes that training lacked, where that left a row out.
 };
 
-class FamilyValidator : public Searchable {
+class FamilyValidator : public Searchable, public Groupable {
  public:
   FamilyValidator(Specification model, const Outcome& outcome, const Validation& validation,
                   const PenaltyRequest& request)
@@ -30,17 +32,9 @@ class FamilyValidator : public Searchable {
   CrossValidation run(const PenaltyRequest& request) && {
     CrossValidation result;
     if (request.kind == PenaltyRequest::kSearch) {
-      deepen_if_cheap(whole_.planner());
-      const Searched found = search(*this, !validation_.custom_loss);
-      const Index count = (found.lambda.array() > separated_from_).count();
-      Vector lambda = Vector::Constant(count + (separated_from_ > 0 ? 1 : 0), separated_from_);
-      lambda.head(count) = found.lambda.head(count);
-      result.curve = gather(std::move(parts_), lambda);
-      result.cut_short = found.cut_short;
+      result = validation_.groups.empty() ? search_penalty() : search_groups(*this, validation_);
     } else {
-      const Vector lambda = whole_.penalties(request);
-      const std::set<double, std::greater<>> falling(lambda.data(), lambda.data() + lambda.size());
-      result.curve = evaluate(to_vector({falling.begin(), falling.end()}));
+      result.curve = curve_at(falling(whole_.penalties(request)));
     }
     if (validation_.refit)
       result.refit = whole_.fit(select_rows(result.curve.lambda, result.curve.best()));
@@ -61,7 +55,7 @@ class FamilyValidator : public Searchable {
   // Once the classes are told apart, the search sees a flat curve.
   Matrix errors(const Grid& grid) override {
     const Progress progress(0.9);
-    Vector errors = parts_.emplace_back(evaluate(grid.lambda)).overall.error;
+    Vector errors = parts_.emplace_back(curve_at(grid.lambda)).overall.error;
     if (validation_.stepped_loss) errors = deviances_;
     if (parts_.size() == 1) null_deviance_ = deviances_[0];
     for (Index l = 0; l < grid.size(); ++l) {
@@ -74,6 +68,55 @@ class FamilyValidator : public Searchable {
       if (grid.lambda[l] < separated_from_) errors[l] = separated_error_;
     }
     return errors;
+  }
+
+  const Planner& planner() const override { return whole_.planner(); }
+  void set_penalty_factor(const Vector& factors) override { whole_.set_penalty_factor(factors); }
+  std::unique_ptr<GroupedError> grouped_error(const Groups& groups) override {
+    return grouped_deviance(planner(), outcome_, validation_, groups, shares_);
+  }
+
+  CrossValidation search_penalty() override {
+    deepen_if_cheap(whole_.planner());
+    separated_from_ = 0;
+    const Searched found = search(*this, !validation_.custom_loss);
+    const Index count = (found.lambda.array() > separated_from_).count();
+    Vector lambda = Vector::Constant(count + (separated_from_ > 0 ? 1 : 0), separated_from_);
+    lambda.head(count) = found.lambda.head(count);
+    CrossValidation result;
+    result.curve = gather(std::exchange(parts_, {}), lambda);
+    result.cut_short = found.cut_short;
+    return result;
+  }
+
+  Curve curve_at(const Vector& lambda) override {
+    Curve curve{lambda, {}, {}, {}, {}};
+    std::vector<HeldOut> splits;
+    {
+      const Progress first(
+          1 / to_double(1 + validation_.layouts.size() * validation_.layouts[0]->splits.size()));
+      splits = score_all_rows(curve);
+    }
+    Progress progress(1);
+    for (const SharedLayout& layout : validation_.layouts) {
+      const Progress own(progress, 1 / to_double(validation_.layouts.size()));
+      const Index first = size_of(splits);
+      splits.resize(first + layout->splits.size());
+      whole_.on_splits(layout, lambda, [&](Index s, const Trained& trained) {
+        splits[first + s] = score_split(trained, lambda);
+      });
+    }
+    deviances_ = overall(splits).error;
+    shares_ = Vector::NullaryExpr(size_of(splits), [&](Index s) {
+      return std::isnan(splits[s].score.error[0]) ? 0 : splits[s].share;
+    });
+    for (HeldOut& own : splits) {
+      if (validation_.custom_loss) apply_custom_loss(own, splits.size() == 1);
+      lacked_.insert(own.lacked.begin(), own.lacked.end());
+    }
+    curve.overall = overall(splits);
+    for (HeldOut& own : splits) curve.splits.push_back(std::move(own.score));
+    return curve;
   }
 
  private:
@@ -169,39 +212,13 @@ class FamilyValidator : public Searchable {
     return average_splits(scores, to_vector(shares), repeats);
   }
 
-  Curve evaluate(const Vector& lambda) {
-    Curve curve{lambda, {}, {}, {}, {}};
-    std::vector<HeldOut> splits;
-    {
-      const Progress first(
-          1 / to_double(1 + validation_.layouts.size() * validation_.layouts[0]->splits.size()));
-      splits = score_all_rows(curve);
-    }
-    Progress progress(1);
-    for (const SharedLayout& layout : validation_.layouts) {
-      const Progress own(progress, 1 / to_double(validation_.layouts.size()));
-      const Index first = size_of(splits);
-      splits.resize(first + layout->splits.size());
-      whole_.on_splits(layout, lambda, [&](Index s, const Trained& trained) {
-        splits[first + s] = score_split(trained, lambda);
-      });
-    }
-    deviances_ = overall(splits).error;
-    for (HeldOut& own : splits) {
-      if (validation_.custom_loss) apply_custom_loss(own, splits.size() == 1);
-      lacked_.insert(own.lacked.begin(), own.lacked.end());
-    }
-    curve.overall = overall(splits);
-    for (HeldOut& own : splits) curve.splits.push_back(std::move(own.score));
-    return curve;
-  }
-
   const Outcome& outcome_;
   const Validation& validation_;
   WholePath whole_;
   const Data& data_;
   std::set<Index> lacked_;
   bool df_estimated_ = false;
+  Vector shares_;  // Of the splits, or 0 for those with no score.
   // Of a search:
   std::vector<Curve> parts_;
   Vector deviances_;  // Held out, at the last penalties.
@@ -213,7 +230,8 @@ class FamilyValidator : public Searchable {
 }  // namespace
 
 CrossValidation cross_validate(Specification model, const Outcome& outcome,
-                               const Validation& validation, const PenaltyRequest& request) {
+                               const Validation& validation, PenaltyRequest request) {
+  request.exact_df = request.exact_df || !validation.groups.empty();
   return FamilyValidator(std::move(model), outcome, validation, request).run(request);
 }
 

@@ -9,6 +9,6 @@ namespace ridgecv {
 // The built-in loss is the deviance. A split that has no fit or no score gets errors of NaN, and is
 // left out. held_out.h has the layout of the predictions.
 CrossValidation cross_validate(Specification model, const Outcome& outcome,
-                               const Validation& validation, const PenaltyRequest& request);
+                               const Validation& validation, PenaltyRequest request);
 
 }  // namespace ridgecv

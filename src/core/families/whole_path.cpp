@@ -54,6 +54,13 @@ WholePath::WholePath(Specification model, const Outcome& outcome, SharedLayout l
       planner_(with_response(std::move(model), zeros_), std::move(layout),
                needs_of_components(request, family_.null_curvature(), for_leave_one_out)) {}
 
+void WholePath::set_penalty_factor(const Vector& factors) {
+  model_ = nullptr;
+  path_ = nullptr;
+  likelihood_ = nullptr;
+  planner_.set_penalty_factor(factors);
+}
+
 void WholePath::require(const Trained& trained, const Vector& lambda) const {
   const Model& model = *trained.model;
   const PenaltyFloor floor =

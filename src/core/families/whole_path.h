@@ -23,7 +23,10 @@ class WholePath {
   // Every penalty for the first class, then for the second.
   Fit fit(const Vector& lambda);
 
+  void set_penalty_factor(const Vector& factors);
   Planner& planner() { return planner_; }
+  const Planner& planner() const { return planner_; }
+  const Family& family() const { return family_; }
 
  private:
   void require(const Trained& trained, const Vector& lambda) const;

@@ -26,6 +26,8 @@ inline constexpr double kSlackNoise = 1e-13;
 // error, or for REML enough for six digits of the variances.
 inline constexpr double kGroupTolerance = 1e-7;
 inline constexpr double kRemlTolerance = 1e-12;
+// A step on the deviance costs a Newton fit of every split, so that descent ends sooner.
+inline constexpr double kGroupDevianceTolerance = 1e-5;
 // In the logarithm of a penalty. A quadratic says little about the error further away.
 inline constexpr double kLongestDescentStep = 3;
 // A step that must be cut more often is lost in rounding.

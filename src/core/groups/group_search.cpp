@@ -8,182 +8,178 @@
 namespace ridgecv {
 namespace {
 
-constexpr Route kOnColumns{Route::kColumns, Route::kGram};
-
-// Every split's system is held at once, beside two matrices for each thread.
-void check_group_memory(const Planner& planner, const Validation& validation, bool tall,
-                        Index groups) {
-  const Specification& model = planner.specification();
-  Index systems = 1;
-  for (const SharedLayout& layout : validation.layouts) systems += size_of(layout->splits);
-  const Index size = tall ? model.data.predictors : planner.rows();
-  const Index matrices = systems * (tall ? 2 : groups) + 2 * std::min(systems, thread_count()) + 2;
-  const double bytes = product_of(8, size, size, matrices);
-  if (bytes > kNegligibleBytes && !model.limits.has_memory(bytes)) {
-    throw TooLarge(bytes, kOnColumns, model, planner.rows());
-  }
+// Geometric means over the responses.
+double typical_penalty(const Curve& curve) {
+  return std::exp(select_rows(curve.lambda, curve.best()).array().log().mean());
 }
+
+double typical_error(const Curve& curve) {
+  const auto errors =
+      Matrix::Map(curve.overall.error.data(), curve.lambda.size(), curve.responses());
+  return std::exp(errors.colwise().minCoeff().array().max(kLeastPenalty).log().mean());
+}
+
+struct GroupPenalties {
+  double lambda;  // The least of them, apart from 0.
+  Vector ratios;  // Each over that one. They may be 0 or infinite.
+};
+
+class GroupSearch {
+ public:
+  GroupSearch(GroupedError& error, const Groups& groups, Index rows, bool reml)
+      : error_(error),
+        descent_(error.descent()),
+        rows_(to_double(rows)),
+        sizes_(groups.sums(Vector::Ones(size_of(groups.of_column))).cwiseMin(rows_)),
+        reml_(reml) {}
+
+  GroupPenalties run(double shared) const {
+    const Progress progress(0.7);
+    Minimum first = descent_.evaluate(criterion(), error_.guess(shared));
+    Minimum second = descent_.evaluate(criterion(), Vector::Constant(sizes_.size(), shared));
+    if (second.at.value < first.at.value) std::swap(first, second);
+    first = descend(first);
+    if (std::pow(std::min(rows_, sizes_.sum()), 3) < kNegligibleWork) {
+      second = descend(second);  // The error may have several minima.
+      if (second.at.value < first.at.value - descent_.tolerance) first = second;
+    }
+    return with_limits(first);
+  }
+
+  Vector df(const GroupPenalties& penalties) const {
+    const auto off = penalties.ratios.array() == kInfinity;
+    const Vector lambda =
+        off.select(descent_.traces / kEpsilon, penalties.lambda * penalties.ratios);
+    return off.select(0, df_or_nan(lambda.cwiseMax(descent_.least_share * descent_.traces)));
+  }
+
+ private:
+  Vector most_df() const { return error_.df_per_column() * sizes_; }
+
+  Criterion criterion() const {
+    return [this](const Vector& lambda) {
+      const Progress step(0.05);
+      checkpoint();
+      return error_.at(lambda);
+    };
+  }
+
+  Vector df_or_nan(const Vector& lambda) const {
+    try {
+      return error_.df(lambda);
+    } catch (const Declined&) {
+      return Vector::Constant(lambda.size(), kNaN);
+    }
+  }
+
+  // What it is near the minimum if each group's eigenvalues are equal.
+  Vector curvature(const Vector& lambda) const {
+    const Vector df = df_or_nan(lambda);
+    const Vector kept = df.cwiseQuotient(most_df());
+    const Vector own = df.cwiseProduct(kept) / rows_;
+    if (std::isnan(own.sum())) return Vector::Zero(own.size());
+    return reml_ ? own : Vector(2 * own.array() * (1 - kept.array()));
+  }
+
+  Minimum descend(const Minimum& start) const {
+    return descent_.minimise(criterion(), start, curvature(start.lambda));
+  }
+
+  // A group that is all but unshrunk, and still wants a smaller penalty, gets none. Under REML that
+  // would be another model.
+  GroupPenalties with_limits(const Minimum& best) const {
+    const Vector spare = most_df() - df_or_nan(best.lambda);
+    Vector lambda = best.lambda;
+    for (Index g = 0; !reml_ && g < lambda.size(); ++g) {
+      if (spare[g] < kDfMargin && best.at.gradient[g] > 0) lambda[g] = 0;
+    }
+    if (lambda != best.lambda && descent_.evaluate(criterion(), lambda).at.value > best.at.value) {
+      lambda = best.lambda;
+    }
+    double least = kInfinity;
+    for (Index g = 0; g < lambda.size(); ++g) {
+      if (counts_as_infinite(lambda[g], descent_.traces[g])) lambda[g] = kInfinity;
+      if (lambda[g] > 0) least = std::min(least, lambda[g]);
+    }
+    if (least == kInfinity) return {1, lambda};
+    return {least, lambda / least};
+  }
+
+  GroupedError& error_;
+  Descent descent_;
+  double rows_;
+  Vector sizes_;  // The highest rank that each group can have.
+  bool reml_;
+};
 
 }  // namespace
 
-GroupSearch::GroupSearch(Planner& planner, const Validation& validation)
-    : validation_(validation),
-      groups_{validation.groups,
-              1 + *std::max_element(validation.groups.begin(), validation.groups.end())},
-      stage_(planner.stage_for(kOnColumns)),
-      rows_(to_double(planner.rows())),
-      tall_(stage_->design.data().rows == 0 || planner.rows() > stage_->design.data().predictors),
-      sizes_(Vector::Zero(groups_.count)) {
-  check_group_memory(planner, validation, tall_, groups_.count);
-  for (const int group : groups_.of_column) {
-    if (group >= 0) sizes_[group] = std::min(sizes_[group] + 1, rows_);
+Matrix Groups::sums(const Matrix& x) const {
+  Matrix found = Matrix::Zero(count, x.cols());
+  for (Index j = 0; j < x.rows(); ++j) {
+    if (of_column[j] >= 0) found.row(of_column[j]) += x.row(j);
   }
-  const RowSet all =
-      stage_->design.all_rows(validation.layouts[0], tall_ ? Precision::kDouble : Precision::kNone);
-  whole_ = tall_ ? grouped_columns(stage_->problem, groups_, *all.moments(), *all.moments())
-                 : grouped_rows(stage_->problem, groups_, all.rows(), all.rows());
-  const bool reml = validation.scheme == Validation::kReml;
-  descent_ = {whole_->traces().cwiseMax(kLeastSquarable),
-              reml ? kLeastRemlPenaltyShare : kLeastPenaltyShare,
-              reml ? kRemlTolerance : kGroupTolerance};
+  return found;
 }
 
-void GroupSearch::add_systems(const SharedLayout& layout, Systems& systems) {
-  const Precision precision = tall_ ? Precision::kDouble : Precision::kNone;
-  Design& design = stage_->design;
-  design.summarise(layout, precision);
-  const Index first = size_of(systems);
-  systems.resize(systems.size() + layout->splits.size());
-  parallel_for(size_of(layout->splits), work(), [&](Index s) {
-    const RowSet train = design.subset(layout, layout->splits[s].train, precision);
-    const RowSet test = design.subset(layout, layout->splits[s].test, precision);
-    systems[first + s] =
-        tall_ ? grouped_columns(stage_->problem, groups_, *train.moments(), *test.moments())
-              : grouped_rows(stage_->problem, groups_, train.rows(), test.rows());
-  });
+Vector Groups::scaled_factors(Vector factors, const Vector& ratios) const {
+  for (Index j = 0; j < factors.size(); ++j) {
+    if (of_column[j] >= 0) factors[j] *= ratios[of_column[j]];
+  }
+  return factors;
 }
 
-double GroupSearch::work() const {
-  const double size = std::min(rows_, sizes_.sum());
-  return size * size * size;
-}
-
-Evaluation GroupSearch::split_error(const Systems& splits, const Vector& shares,
-                                    const Vector& lambda) const {
-  std::vector<SlopedErrors> parts(splits.size());
-  parallel_for(size_of(splits), work() * to_double(splits.size()),
-               [&](Index s) { parts[s] = splits[s]->test_errors(lambda); });
+SlopedErrors SlopedErrors::weighted_sum(const std::vector<SlopedErrors>& parts,
+                                        const Vector& shares) {
   SlopedErrors total{0 * parts[0].errors, 0 * parts[0].slopes};
   for (Index s = 0; s < size_of(parts); ++s) {
     total.errors += shares[s] * parts[s].errors;
     total.slopes += shares[s] * parts[s].slopes;
   }
-  return total.mean_log();
+  return total;
 }
 
-Evaluation GroupSearch::all_rows_error(const Vector& lambda) const {
-  // Each refit has one row fewer in its objective. Unequal weights move that by a row's share.
-  if (validation_.scheme == Validation::kLeaveOneOut) {
-    return whole_->leave_one_out(lambda * (1 - 1 / rows_));
-  }
-  const GroupedFit fit = whole_->fit(lambda);
-  double spare = rows_ - to_double(fit.free_rank);
-  if (validation_.scheme == Validation::kReml) {
-    const Evaluation objective = fit.objective.mean_log();
-    return {objective.value + fit.log_determinant / spare, objective.gradient - fit.df / spare};
-  }
-  spare -= fit.df.sum();
-  if (spare < kLeastSlack * rows_) throw Declined();
-  const Evaluation training = whole_->test_errors(lambda).mean_log();
-  return {training.value - 2 * std::log(spare),
-          training.gradient + 2 / spare * whole_->df_slopes(lambda)};
-}
-
-// MacKay's (1992) fixed point for REML, from a signal as large as the noise. It finds each group's
-// scale where the gradient is too flat to.
-Vector GroupSearch::near_reml() const {
-  Vector lambda = descent_.within_bounds(descent_.traces * (to_double(groups_.count) / rows_));
+void Groupable::add_penalties(Curve& curve, const Vector& lambda) {
+  std::vector<Curve> parts;
   try {
-    for (int step = 0; step < kFixedPointSteps; ++step) {
-      const GroupedFit fit = whole_->fit(lambda);
-      const Vector earned = (rows_ - to_double(fit.free_rank)) * fit.objective.mean_log().gradient;
-      const Vector ratios = fit.df.cwiseQuotient(earned);
-      lambda = descent_.within_bounds(
-          (earned.array().min(fit.df.array()) > 0).select(lambda.cwiseProduct(ratios), kInfinity));
-    }
+    parts.push_back(curve_at(falling(lambda)));
   } catch (const Declined&) {
-    return lambda;
+    return;
   }
-  return lambda;
+  Vector all(lambda.size() + curve.lambda.size());
+  all << lambda, curve.lambda;
+  parts.push_back(std::move(curve));
+  curve = gather(std::move(parts), falling(all));
 }
 
-// What it is near the minimum if each group's eigenvalues are equal.
-Vector GroupSearch::curvature(const Vector& lambda) const {
-  const Vector df = group_df(lambda);
-  const Vector kept = df.cwiseQuotient(sizes_);
-  const Vector own = df.cwiseProduct(kept) / rows_;
-  if (std::isnan(own.sum())) return Vector::Zero(own.size());
-  if (validation_.scheme == Validation::kReml) return own;
-  return 2 * own.array() * (1 - kept.array());
-}
+// One penalty for all groups is both a start, and the error to beat.
+CrossValidation search_groups(Groupable& subject, const Validation& validation) {
+  CrossValidation result;
+  {
+    const Progress first(0.2);
+    result = subject.search_penalty();
+  }
+  const Groups groups(validation.groups);
+  result.group_ratios = Vector::Ones(groups.count);
+  if (result.curve.overall.error.hasNaN()) return result;  // No split has a score.
 
-GroupPenalties GroupSearch::run(const Vector& shares, double shared) {
-  Progress progress(0.7);
-  Systems splits;
-  for (const SharedLayout& layout : validation_.layouts) add_systems(layout, splits);
-  const Criterion criterion = [&](const Vector& lambda) {
-    const Progress step(0.05);
-    checkpoint();
-    return splits.empty() ? all_rows_error(lambda) : split_error(splits, shares, lambda);
-  };
-  const auto descend = [&](const Minimum& start) {
-    return descent_.minimise(criterion, start, curvature(start.lambda));
-  };
-  Minimum first = descent_.evaluate(criterion, near_reml());
-  Minimum second =
-      descent_.evaluate(criterion, Vector::Constant(groups_.count, stage_->problem.shift(shared)));
-  if (second.at.value < first.at.value) std::swap(first, second);
-  first = descend(first);
-  if (work() < kNegligibleWork) {  // The error may have several minima.
-    second = descend(second);
-    if (second.at.value < first.at.value - descent_.tolerance) first = second;
-  }
-  return with_limits(criterion, first);
-}
+  const bool reml = validation.scheme == Validation::kReml;
+  const std::unique_ptr<GroupedError> error = subject.grouped_error(groups);
+  const GroupSearch search(*error, groups, subject.planner().rows(), reml);
+  const GroupPenalties found = search.run(typical_penalty(result.curve));
 
-// A group that is all but unshrunk, and still wants a smaller penalty, gets none. Under REML that
-// would be another model.
-GroupPenalties GroupSearch::with_limits(const Criterion& criterion, const Minimum& best) const {
-  const Vector spare = sizes_ - group_df(best.lambda);
-  Vector lambda = best.lambda;
-  for (Index g = 0; validation_.scheme != Validation::kReml && g < lambda.size(); ++g) {
-    if (spare[g] < kDfMargin && best.at.gradient[g] > 0) lambda[g] = 0;
+  const Vector given = subject.planner().specification().objective.penalty_factor;
+  subject.set_penalty_factor(groups.scaled_factors(given, found.ratios));
+  CrossValidation tuned = subject.search_penalty();
+  if (!reml) subject.add_penalties(tuned.curve, Vector::Constant(1, found.lambda));
+  if (typical_error(tuned.curve) <= typical_error(result.curve)) {
+    result = std::move(tuned);
+    result.group_ratios = found.ratios;
+  } else {
+    subject.set_penalty_factor(given);
   }
-  if (lambda != best.lambda && descent_.evaluate(criterion, lambda).at.value > best.at.value) {
-    lambda = best.lambda;
-  }
-  double least = kInfinity;
-  for (Index g = 0; g < lambda.size(); ++g) {
-    if (counts_as_infinite(lambda[g], descent_.traces[g])) lambda[g] = kInfinity;
-    if (lambda[g] > 0) least = std::min(least, lambda[g]);
-  }
-  if (least == kInfinity) return {1, lambda};
-  return {stage_->problem.penalty(least), lambda / least};
-}
-
-Vector GroupSearch::group_df(const Vector& lambda) const {
-  try {
-    return whole_->fit(lambda).df;
-  } catch (const Declined&) {
-    return Vector::Constant(lambda.size(), kNaN);
-  }
-}
-
-Vector GroupSearch::df(const GroupPenalties& penalties) const {
-  const auto off = penalties.ratios.array() == kInfinity;
-  const Vector lambda = off.select(descent_.traces / kEpsilon,
-                                   stage_->problem.shift(penalties.lambda) * penalties.ratios);
-  return off.select(0, group_df(lambda.cwiseMax(descent_.least_share * descent_.traces)));
+  result.group_df = search.df({typical_penalty(result.curve), result.group_ratios});
+  return result;
 }
 
 }  // namespace ridgecv

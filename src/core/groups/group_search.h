@@ -2,45 +2,69 @@
 // factors, so that every number that is reported comes from the planner's routes.
 #pragma once
 
-#include "core/groups/grouped_system.h"
+#include "core/groups/descent.h"
 #include "core/tasks/cross_validate.h"
 
 namespace ridgecv {
 
-struct GroupPenalties {
-  double lambda;  // The least of them, apart from 0.
-  Vector ratios;  // Each over that one. They may be 0 or infinite.
+struct Groups {
+  std::vector<int> of_column;  // From 0, or -1 where the penalty factor is 0 or infinite.
+  Index count;
+
+  explicit Groups(const std::vector<int>& labels)
+      : of_column(labels), count(1 + *std::max_element(labels.begin(), labels.end())) {}
+
+  // Adds up the rows of x, which has one for each column.
+  Matrix sums(const Matrix& x) const;
+  Vector scaled_factors(Vector factors, const Vector& ratios) const;
 };
 
-class GroupSearch {
+// Slopes are in the logarithms of the penalties, with a row per group and a column per response.
+struct SlopedErrors {
+  Vector errors;
+  Matrix slopes;
+
+  static SlopedErrors weighted_sum(const std::vector<SlopedErrors>& parts, const Vector& shares);
+
+  // The mean of the logarithms, so that no response counts for more because of its units.
+  Evaluation mean_log() const {
+    const Vector positive = errors.cwiseMax(kLeastPenalty);
+    return {positive.array().log().mean(),
+            product(slopes, Vector(positive.cwiseInverse())) / to_double(errors.size())};
+  }
+};
+
+// A scheme's error as a smooth function of the groups' penalties.
+class GroupedError {
  public:
-  // It reads the planner's summaries, and the penalty factors as they are now.
-  GroupSearch(Planner& planner, const Validation& validation);
+  virtual ~GroupedError() = default;
 
-  // `shares` are the splits', and `shared` is the best penalty for all groups together.
-  GroupPenalties run(const Vector& shares, double shared);
-  Vector df(const GroupPenalties& penalties) const;
-
- private:
-  using Systems = std::vector<std::unique_ptr<GroupedSystem>>;
-
-  void add_systems(const SharedLayout& layout, Systems& systems);
-  double work() const;  // Of one system, for one set of penalties.
-  Evaluation split_error(const Systems& splits, const Vector& shares, const Vector& lambda) const;
-  Evaluation all_rows_error(const Vector& lambda) const;
-  Vector group_df(const Vector& lambda) const;  // NaN where rounding would decide it.
-  Vector near_reml() const;
-  Vector curvature(const Vector& lambda) const;
-  GroupPenalties with_limits(const Criterion& criterion, const Minimum& best) const;
-
-  const Validation& validation_;
-  Groups groups_;
-  std::shared_ptr<Stage> stage_;
-  double rows_;
-  bool tall_;
-  Vector sizes_;  // The most df that each group can have.
-  std::unique_ptr<GroupedSystem> whole_;
-  Descent descent_;
+  virtual Descent descent() const = 0;
+  // These throw Declined where rounding would decide them.
+  virtual Evaluation at(const Vector& lambda) = 0;
+  virtual Vector df(const Vector& lambda) = 0;
+  virtual double df_per_column() const { return 1; }
+  // A start that knows each group's scale, given the best penalty for all groups together.
+  virtual Vector guess(double shared) = 0;
 };
+
+// What a validator does for the search.
+class Groupable {
+ public:
+  virtual ~Groupable() = default;
+
+  virtual const Planner& planner() const = 0;
+  virtual void set_penalty_factor(const Vector& factors) = 0;
+  virtual CrossValidation search_penalty() = 0;
+  virtual Curve curve_at(const Vector& falling_lambda) = 0;
+  // For the penalty factors as they are now.
+  virtual std::unique_ptr<GroupedError> grouped_error(const Groups& groups) = 0;
+
+  // Adds nothing if no route can serve them.
+  void add_penalties(Curve& curve, const Vector& lambda);
+};
+
+// It leaves the subject with the factors of the result.
+CrossValidation search_groups(Groupable& subject, const Validation& validation);
 
 }  // namespace ridgecv

@@ -4,28 +4,10 @@
 #pragma once
 
 #include "core/data/design.h"
-#include "core/groups/descent.h"
+#include "core/groups/group_search.h"
 #include "core/routes/row_gram.h"
 
 namespace ridgecv {
-
-struct Groups {
-  std::vector<int> of_column;  // From 0. It is not read where the penalty factor is 0 or infinite.
-  Index count = 0;
-};
-
-// Slopes are in the logarithms of the penalties, with a row per group and a column per response.
-struct SlopedErrors {
-  Vector errors;
-  Matrix slopes;
-
-  // The mean of the logarithms, so that no response counts for more because of its units.
-  Evaluation mean_log() const {
-    const Vector positive = errors.cwiseMax(kLeastPenalty);
-    return {positive.array().log().mean(),
-            product(slopes, Vector(positive.cwiseInverse())) / to_double(errors.size())};
-  }
-};
 
 // The parts of the restricted likelihood.
 struct GroupedFit {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/groups/group_search.h"
 #include "core/groups/reml.h"
+#include "core/groups/squared_error.h"
 #include "core/progress.h"
 #include "core/tasks/leave_one_out.h"
 #include "core/tasks/search.h"
@@ -51,18 +51,7 @@ Score gcv(const Curve& curve, double rows, bool intercept) {
   return found;
 }
 
-// Geometric means over the responses.
-double typical_penalty(const Curve& curve) {
-  return std::exp(select_rows(curve.lambda, curve.best()).array().log().mean());
-}
-
-double typical_error(const Curve& curve) {
-  const auto errors =
-      Matrix::Map(curve.overall.error.data(), curve.lambda.size(), curve.responses());
-  return std::exp(errors.colwise().minCoeff().array().max(kLeastPenalty).log().mean());
-}
-
-class Validator : public Searchable {
+class Validator : public Searchable, public Groupable {
  public:
   Validator(Specification model, const Validation& validation, const PenaltyRequest& request)
       : validation_(validation),
@@ -72,7 +61,7 @@ class Validator : public Searchable {
   CrossValidation run(const PenaltyRequest& request) && {
     CrossValidation result;
     if (request.kind == PenaltyRequest::kSearch) {
-      result = validation_.groups.empty() ? search_penalty() : search_groups();
+      result = validation_.groups.empty() ? search_penalty() : search_groups(*this, validation_);
     } else {
       result.curve = evaluate({falling_penalties(request)});
     }
@@ -115,10 +104,14 @@ class Validator : public Searchable {
     });
   }
 
- private:
-  bool is_reml() const { return validation_.scheme == Validation::kReml; }
+  const Planner& planner() const override { return planner_; }
+  void set_penalty_factor(const Vector& factors) override { planner_.set_penalty_factor(factors); }
+  Curve curve_at(const Vector& lambda) override { return evaluate({lambda}); }
+  std::unique_ptr<GroupedError> grouped_error(const Groups& groups) override {
+    return grouped_squared_error(planner_, validation_, groups, shares_);
+  }
 
-  CrossValidation search_penalty() {
+  CrossValidation search_penalty() override {
     deepen_if_cheap(planner_);
     const Searched found = search(*this, !validation_.absolute && !validation_.custom_loss);
     CrossValidation result;
@@ -134,47 +127,8 @@ class Validator : public Searchable {
     return result;
   }
 
-  // One penalty for all groups is both a start, and the error to beat.
-  CrossValidation search_groups() {
-    CrossValidation result;
-    {
-      const Progress first(0.2);
-      result = search_penalty();
-    }
-    GroupSearch groups(planner_, validation_);
-    const GroupPenalties found = groups.run(shares_, typical_penalty(result.curve));
-    const Vector given = planner_.specification().objective.penalty_factor;
-    Vector factors = given;
-    for (Index j = 0; j < given.size(); ++j) {
-      if (validation_.groups[j] >= 0) factors[j] *= found.ratios[validation_.groups[j]];
-    }
-    planner_.set_penalty_factor(factors);
-    CrossValidation tuned = search_penalty();
-    if (!is_reml()) add_penalties(tuned.curve, Vector::Constant(1, found.lambda));
-    if (typical_error(tuned.curve) <= typical_error(result.curve)) {
-      result = std::move(tuned);
-      result.group_ratios = found.ratios;
-    } else {
-      planner_.set_penalty_factor(given);
-      result.group_ratios = Vector::Ones(found.ratios.size());
-    }
-    result.group_df = groups.df({typical_penalty(result.curve), result.group_ratios});
-    return result;
-  }
-
-  // Adds nothing if no route can serve them.
-  void add_penalties(Curve& curve, const Vector& lambda) {
-    std::vector<Curve> parts;
-    try {
-      parts.push_back(evaluate({falling_penalties({PenaltyRequest::kLambda, lambda})}));
-    } catch (const Declined&) {
-      return;
-    }
-    Vector all(lambda.size() + curve.lambda.size());
-    all << lambda, curve.lambda;
-    parts.push_back(std::move(curve));
-    curve = gather(std::move(parts), falling_penalties({PenaltyRequest::kLambda, all}));
-  }
+ private:
+  bool is_reml() const { return validation_.scheme == Validation::kReml; }
 
   template <class Question>
   std::invoke_result_t<Question, const Model&> ask(Question question) {
@@ -201,15 +155,10 @@ class Validator : public Searchable {
   }
 
   Vector falling_penalties(const PenaltyRequest& request) {
-    Vector lambda = request.values;
-    if (request.kind != PenaltyRequest::kLambda) {
-      lambda = ask([&](const Model& model) -> Vector {
-        return penalties_of(resolve(request, model)).head(request.values.size());
-      });
-    }
-    double* first = lambda.data();
-    std::sort(first, first + lambda.size(), std::greater<>());
-    return lambda.head(std::unique(first, first + lambda.size()) - first);
+    if (request.kind == PenaltyRequest::kLambda) return falling(request.values);
+    return falling(ask([&](const Model& model) -> Vector {
+      return penalties_of(resolve(request, model)).head(request.values.size());
+    }));
   }
 
   bool single_score() const {

@@ -70,6 +70,12 @@ Score average_splits(const std::vector<Score>& splits, const Vector& shares,
   return {mean, (variance / to_double(repeats.size())).cwiseSqrt().cwiseProduct(size), {}, {}};
 }
 
+Vector falling(Vector lambda) {
+  double* first = lambda.data();
+  std::sort(first, first + lambda.size(), std::greater<>());
+  return lambda.head(std::unique(first, first + lambda.size()) - first);
+}
+
 Curve gather(std::vector<Curve> parts, const Vector& lambda) {
   std::map<double, Source> latest;
   for (Index p = 0; p < size_of(parts); ++p) {

@@ -23,6 +23,9 @@ struct Curve {
 Score average_splits(const std::vector<Score>& splits, const Vector& shares,
                      const std::vector<int>& repeat_of_split);
 
+// The distinct values, in a curve's order.
+Vector falling(Vector lambda);
+
 // The curve at these penalties, each from the last of the parts that has it.
 Curve gather(std::vector<Curve> parts, const Vector& lambda);
 
