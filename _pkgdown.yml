@@ -30,15 +30,24 @@ reference:
     contents:
       - ridgecv-package
       - ridge_cv
+      - ridgecv-results
+      - ridgecv-search
       - ridge_fit
+  - title: Shape the model
+    contents:
+      - ridgecv-columns
       - ridgecv-families
+      - ridgecv-penalty
+      - ridgecv-groups
+      - ridgecv-reml
   - title: Validate
     contents:
       - folds
-      - ridgecv-columns
+      - ridgecv-losses
       - ridge_assess
   - title: Large data
     contents:
+      - ridgecv-tables
       - ridge_moments
       - ridgecv-limits
   - title: Use a model

@@ -1,7 +1,8 @@
 #' Plots as ggplot2 objects
 #'
-#' Every plot of [plot.ridgecv_fit()] and [ridge_diagnose()], from the same numbers. Change titles
-#' and themes by adding to the result.
+#' `ggplot2::autoplot()` draws any plot of [plot()][plot.ridgecv_fit] or [ridge_diagnose()] with
+#' ggplot2, from the same numbers. Use it to add titles, themes or layers with `+`, or to save a
+#' plot with `ggplot2::ggsave()`.
 #'
 #' @param object A result of [ridge_fit()], [ridge_cv()] or [ridge_diagnose()].
 #' @inheritParams plot.ridgecv_fit

@@ -1,8 +1,9 @@
 #' Ridge regression for caret
 #'
-#' Describes the model to `caret::train()`, which then makes one fit per resample for all penalties.
-#' The tuning parameter `lambda` is that of [ridge_fit()], unconverted. A factor as the outcome
-#' gives classification, with class probabilities.
+#' Give `method = ridge_caret()` to `caret::train()`, to compare ridge with other models in caret.
+#' It makes one fit per resample for all penalties. The tuning parameter `lambda` is that of
+#' [ridge_fit()], unconverted. A factor as the outcome gives classification, with class
+#' probabilities.
 #'
 #' Without a `tuneGrid`, there are `tuneLength` penalties, evenly spaced in the logarithm (or drawn
 #' at random, for `search = "random"`) from about one degree of freedom to nearly all of them. They

@@ -1,11 +1,15 @@
-#' How data become the columns of a model
+#' Factors, dates and missing values
 #'
-#' [ridge_fit()], [ridge_cv()] and [predict()][predict.ridgecv_fit] all read data in the same way.
-#' `model.matrix(fit)` shows the result.
+#' How a table becomes the columns of a model. Most of it works as in [lm()]. The main differences
+#' are that a factor keeps all of its levels, that suspicious text is caught, and that `impute` can
+#' keep incomplete rows. [ridge_fit()], [ridge_cv()] and [predict()][predict.ridgecv_fit] all read
+#' data in the same way, and `model.matrix(fit)` shows the result.
 #'
 #' @section Categories:
-#' A factor or a character column gets one column for every level that occurs. To code it in another
-#' way, give `contrasts`, use [C()] in the formula, or set the factor's own [contrasts()].
+#' A factor or a character column gets one column for every level that occurs. `lm()` drops a
+#' reference level, but under a penalty that would shrink the other levels toward it, and the
+#' predictions would depend on which level came first. To code a factor in another way, give
+#' `contrasts`, use [C()] in the formula, or set the factor's own [contrasts()].
 #'
 #' Text is often a mistake in reading a file, so it is checked. A factor is taken as meant.
 #'
@@ -19,6 +23,7 @@
 #'   duration keeps its own unit. New data are converted to the units of training, those of the
 #'   units package too.
 #' * `integer64` is read as a double.
+#' * A constant column gets the coefficient 0, if there is an intercept.
 #' * A logical is one column of 0 and 1. As in [lm()], it gets a column for each value where a
 #'   formula has nothing else to stand for `FALSE`, as in `y ~ 0 + flag` and `y ~ x:flag`.
 #' * A labelled column from haven counts as its numbers, with a warning if every one of them has a
@@ -42,16 +47,19 @@
 #' `poly(x, 2)` is computed, but `is.na(x)`, `factor(x)` and `cut(x, 3)` see it as it was.
 #'
 #' @section Formulas:
-#' `weights`, `offset`, `subset` and `folds` are looked up in `data` first. A column that the call
-#' names as the weights, offset, folds or groups (`w`, `data$w` or `offset = log(w)`) is left out of
-#' `.`. A column of times stays in. So does one of strata, unless it only sorts the response into
-#' ranges, as its deciles do.
+#' `weights`, `offset`, `subset` and `folds` are looked up in `data` first. In `y ~ .`, a column
+#' that serves as the weights, offset, folds or groups is not also a predictor, whether you write
+#' `w`, `data$w` or `offset = log(w)`. A column of times is still a predictor. So is one of strata,
+#' unless it only sorts the response into ranges, as its deciles do.
 #'
 #' `offset()`, `poly()`, `ns()` and `scale()` work as in [lm()], and `y ~ x - 1` means
-#' `intercept = FALSE`. Unlike in `lm()`, they keep their training values inside other calls too,
-#' and so do summaries such as `mean(x)`, the breaks of `cut(x, 3)` and the levels behind
-#' `as.numeric(f)`. Other functions of a whole column, such as `rank()`, see only the new rows when
-#' you predict.
+#' `intercept = FALSE`.
+#'
+#' Some terms learn from the data, such as the mean in `scale(x)`. New rows are given what was
+#' learnt in training, so a row's prediction does not depend on the rows beside it. Unlike in
+#' `lm()`, that also holds inside other calls, and for summaries such as `mean(x)`, the breaks of
+#' `cut(x, 3)` and the levels behind `as.numeric(f)`. Other functions of a whole column, such as
+#' `rank()`, see only the new rows when you predict.
 #'
 #' @examples
 #' fit <- ridge_fit(len ~ supp + C(factor(dose), contr.poly, 1), ToothGrowth, lambda = 0.1)

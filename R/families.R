@@ -1,46 +1,63 @@
 #' Classes and counts
 #'
-#' With a `family`, [ridge_fit()] and [ridge_cv()] minimise
-#' `sum(w * deviance(y, b + X theta)) / sum(w) + lambda * sum(p * (s * theta)^2)`.
-#' This is the objective for numbers, whose deviance is the squared error, and its `lambda` equals
-#' glmnet's. Every fit, in each fold too, is solved by Newton's method to 8 digits.
+#' [ridge_fit()] and [ridge_cv()] also fit logistic, multinomial and Poisson regression with a ridge
+#' penalty. A factor as the response is enough for classes. For counts, or for classes coded as 0
+#' and 1, give `family` as you would to [glm()].
 #'
 #' | `family` | Response | Notes |
 #' |---|---|---|
-#' | `NULL` | | A factor or text gives classes; numbers and logicals give `"gaussian"` |
-#' | `"binomial"` | Two classes, 0/1, or `cbind(successes, failures)` | The last is the event |
-#' | `"multinomial"` | Classes | One column of coefficients per class; each row of them sums to 0 |
+#' | `NULL` | Any | A factor or text gives classes; numbers and logicals give `"gaussian"` |
+#' | `"binomial"` | Two classes, 0/1, or `cbind(successes, failures)` | Last level is the event |
+#' | `"multinomial"` | Classes | Each class has coefficients, which sum to 0 across the classes |
 #' | `"poisson"` | Numbers from 0 up | Give an exposure as `offset = log(exposure)` |
 #'
-#' `binomial` and `binomial()` work too, with their default links. Summaries, tables in other
-#' engines and `"gcv"` serve squared error only.
+#' `binomial` and `binomial()` work too, with their default links. These families need their rows in
+#' memory, and have no `"gcv"` or `"reml"`. `vignette("classes-and-counts", "ridgecv")` has an
+#' example of each.
+#'
+#' @section Using the model:
+#' As for `glm()`, [predict()][predict.ridgecv_fit] gives the linear predictor, such as the log
+#' odds. Ask for `type = "response"` to get probabilities or expected counts, or `type = "class"`
+#' for the likeliest class. `fitted()` gives probabilities or expected counts. A multinomial's
+#' results have a column for each class, and the argument `response` picks one.
+#'
+#' `df`, `vcov()`, `logLik()` and the (Wald) intervals come from the curvature of the penalised
+#' likelihood. At `lambda = 0` and without `weights`, they equal those of `glm()`. A row of several
+#' trials acts as that many rows in the fit, the loss, `deviance()` and `nobs()`, but stays in one
+#' fold.
 #'
 #' @section Cross-validation:
-#' A number of `folds` is stratified by class. `"loo"` is approximate: it takes one Newton step from
-#' the fit on all rows, and refits each row for which that step is too long to trust, to come within
-#' 2% of refitting them all. `folds = n` is the literal loop.
+#' The error is the mean deviance, unless you ask for [another loss][ridgecv-losses]. Given a number
+#' of `folds`, each fold gets an equal share of every class.
 #'
-#' A class that a training set lacks has probability 0 at every penalty, so its held-out rows are
-#' left out of that fold's score, with a warning. So is a fold that has no fit (one class or only
-#' zeros to train on) or no score (one class under `"auc"`).
+#' `"loo"` is approximate, and comes within 2% of refitting without each row. It takes one Newton
+#' step from the fit on all rows, and refits the rows for which that step is too long to trust.
+#' `folds = n` is the literal loop.
 #'
-#' Each exact `df` costs a Hessian, so on large data `curve$df` is interpolated to 1%, and the
-#' result's `df_estimated` is `TRUE`.
+#' A very rare class may be absent from a training set. It then has probability 0 at every penalty,
+#' so its held-out rows are left out of that fold's score, with a warning. A whole fold is left out
+#' if it has no fit (one class or only zeros to train on) or no score (one class under `"auc"`).
+#'
+#' An exact `df` is costly here, so on large data `curve$df` is interpolated to 1%, and the result's
+#' `df_estimated` is `TRUE`.
 #'
 #' @section Separated classes:
-#' Classes that a plane separates have a finite fit at any positive penalty, and none at 0. The
-#' default search ends once the held-out deviance is under 0.001 of the intercept's. Where only some
-#' rows are separated, such as those of one level, rounding decides the fit at penalties under about
-#' 1e-10, and those are refused.
+#' When the predictors tell the classes apart perfectly, `glm()` runs off toward infinite
+#' coefficients. Ridge has a finite fit at any positive penalty, and `lambda = 0` is an error. The
+#' default search ends once the held-out deviance is under 0.001 of that with no predictors.
 #'
-#' @section Methods:
-#' [predict()][predict.ridgecv_fit] gives the linear predictor, unless `type` is `"response"` or
-#' `"class"`. `fitted()` gives probabilities or expected counts. A multinomial's classes take the
-#' place of responses, in the shapes of results and in the argument `response`.
+#' Where only some rows are separated, such as those of one level, rounding decides the fit at
+#' penalties under about 1e-10, and those are refused.
 #'
-#' `df`, `vcov()`, `logLik()` and Wald intervals come from the penalised Hessian, and without
-#' `weights` they equal those of [glm()] at `lambda = 0`. A row of several trials acts as that many
-#' rows in the fit, the loss, `deviance()` and `nobs()`, but stays in one fold.
+#' @section The objective:
+#' The deviance takes the place of the squared error in [ridgecv-penalty]:
+#'
+#' ```
+#' sum(w * deviance(y, b + X theta)) / sum(w)  +  lambda * sum(p * (s * theta)^2)
+#' ```
+#'
+#' For these families, `lambda` equals glmnet's. Every fit, in each fold too, is solved by Newton's
+#' method to 8 digits.
 #' @examples
 #' set.seed(1)
 #' cv <- ridge_cv(Species ~ ., iris)

@@ -1,15 +1,49 @@
-#' Validation schemes
+#' Ways to split the rows
 #'
-#' Ways to split the rows, for the `folds` of [ridge_cv()] and the `outer` of [ridge_assess()].
-#' Choose the one that mimics how the model will be used; `vignette("validation", "ridgecv")` shows
-#' what happens otherwise. The random ones draw from R's generator when they are used, so
-#' [set.seed()] repeats them. Rows of weight 0 and rows dropped for missing values do not count.
+#' Cross-validation holds some rows out, fits on the rest, and scores the predictions. Hold out
+#' whatever will be new when the model is used: a row, a whole group, or the future. Otherwise the
+#' error is too hopeful; `vignette("validation", "ridgecv")` shows by how much. Give the scheme as
+#' the `folds` of [ridge_cv()], or the `outer` of [ridge_assess()].
 #'
-#' * `folds_kfold()` deals the rows into `k` folds and holds out each in turn.
-#' * `folds_holdout()` makes one random split.
-#' * `folds_rolling()` is for time series. It trains on the past, tests on the next `horizon` rows,
-#'   and moves on by `horizon` for as long as a whole test set fits. The rows must be in time order,
-#'   unless you give `time`.
+#' | The model will predict | Use |
+#' |---|---|
+#' | more rows like these | `10`, the default, or another number of random folds |
+#' | the same, from few rows | `"loo"`, which leaves out one row at a time |
+#' | the same, with less luck in the split | `folds_kfold(repeats = 5)` |
+#' | the same, with rare categories | `folds_kfold(strata = )` |
+#' | new patients, sites or batches | `folds_kfold(groups = )` |
+#' | the future | `folds_rolling()` |
+#'
+#' `folds_kfold()` deals the rows into `k` folds and holds out each in turn. `folds_holdout()` makes
+#' one random split. `folds_rolling()` trains on the past, tests on the next `horizon` rows, and
+#' moves on by `horizon` for as long as a whole test set fits. Its rows must be in time order,
+#' unless you give `time`.
+#'
+#' Random splits are drawn from R's generator when they are used, so [set.seed()] repeats them. Each
+#' fold is standardised on its own training rows. Rows of weight 0 and rows dropped for missing
+#' values do not count. With a formula, `groups`, `strata` and `time` may name columns of the data.
+#'
+#' @section Your own splits:
+#' `folds` also takes:
+#'
+#' * a vector of any type with one fold label per row, like glmnet's `foldid`;
+#' * a list of each fold's held-out rows, as from `caret::createFolds()`. No row may be in two;
+#' * a list of `list(train =, test =)` row numbers, which may overlap or repeat;
+#' * an rsample object, such as that of `rsample::vfold_cv()`.
+#'
+#' @section Without refitting:
+#' * `"loo"` is leave-one-out by a formula, with no loop and no randomness. It equals refitting on
+#'   each set of `n - 1` rows, except that the columns' scales come from all rows (they never see
+#'   `y`). `folds = n` is the literal loop, which rescales each time. For classes and counts `"loo"`
+#'   is approximate; see [ridgecv-families].
+#' * `"gcv"`, generalised cross-validation, approximates leave-one-out by
+#'   `(RSS / n) / (1 - trace / n)^2`, where the trace is `df` plus 1 for the intercept. It is
+#'   unreliable when the fit nearly passes through every row, and warns if the chosen trace is over
+#'   `0.8 * n`.
+#' * `"reml"` maximises a likelihood; see [ridgecv-reml].
+#'
+#' A [table in another engine][ridgecv-tables] takes a number, a column of labels, `"gcv"` or
+#' `"reml"`. A summary from [ridge_moments()] has its own folds, or takes the last two.
 #'
 #' @param k A whole number of folds.
 #' @param repeats A whole number: how many times to deal the folds afresh.
@@ -30,8 +64,12 @@
 #' @examples
 #' set.seed(1)
 #' ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_kfold(5, repeats = 3, strata = cyl))
-#' ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
 #' ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_holdout(0.25))
+#'
+#' # To predict new chicks, keep each chick's weighings together
+#' ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
+#'
+#' # Train on ten years, test on the next, and move on
 #' ridge_cv(Employed ~ ., longley, folds = folds_rolling(initial = 10, horizon = 1))
 #'
 #' # 50 chicks, each weighed on up to 12 days: train on the first 8 days, and then on more

@@ -1,3 +1,70 @@
+#' A penalty for each group of columns
+#'
+#' One penalty treats all columns as equally likely to matter. If they are of different kinds, that
+#' shrinks the useful kind too much and the other too little. With `penalty_groups`, [ridge_cv()]
+#' tunes one penalty for each kind.
+#'
+#' @section When groups help:
+#' They help where the kinds differ much in how much each column matters: a few clinical variables
+#' beside thousands of genes, or a few teams beside hundreds of players. On ordinary tables they
+#' gain little and take longer, so they are not the default.
+#'
+#' Each group is one more thing chosen on the held-out rows, so the tuned error flatters the model
+#' more as groups are added. It is never above the error of one shared penalty, even when the groups
+#' are useless. So do not compare the two printed errors. Compare the models with [ridge_assess()],
+#' which repeats the whole search inside each of its training sets.
+#'
+#' @section Naming the groups:
+#' `penalty_groups` is one of:
+#'
+#' * a named list of columns or terms, such as `list(size = c("wt", "disp"))`. The rest share the
+#'   group `"other"`;
+#' * a vector with one label for each column;
+#' * `"terms"`. Each term of several columns, such as a factor or a spline, is then a group, and the
+#'   single columns share one.
+#'
+#' A column whose `penalty_factor` is 0 or `Inf` keeps it. Other factors multiply their group's
+#' penalty.
+#'
+#' @section The result:
+#' `print()` and `plot()` show the groups, and the result has two more fields:
+#'
+#' * `groups`: a data frame of each `group`, its number of tuned `columns`, and its `lambda` and
+#'   `df` in the final model. A useless group may get the penalty `Inf`, which drops it. One that
+#'   needs no shrinking may get 0.
+#' * `penalty_factor`: one value per column. [ridge_fit()] with these and `lambda_min` gives the
+#'   same model.
+#'
+#' `curve` scales all the groups' penalties together, and its `lambda` is that of the least
+#' penalised group.
+#'
+#' @section Method and limits:
+#' The search follows the gradient of the scheme's own error: the squared error for numbers, the
+#' deviance for classes and counts, or the likelihood of [REML][ridgecv-reml]. With another `loss`,
+#' that still sets the ratios between the groups, and your loss then chooses the overall penalty.
+#'
+#' Classes and counts need a scheme that splits the rows, such as K-fold, and not `"loo"`. Groups
+#' need a direct solve (see [ridgecv-limits]), and take no `lambda`, `df` or `kernel`.
+#'
+#' Several responses share the ratios between the groups. These are tuned at one scale for all, on
+#' the geometric mean of the responses' errors. Each response then gets its own `lambda_min`, and
+#' `groups` describes the geometric mean of those.
+#'
+#' @examples
+#' # Three columns that matter, beside 100 that do not
+#' set.seed(1)
+#' x <- matrix(rnorm(80 * 103), 80)
+#' y <- x[, 1] + x[, 2] - x[, 3] + rnorm(80)
+#' kind <- rep(c("clinical", "genes"), c(3, 100))
+#' ridge_cv(x, y, folds = 5, penalty_groups = kind)
+#'
+#' # A fair comparison, on the same outer folds
+#' outer <- rep_len(1:4, 80)
+#' ridge_assess(x, y, outer, folds = 5)$error
+#' ridge_assess(x, y, outer, folds = 5, penalty_groups = kind)$error
+#' @name ridgecv-groups
+NULL
+
 # A tuned penalty for each group of columns. The core finds the groups' ratios, and they become
 # penalty factors.
 

@@ -1,9 +1,12 @@
 #' Evaluate and check a kernel
 #'
-#' `kernel_matrix()` gives the kernel's value for every pair of rows, taken as they are, with no
-#' standardising. `kernel_check()` tests Mercer's condition on those rows: a function is a kernel
-#' exactly when every such matrix is symmetric and positive semi-definite. One failure disproves
-#' that, and a pass speaks for these rows only.
+#' These help when you write a kernel of your own, or compute one ahead of time for
+#' [kernel_precomputed()]. `kernel_matrix()` gives the kernel's value for every pair of rows, taken
+#' as they are, with no standardising.
+#'
+#' Not every measure of likeness is a kernel. A function is one exactly when every such matrix is
+#' symmetric and has no negative eigenvalue, which is Mercer's condition. `kernel_check()` tests it
+#' on the rows that you give. One failure disproves it, and a pass speaks for these rows only.
 #'
 #' @param kernel A kernel object; see [kernels].
 #' @param x,z Numeric vectors, matrices or data frames, with one row per point.

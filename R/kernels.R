@@ -1,31 +1,45 @@
-#' Kernels
+#' Kernels, for curves and interactions
 #'
-#' A kernel `k(x, z)` is the inner product of two rows in a space of features that is never built.
-#' Given as `kernel` to [ridge_fit()] or [ridge_cv()], it fits `f(x) = b + sum(a * k(x, rows))` with
-#' the penalty `lambda * |f|^2` in that space and a free intercept `b`. `coef()` gives `b` and the
-#' dual weights `a`. `standardize` scales the inputs, and with an intercept centres them too.
+#' A kernel lets ridge regression fit a smooth curve or surface, without your naming its terms. The
+#' kernel `k(x, z)` measures how alike two rows are, and a new row is predicted from the training
+#' rows that are like it. Give one as the `kernel` of [ridge_cv()] or [ridge_fit()].
 #'
-#' | function | `k(x, z)` |
-#' |---|---|
-#' | `kernel_linear()` | `x'z`: plain ridge, with its slopes as coefficients |
-#' | `kernel_poly()` | `(scale * x'z + offset)^degree` |
-#' | `kernel_rbf()` | `exp(-gamma * sum((x - z)^2))` |
-#' | `kernel_laplace()` | `exp(-gamma * sum(abs(x - z)))` |
-#' | `kernel_custom()` | your function |
-#' | `kernel_precomputed()` | `x` is the kernel matrix; `newdata` is new rows by training rows |
+#' `kernel_rbf()` is the usual first choice. A larger `gamma` lets its curve bend faster. Give
+#' `ridge_cv()` several values of any parameter, and it tunes them with the penalty.
 #'
-#' Kernels add and multiply, with each other and with positive numbers. In [ridge_cv()], several
-#' values of a parameter are tuned jointly with the penalty. A custom or precomputed kernel that is
-#' not symmetric and positive semi-definite on the data is refused.
+#' | Function | `k(x, z)` | Fits |
+#' |---|---|---|
+#' | `kernel_rbf()` | `exp(-gamma * sum((x - z)^2))` | a smooth surface |
+#' | `kernel_laplace()` | `exp(-gamma * sum(abs(x - z)))` | a surface that may have kinks |
+#' | `kernel_poly()` | `(scale * x'z + offset)^degree` | a polynomial |
+#' | `kernel_linear()` | `x'z` | plain ridge, with its slopes as coefficients |
+#' | `kernel_custom()` | your function | |
+#' | `kernel_precomputed()` | your matrix | |
 #'
-#' A level of a factor that a fold's training rows lack counts as none of the levels, as in new
-#' data. `folds = "loo"` and `landmarks` take their scales from all rows, so there it keeps its
-#' column.
+#' With `kernel_precomputed()`, `x` is the kernel matrix itself, and `newdata` has the kernel's
+#' values for new rows by training rows. A custom or precomputed kernel is refused unless it is
+#' symmetric and positive semi-definite on the data. Kernels can be added and multiplied, with each
+#' other and with positive numbers.
+#'
+#' @section The model:
+#' The fit is `f(x) = b + sum(a * k(x, rows))`, with a free intercept `b` and a *dual weight* in `a`
+#' for each training row. `coef()` gives these; there are no slopes. It is ridge regression on the
+#' features whose inner product is `k`, which are never built, with the penalty `lambda * |f|^2`.
+#' `vignette("constraints-and-kernels", "ridgecv")` derives it.
+#'
+#' `standardize` scales the inputs, and with an intercept centres them too. A level of a factor that
+#' a fold's training rows lack counts as none of the levels, as in new data. `folds = "loo"` and
+#' `landmarks` take their scales from all rows, so there it keeps its column.
 #'
 #' @section Many rows:
 #' An exact kernel takes memory in the square of the rows and time in their cube, which suits up to
-#' about 10,000 rows. For more, give [ridge_fit()] or [ridge_cv()] a number of `landmarks`. A
-#' polynomial kernel with few monomials is solved on those, in time that is linear in the rows.
+#' about 10,000 rows. For more, give a number of `landmarks`, such as 500. The kernel is then
+#' approximated on that many random rows (the Nystrom method), so that time grows in step with the
+#' rows, and memory hardly at all.
+#'
+#' The landmarks are drawn from R's generator. They and the scales come from all rows, and never see
+#' `y`. A landmark that the others determine to rounding gets the weight 0. A polynomial kernel with
+#' few monomials needs no landmarks: it is solved on those monomials.
 #'
 #' @section Small penalties:
 #' Below about 1e-8 of the kernel's values, a built-in kernel is evaluated to 30 digits, which takes
@@ -44,11 +58,14 @@
 #' @seealso [kernel_matrix()] and [kernel_check()].
 #' @examples
 #' set.seed(1)
-#' ridge_cv(mpg ~ wt + hp, mtcars, kernel = kernel_rbf(gamma = c(0.01, 0.1, 1)))
+#' cv <- ridge_cv(eruptions ~ waiting, faithful, kernel = kernel_rbf(gamma = c(0.1, 1, 10)))
+#' cv
+#' plot(cv, type = "curve")
 #'
 #' # x'z + (x'z)^2
 #' kernel_linear() + kernel_poly(2, offset = 0)
 #'
+#' # A kernel of your own
 #' cauchy <- kernel_custom(function(x, z) 1 / (1 + outer(x[, 1], z[, 1], "-")^2))
 #' ridge_fit(dist ~ speed, cars, lambda = 0.01, kernel = cauchy)
 #' @name kernels

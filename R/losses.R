@@ -1,3 +1,52 @@
+#' Ways to measure the error
+#'
+#' The `loss` of [ridge_cv()] and [ridge_assess()] says how predictions of held-out rows are scored,
+#' as `type.measure` does in glmnet. It decides which penalty wins, and which error is reported. It
+#' does not change how a model is fitted at a given penalty.
+#'
+#' | `loss` | A fold's error | For |
+#' |---|---|---|
+#' | `"deviance"`, the default | The mean deviance, which for numbers is `"mse"` | any |
+#' | `"mse"` | The mean squared error; for classes, the Brier score | any |
+#' | `"mae"` | The mean absolute error, which outliers sway less | any |
+#' | `"class"` | The share of rows whose likeliest class is wrong | classes |
+#' | `"auc"` | One minus the area under the ROC curve | classes |
+#' | `"cor"` | One minus Pearson's correlation with the response | all but multinomial |
+#'
+#' Smaller is always better, which is why the last two are subtracted from one. `print()` and the
+#' plots also show the area or the correlation itself. For several classes, the area is Hand and
+#' Till's mean over pairs of classes, and `"mse"` and `"mae"` sum over the classes. For two classes,
+#' `"mse"` is half of glmnet's.
+#'
+#' @section Which to tune by:
+#' The default is usually best, even if you will report another. `"class"` and `"auc"` move in
+#' steps, so their choice of penalty is noisier; see [ridgecv-search].
+#'
+#' `"auc"` and `"cor"` score a whole fold, so leave-one-out refuses them. One row has no such score,
+#' and pooling the rows is biased, because leaving a row out moves the intercept away from it. Use
+#' repeated K-fold, such as `folds_kfold(10, repeats = 5)`.
+#'
+#' @section Your own loss:
+#' Give a `function(y, prediction)` that returns one loss for each row, or one number for the whole
+#' fold. Leave-one-out takes only the first kind. Predictions are on the scale of the response:
+#'
+#' | Family | `y` | `prediction` |
+#' |---|---|---|
+#' | Gaussian, Poisson | numbers | numbers, or expected counts |
+#' | binomial | 0 or 1 | the probability of the event |
+#' | multinomial | a factor | a matrix of probabilities, with a column for each class |
+#'
+#' @examples
+#' set.seed(1)
+#' ridge_cv(mpg ~ ., mtcars, loss = "mae")
+#' ridge_cv(factor(am) ~ mpg + hp, mtcars, folds = 4, loss = "auc")
+#'
+#' # The error as a percentage of the truth
+#' percent <- function(y, prediction) 100 * abs(prediction / y - 1)
+#' ridge_cv(mpg ~ ., mtcars, loss = percent)
+#' @name ridgecv-losses
+NULL
+
 # The losses that `loss` can name. A new one needs only an entry here, with a `label` and one of
 #   of(y, prediction)                 each row's loss
 #   of_fold(y, prediction, weights)   a whole fold's score, or NaN; the loss is 1 minus that

@@ -1,11 +1,12 @@
 #' The terms, model frame and model matrix of a model
 #'
-#' `terms()` and `model.frame()` need a model with a formula, and `model.matrix()` one without a
-#' kernel.
+#' These show what a model was fitted on, as they do for [lm()]. `model.matrix()` is the way to see
+#' which columns a formula made. `terms()` and `model.frame()` need a model with a formula, and
+#' `model.matrix()` one without a kernel.
 #'
-#' A fit holds its columns and not the data, so `model.frame()` reads the variables back from them:
-#' text is a factor, and date-times and durations are numbers. If a variable has `contrasts`, or
-#' occurs only in interactions, give `data`.
+#' A model holds its columns and not your data frame, so `model.frame()` rebuilds the variables from
+#' them: text comes back as a factor, and date-times and durations as numbers. A variable that has
+#' `contrasts`, or occurs only in interactions, cannot be rebuilt, so give `data` for those.
 #'
 #' @param x,formula,object A result of [ridge_fit()] or [ridge_cv()].
 #' @param data A data frame, or `NULL` for the rows that were fitted. `model.matrix()` takes any

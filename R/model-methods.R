@@ -1,16 +1,22 @@
-#' The rows, weights, formula and call of a model
+#' Update a model, or get its size, weights and formula
 #'
-#' The usual methods of the stats package, for results of [ridge_fit()] and [ridge_cv()].
+#' `update()` fits a model again with a changed formula or changed arguments. `nobs()`, `weights()`,
+#' `deviance()` and `formula()` describe it. They work on results of [ridge_fit()] and [ridge_cv()]
+#' much as they do for [lm()].
 #'
 #' @param object,x A result of [ridge_fit()] or [ridge_cv()].
 #' @param formula. A formula that changes the model's, as in [update.formula()].
 #' @param ... For `update()`, arguments to change. A new `lambda`, `df` or `max_sq_norm` replaces
 #'   whichever of them the call had.
 #' @param evaluate A logical: `FALSE` returns the new call without running it.
-#' @return `nobs()` counts the rows of positive weight. `weights()` gives the weights, rescaled to a
-#'   mean of 1 over those rows, or `NULL` if they are all equal. `deviance()` is the sum of squared
-#'   residuals under those weights, for each response and penalty. `formula()` gives the formula
-#'   with `.` written out. `update()` gives a new result.
+#' @return
+#' * `update()` gives a new result.
+#' * `nobs()` counts the rows of positive weight.
+#' * `weights()` gives the weights, rescaled to a mean of 1 over those rows, or `NULL` if they are
+#'   all equal.
+#' * `deviance()` is the sum of squared residuals under those weights, for each response and
+#'   penalty. For classes and counts it is the family's deviance.
+#' * `formula()` gives the formula with `.` written out.
 #' @examples
 #' fit <- ridge_fit(mpg ~ ., mtcars, lambda = 0.5)
 #' nobs(fit)

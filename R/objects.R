@@ -1,8 +1,11 @@
 #' What a saved model holds
 #'
-#' Results are plain lists with no external pointer, so [saveRDS()], `save()` and parallel workers
-#' keep them whole. Each is a record of the model, and this page lists its fields. To get
-#' coefficients or predictions, use the methods, which also work on objects of an older format.
+#' Save a model with [saveRDS()] or `save()`, and it predicts the same when you read it back, in
+#' later versions of the package too. Results are plain lists with no external pointer, so they also
+#' pass whole to parallel workers. [ridge_slim()] makes them small.
+#'
+#' This page lists their fields, for those who audit a saved model or move it to another system. To
+#' get coefficients or predictions, use the methods, which also work on objects of an older format.
 #'
 #' @section Formats:
 #' Every result has a `format_version`: 1 from ridgecv 0.1.0, and 2 from 0.2.0. Each release opens
@@ -13,13 +16,13 @@
 #' splits, so they have no `fitted(held_out = TRUE)`.
 #'
 #' @section A fit:
-#' Class `ridgecv_fit`, from [ridge_fit()]. A *target* is one response at one penalty. Targets run
-#' through every response at the first penalty, then at the second.
+#' Class `ridgecv_fit`, from [ridge_fit()]. It holds one *model* for each response and penalty. They
+#' run through every response at the first penalty, then at the second.
 #'
 #' | Field | Holds |
 #' |---|---|
 #' | `lambda`, `df` | The penalties and their degrees of freedom. |
-#' | `by_response` | Whether each response has its own penalty, and so one target. |
+#' | `by_response` | Whether each response has its own penalty, and so one model. |
 #' | `df_estimated` | Whether `df` is an estimate; see [ridgecv-limits]. |
 #' | `route` | The name of the method that solved it, for information. `NA` in format 1. |
 #' | `solution` | The coefficients, as below. |
@@ -33,8 +36,8 @@
 #'
 #' | In `solution` | Holds |
 #' |---|---|
-#' | `slopes` | Columns by targets, on the original scale. For a kernel, the dual weights. |
-#' | `intercept`, `level` | For each target, the prediction at `x = 0` and at `x = centre`. |
+#' | `slopes` | Columns by models, on the original scale. For a kernel, the dual weights. |
+#' | `intercept`, `level` | For each model, the prediction at `x = 0` and at `x = centre`. |
 #' | `centre`, `scale` | Each column's mean (0 with no intercept), and its spread about that. |
 #' | `expansion` | For some kernels, the same function in fewer terms and to more digits. |
 #'
@@ -51,13 +54,13 @@
 #' | `summaries` | The columns' means, cross-products and dependences, where they were found. |
 #'
 #' With a `family`, `y` is the share of successes, the class from 0, or the count. A multinomial has
-#' a target for each class, and any new penalty needs the rows.
+#' a model for each class, and any new penalty needs the rows.
 #'
 #' The summaries let another penalty be solved without the rows. A fit from [ridge_slim()] or from
 #' [ridge_moments()] has a `design` of no rows.
 #'
 #' @section A cross-validation:
-#' Class `ridgecv_cv`. [ridge_cv()] describes `curve`, `fold_errors`, `held_out`, `lambda_min`,
+#' Class `ridgecv_cv`. [ridgecv-results] describes `curve`, `fold_errors`, `held_out`, `lambda_min`,
 #' `lambda_1se`, `lambda.min`, `lambda.1se`, `best`, `best_1se`, `n_fits`, `groups`,
 #' `penalty_factor`, `variances` and `fit`. It also has:
 #'

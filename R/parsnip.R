@@ -1,14 +1,14 @@
-#' The parsnip engine "ridgecv"
+#' Ridge regression for tidymodels
 #'
-#' With ridgecv loaded, parsnip's `linear_reg()`, `logistic_reg()`, `multinom_reg()` and
-#' `poisson_reg()` have the engine `"ridgecv"` (in parsnip 1.3.0 and later).
-#' parsnip calls `ridge_parsnip()` for you. See `vignette("other-packages", "ridgecv")` for
+#' To use ridgecv in tidymodels, load it and write `set_engine("ridgecv")`. That works for parsnip's
+#' `linear_reg()`, `logistic_reg()`, `multinom_reg()` and `poisson_reg()`, in parsnip 1.3.0 and
+#' later. parsnip then calls `ridge_parsnip()` for you. `vignette("other-packages", "ridgecv")` has
 #' a tuning example.
 #'
 #' * `penalty` is the `lambda` of [ridge_fit()], unconverted. For `linear_reg()` it is not on the
-#'   scale of the glmnet engine's: see
-#'   [convert_lambda()]. A grid that tune makes runs from 1e-5 to 1e4. If you make
-#'   your own, give such a range: `dials::penalty()` stops at 1, which is too low for wide data.
+#'   scale of the glmnet engine's: see [convert_lambda()].
+#' * A grid that tune makes runs from 1e-5 to 1e4. If you make your own, give such a range:
+#'   `dials::penalty()` stops at 1, which is too low for wide data.
 #' * `tune::tune_grid()` makes one fit per resample for all penalties, through
 #'   `parsnip::multi_predict()`, which is exact at each of them.
 #' * Factors arrive as factors and columns are standardised within the fit, so a recipe needs

@@ -1,29 +1,35 @@
 #' Plot a fit or a cross-validation
 #'
-#' `plot(cv)` shows the error against the penalty, and `plot(fit)` the coefficient paths, or the
-#' fitted curve if there is one predictor. `type` chooses among all the plots.
-#' [autoplot()][autoplot.ridgecv] makes the same ones with ggplot2.
+#' `plot(cv)` shows the held-out error against the penalty. `plot(fit)` shows how the coefficients
+#' shrink, or the fitted curve if there is one predictor. `type` asks for any of the other plots,
+#' and [autoplot()][autoplot.ridgecv] makes the same ones with ggplot2.
 #'
-#' | `type` | shows | options | default for |
-#' |---|---|---|---|
-#' | `"error"` | CV error by penalty | `train`, `folds` | [ridge_cv()] |
-#' | `"heatmap"` | CV error by penalty and tuned parameter | | a tuned kernel |
-#' | `"groups"` | each group's degrees of freedom and penalty | `labels` | `penalty_groups` |
-#' | `"path"` | coefficients by penalty | `lambda`, `labels`, `standardized` | [ridge_fit()] |
-#' | `"coef"` | the largest coefficients, with intervals | `lambda`, `labels`, `standardized` | |
-#' | `"curve"` | the fit over the data | `lambda` | a fit with one predictor |
-#' | `"fitted"` | observed against fitted values | `lambda` | other kernel fits |
-#' | `"residuals"` | observed values against held-out predictions | `lambda` | |
-#' | `"surface"` | the loss by two coefficients | `lambda`, `terms`, `standardized`, `penalized` | |
+#' | To see | `type` | Its options |
+#' |---|---|---|
+#' | which penalty predicts best | `"error"` | `train`, `folds` |
+#' | the same, by a tuned parameter too | `"heatmap"` | |
+#' | how much each penalty group contributes | `"groups"` | `labels` |
+#' | which predictors matter most | `"coef"` | `lambda`, `labels`, `standardized` |
+#' | how the coefficients shrink | `"path"` | `lambda`, `labels`, `standardized` |
+#' | how well new rows are predicted | `"residuals"` | `lambda` |
+#' | how well the training rows are fitted | `"fitted"` | `lambda` |
+#' | the fit over the data, for one predictor | `"curve"` | `lambda` |
+#' | why two coefficients are hard to tell apart | `"surface"` | `terms`, and see below |
+#'
+#' A cross-validation with a tuned kernel shows `"heatmap"` by default, and one with
+#' `penalty_groups` shows `"groups"`. A kernel fit with several predictors shows `"fitted"`.
 #'
 #' The axes are in the data's own units, so `abline(v = 0.1)` marks the penalty 0.1. A log axis has
 #' no place for the penalty 0, so that is drawn a little left of the rest.
 #'
 #' @section Error and heat map:
-#' The band is one standard error either side; GCV has none. Dots mark the penalties that were tried
-#' where they lie far apart. An error above three times that of the largest penalty is off the scale
-#' and marked at the top edge, and the axis is logarithmic if the rest spans more than a factor of
-#' 20. `ylim` and `log` override both.
+#' The left of the plot is close to least squares, and the right predicts the mean. The top axis
+#' gives the degrees of freedom. The band is one standard error either side; GCV and REML have none.
+#' Dots mark the penalties that were tried, where they lie far apart.
+#'
+#' An error above three times that of the largest penalty is off the scale, and marked at the top
+#' edge. The axis is logarithmic if the rest spans more than a factor of 20. `ylim` and `log`
+#' override both.
 #'
 #' A tuned `degree` gets one curve for each, with the band around the best; `train` or `folds` shows
 #' the best alone. Other tuned parameters are at their best values. With several responses and no
@@ -33,12 +39,12 @@
 #' least error.
 #'
 #' @section Coefficients:
-#' The paths run from no predictor towards least squares, with the fit's penalties marked. A fit
-#' with more than 10 penalties shows just those. The columns with the largest slopes per SD at its
-#' penalty are named, 200 others are grey, and a band holds the rest.
+#' `"coef"` shows the largest slopes per SD of their column, with the 95% intervals of
+#' [confint()][uncertainty] if the fit has them.
 #'
-#' `"coef"` shows those largest slopes, with the 95% intervals of [confint()][uncertainty] if the
-#' fit has them.
+#' `"path"` draws each coefficient against the penalty, and marks the fit's own penalties. The
+#' columns with the largest slopes per SD there are named, 200 others are grey, and a band holds the
+#' rest. A fit with more than 10 penalties is drawn at just those.
 #'
 #' @section Predictions:
 #' `"fitted"` flatters a model, since it has seen those rows. `"residuals"` predicts each row from
@@ -47,11 +53,13 @@
 #' 10,000 evenly spaced rows.
 #'
 #' @section The loss surface:
-#' The contours are those of the mean squared error as two slopes vary. The intercept follows them
-#' to its best value, and **every other coefficient is held at its fitted value**. Columns that
-#' depend on each other make a flat valley, and `penalized = TRUE` shows the bowl that the penalty
-#' makes of it. The ball holds the pairs whose penalty is no larger than the solution's, and a
-#' contour of the loss touches it at the solution.
+#' This is the textbook picture of ridge, and takes `terms`, `lambda`, `standardized` and
+#' `penalized`. The contours are those of the mean squared error as two slopes vary. The intercept
+#' follows them to its best value, and **every other coefficient is held at its fitted value**.
+#'
+#' Columns that depend on each other make a flat valley, and `penalized = TRUE` shows the bowl that
+#' the penalty makes of it. The ball holds the pairs whose penalty is no larger than the solution's,
+#' and a contour of the loss touches it at the solution.
 #'
 #' The path is the two slopes of [coef()][coef.ridgecv_fit] at every penalty. The other coefficients
 #' do move along it, so it ends at the bottom of the surface only if there are no others.

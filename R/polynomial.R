@@ -1,8 +1,12 @@
-#' Polynomial features
+#' Powers and products of the predictors
 #'
-#' Builds the columns that `degree` adds in [ridge_fit()] and [ridge_cv()]: the predictors, then
-#' every monomial of the numeric ones up to a total degree, lowest first. Factors (one column per
-#' level) and columns with at most two values stay linear, because their powers would repeat them.
+#' To fit curves and interactions, give `degree` to [ridge_fit()] or [ridge_cv()]. With
+#' `degree = 2`, the predictors `a` and `b` are joined by `a^2`, `a*b` and `b^2`. `poly_features()`
+#' builds the same columns, for you to look at or use elsewhere.
+#'
+#' The predictors come first, and then their powers and products, lowest degree first. Factors (one
+#' column per level) and columns with at most two values stay linear, because their powers would
+#' repeat them.
 #'
 #' The powers of a column far from 0, such as a year or a timestamp, differ by little more than
 #' their rounding. A fit refuses the tiny penalties at which that would show, and the default search
@@ -13,6 +17,8 @@
 #' @return A numeric matrix with columns named like `a`, `b`, `a^2`, `a*b` and `b^2`.
 #' @examples
 #' poly_features(cbind(a = 1:4, b = c(2, 1, 5, 3)), degree = 2)
+#'
+#' coef(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.01, degree = 2))
 #' @export
 poly_features <- function(x, degree) {
   degree <- check_degrees(check_count(degree, "degree"), "degree")

@@ -1,11 +1,13 @@
 #' Coefficients, predictions and residuals
 #'
-#' All of these take any `lambda`, and solve for it exactly: nothing is interpolated. For a
-#' [ridge_cv()] result they use its refit on all rows.
+#' `coef()`, `predict()`, `fitted()` and `residuals()` work as they do for [lm()] and [glm()]. For a
+#' result of [ridge_cv()], they use the model that was refitted on all rows at the best penalty.
+#' Give `lambda` to get any other penalty: it is solved for exactly, and never interpolated.
 #'
-#' Columns of `newdata` are matched by name, or by position if either side has no names. A row with
-#' a missing value gets `NA`. A factor level that training did not see gets a warning, and 0 in all
-#' of that factor's columns.
+#' Give `newdata` in the form of the training data. Its columns are matched by name, or by position
+#' if either side has no names. A row with a missing value gets `NA`, unless the model was fitted
+#' with `impute`. A factor level that training did not see gets a warning, and 0 in all of that
+#' factor's columns, so it is predicted much like an average level.
 #'
 #' @param object A result of [ridge_fit()] or [ridge_cv()].
 #' @param lambda A numeric vector of penalties, or `NULL` for the fit's own. If they are named
@@ -31,22 +33,30 @@
 #' @param offset A numeric vector with one value per row of `newdata`, where it is looked up first.
 #'   It is needed if the model was fitted with an `offset` argument.
 #' @param ... Must be empty.
-#' @return `coef()` is on the original scale, with `(Intercept)` first. It is a named vector for one
-#'   penalty and one response; otherwise terms by penalties, terms by responses, or terms by
-#'   responses by penalties. The others have the same shapes, with rows in place of terms. With an
-#'   `interval`, `predict()` gives a matrix with the columns `fit`, `lwr` and `upr`.
+#' @return `coef()` gives a named vector in the units of the data, with `(Intercept)` first. The
+#'   others give a vector with one value per row. Several penalties, or several responses, give a
+#'   matrix with a column for each. Both together give an array, with responses as its second
+#'   dimension and penalties as its third.
+#'
+#'   With an `interval`, `predict()` gives a matrix with the columns `fit`, `lwr` and `upr`.
 #'
 #'   `type = "terms"` gives a matrix of rows by terms, each with a weighted mean of 0 over the
 #'   training rows (if there is an intercept). A row's sum, plus the matrix's attribute `constant`
 #'   and any offset, is its prediction.
 #' @examples
 #' fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
-#' coef(fit, standardized = TRUE)
-#' predict(fit, mtcars[1:3, ], lambda = c(0.01, 1))
-#' predict(fit, mtcars[1:3, ], interval = "prediction")
-#' predict(fit, mtcars[1:3, ], type = "terms")
-#' head(residuals(fit))
+#' coef(fit)
+#' coef(fit, standardized = TRUE) # Per SD, to compare the predictors
 #'
+#' new <- data.frame(wt = c(2, 4), hp = c(90, 200))
+#' predict(fit, new)
+#' predict(fit, new, interval = "prediction")
+#' predict(fit, new, lambda = c(0.01, 1))
+#'
+#' # Why each car is above or below the average
+#' predict(fit, new, type = "terms")
+#'
+#' # Each row as fitted, and as predicted by a model that never saw it
 #' cv <- ridge_cv(mpg ~ wt + hp, mtcars, folds = "loo")
 #' head(cbind(mpg = mtcars$mpg, fitted = fitted(cv), held_out = fitted(cv, held_out = TRUE)))
 #' @export

@@ -1,25 +1,36 @@
-#' Estimate the error of the whole procedure by nested cross-validation
+#' An honest error for a tuned model
 #'
-#' The smallest error on a [ridge_cv()] curve is too hopeful, because the same held-out rows chose
-#' the penalty and scored it. `ridge_assess()` runs `ridge_cv()` within each outer training set, and
-#' scores its choice on rows that had no part in it.
+#' Use this for the error that you report, or to compare two ways of modelling the data. The least
+#' error that [ridge_cv()] prints is too hopeful, because the same held-out rows both chose the
+#' penalty and scored it. The gap grows when rows are few, or when more is tuned.
+#'
+#' `ridge_assess()` uses nested cross-validation. It sets some rows aside, runs the whole of
+#' `ridge_cv()` on the rest, and scores the chosen model on the rows set aside. It repeats that for
+#' each `outer` fold, so it takes about that many times as long.
+#'
+#' Give it the arguments that you gave `ridge_cv()`. It returns no model: the one to use is still
+#' that of `ridge_cv()` on all rows. To compare two models, give both the same `outer` labels.
 #'
 #' @inheritParams ridge_cv
 #' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
 #'   frame may also be followed by a formula.
 #' @param data A data frame that holds the variables of `formula`. The rows must be in memory.
-#' @param outer The outer splits, in any form that `folds` takes except `"gcv"` and `"reml"`.
+#' @param outer The outer splits, in any form from [folds] except `"gcv"` and `"reml"`.
 #'   `"loo"` is the literal loop.
 #' @param folds The inner splits, as in [ridge_cv()]. Labels, groups and strata have one value for
 #'   each row of the whole data. A list of splits has no meaning here, because the rows differ
 #'   between outer training sets. Copies of a row in an outer training set stay together.
 #' @param ... For a formula, the other arguments below. Anything else is an error.
-#' @return A list of class `ridgecv_assessment`: `error` and `se`, one per response and defined as
-#'   in [ridge_cv()], and `folds`, a data frame with each outer fold's `error`, the `lambda` and
-#'   other parameters chosen there, and the `inner_error` that the choice promised.
+#' @return A list of class `ridgecv_assessment`:
+#'   * `error`, `se`: the error on the outer folds and its standard error, one for each response.
+#'     They are averaged as in [ridgecv-results].
+#'   * `folds`: a data frame with each outer fold's `error`, the `lambda` and other parameters
+#'     chosen there, and the `inner_error` that the choice promised.
 #' @examples
 #' set.seed(1)
-#' ridge_assess(mpg ~ ., mtcars, outer = 5, folds = "loo")
+#' assessed <- ridge_assess(mpg ~ ., mtcars, outer = 5, folds = "loo")
+#' assessed
+#' assessed$folds
 #' @export
 ridge_assess <- function(x, ...) {
   if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_assess", ~1)

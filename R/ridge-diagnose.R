@@ -1,15 +1,19 @@
 #' Find out why least squares is in trouble
 #'
-#' Least squares has no single solution if there are fewer rows than columns, or if some columns
-#' depend on others, and an unstable one if they nearly do. `ridge_diagnose()` measures how close
-#' the predictors are to that, and `print()` spells out each dependence as an equation. `plot()`
-#' shows the spectrum: a penalty halves the fit along a direction whose eigenvalue is `n * lambda`,
-#' shrinks those below it more, and those above it less.
+#' Use this when [lm()] gives `NA` for a coefficient, or huge ones with surprising signs. Least
+#' squares has no single solution if there are fewer rows than columns, or if some columns depend on
+#' others. It has an unstable one if they nearly do. `ridge_diagnose()` measures how close the
+#' predictors are to that, and `print()` spells out each dependence as an equation.
 #'
-#' The columns are those of [ridge_fit()], centred (with an intercept), scaled and weighted in the
-#' same way, with the weights rescaled to a mean of 1. A factor has a column for every level, and
-#' the dependence that this creates does not count: its zero eigenvalue is left out, and `vif` and
-#' `dependencies` leave out the first level, as [lm()] does.
+#' `plot()` shows the eigenvalues of the predictors. A small one is a combination of columns that
+#' hardly varies, so the data say little about its effect. Those are what ridge shrinks: a penalty
+#' halves the fit along a direction whose eigenvalue is `n * lambda`, shrinks those below it more,
+#' and those above it less.
+#'
+#' The columns are centred (with an intercept), scaled and weighted as [ridge_fit()] would, with the
+#' weights rescaled to a mean of 1. A factor's columns always add up to 1, and that is not reported
+#' as a dependence: its zero eigenvalue is left out, and `vif` and `dependencies` leave out the
+#' first level, as `lm()` does.
 #'
 #' @inheritParams ridge_fit
 #' @param x A numeric vector, a matrix or a data frame of predictors, a summary from
@@ -32,10 +36,12 @@
 #'   * `causes`: a character vector of the reasons why least squares has no single solution.
 #'   * `rows`, `columns`: the numbers of each that count.
 #' @examples
+#' # One fact, recorded twice
 #' weather <- data.frame(celsius = c(3, 11, 18, 24, 30), wind = c(20, 8, 14, 5, 9))
 #' weather$fahrenheit <- 32 + 1.8 * weather$celsius
 #' ridge_diagnose(weather)
 #'
+#' # No exact dependence, but nearly
 #' diagnosis <- ridge_diagnose(Employed ~ ., longley)
 #' diagnosis
 #' plot(diagnosis)

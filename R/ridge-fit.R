@@ -1,92 +1,78 @@
-#' Fit a ridge regression
+#' Fit a ridge regression at a given penalty
 #'
-#' Minimises
-#' `sum(w * (y - b - X theta)^2) / sum(w) + lambda * sum(p * (s * theta)^2)`,
-#' where `w` are the `weights`, `b` is the intercept, `p` the penalty factors and `s` the column
-#' scales. To choose the penalty from the data, use [ridge_cv()].
+#' Ridge regression is least squares with a penalty on the size of the coefficients. The penalty
+#' pulls them toward 0, which steadies the fit when the predictors are many or correlated.
+#' `ridge_fit()` is for when you know which penalty you want. To choose it from the data, use
+#' [ridge_cv()].
 #'
-#' The solution is exact: the package picks its method from the shape and conditioning of the data,
-#' and there is no tolerance to set (see `vignette("accuracy", "ridgecv")`). `lambda = 0` is least
-#' squares. If that has many solutions you get the limit of ridge, the one of smallest penalty, and
-#' a warning that names the cause. A penalty so small that rounding would decide the fit is refused:
-#' see [kernels] and [poly_features()].
+#' Give the penalty in one of three ways: as `lambda`, as the degrees of freedom `df`, or as a
+#' budget `max_sq_norm`. `lambda = 0` is least squares, and larger values shrink more.
+#' [ridgecv-penalty] defines the objective. glmnet's `lambda` is on another scale: see
+#' [convert_lambda()].
 #'
-#' Sparse data and large factors stay sparse. [ridgecv-limits] says when they are solved by
-#' iteration, and how much memory each job takes.
+#' Formulas work as in [lm()], except that a factor gets a column for every level, so that the fit
+#' does not depend on a reference level; see [ridgecv-columns]. Sparse data stay sparse. The
+#' solution is exact, and there is no solver or tolerance to set.
 #'
-#' @section Columns:
-#' A factor or a character column gets one column for every level that occurs, so the fit does not
-#' depend on a reference level. Logicals and dates count by value. A column that is constant beside
-#' an intercept gets the coefficient 0. Formulas work as in [lm()]. [ridgecv-columns] has the
-#' details: other types, missing values, and which columns `.` leaves out.
-#'
-#' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors. A data
-#'   frame may also be followed by a formula, as in `data |> ridge_fit(y ~ ., lambda = 1)`. Or a
-#'   summary from [ridge_moments()], which needs no `y`.
+#' @param x A numeric vector, a matrix, a sparse `Matrix` or a data frame of predictors, or a
+#'   summary from [ridge_moments()]. A data frame may be followed by a formula in place of `y`.
 #' @param y A numeric vector, a matrix with one column per response, or a factor of classes.
 #' @param formula A formula, such as `y ~ .` or `cbind(y1, y2) ~ a + b`.
-#' @param data A data frame that holds the variables of `formula`. Or an arrow Dataset, a dbplyr
-#'   table or a sparklyr table, which is read a chunk at a time; see [ridge_moments()].
-#' @param lambda A numeric vector of penalties, 0 or above. Give exactly one of `lambda`, `df` and
-#'   `max_sq_norm`. If its names are those of the responses, each response gets its own.
-#' @param df A numeric vector: the penalties at which the trace of the hat matrix, less 1 for the
-#'   intercept, has these values.
-#' @param max_sq_norm A numeric vector of bounds `C` for the soft constraint
-#'   `sum(p * (s * theta)^2) <= C`. The fit's `lambda` is the constraint's multiplier, and 0 if it
-#'   does not bind. With several responses, give one bound; each response gets its own multiplier.
+#' @param data A data frame that holds the variables of `formula`, or a table in arrow, a database
+#'   or Spark; see [ridgecv-tables].
+#' @param lambda A numeric vector of penalties, 0 or above. If its names are those of the responses,
+#'   each response gets its own.
+#' @param df A numeric vector of degrees of freedom, in place of `lambda`: the effective number of
+#'   predictors, not counting the intercept.
+#' @param max_sq_norm A numeric vector of limits on the sum of the squared standardised
+#'   coefficients, in place of `lambda`.
 #' @param ... For a formula or a summary, the other arguments below. Anything else is an error.
 #' @param family `"gaussian"`, `"binomial"`, `"multinomial"` or `"poisson"`. `NULL` takes a factor
 #'   or text as classes, and anything else as numbers. See [ridgecv-families].
 #' @param weights A numeric vector with one weight per row. Only their ratios matter, and a row of
-#'   weight 0 is an absent row.
+#'   weight 0 is left out.
 #' @param intercept A logical: whether to fit an intercept, which is never penalised.
-#' @param standardize A logical or `"numeric"`. `TRUE` makes `s` each column's weighted population
-#'   SD on the training rows (its root mean square with no intercept), so that units do not matter.
-#'   `FALSE` makes it 1. `"numeric"` leaves factor columns unscaled, which shrinks rare levels
-#'   harder and suits factors with many levels. Coefficients are always on the original scale.
-#' @param penalty_factor A numeric vector with one value per column, or named by column or term
-#'   (the others get 1). It is used as given. 0 leaves a coefficient free, and `Inf` forces it to 0.
-#' @param degree A whole number: adds the monomials of [poly_features()] up to this degree.
-#' @param kernel A kernel object, such as [kernel_rbf()], for kernel ridge regression.
-#' @param landmarks A whole number: approximates the kernel on this many rows, drawn from R's
-#'   generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
-#'   hardly at all. The scales and landmarks come from all rows, and never see `y`. A landmark that
-#'   the others determine to rounding gets the weight 0.
-#' @param offset A numeric vector with one value per row, which is added to the prediction as it is.
-#'   `predict()` then needs an `offset` for new rows.
+#' @param standardize A logical: whether to penalise each coefficient per SD of its column, so that
+#'   units do not matter. `"numeric"` does so for all but factors. Coefficients are always returned
+#'   on the original scale.
+#' @param penalty_factor A numeric vector that multiplies the penalty, with one value per column or
+#'   named by column or term. 0 leaves a coefficient free, and `Inf` leaves its column out.
+#' @param degree A whole number: adds the predictors' powers and products up to this degree; see
+#'   [poly_features()].
+#' @param kernel A kernel object, such as [kernel_rbf()], to fit a smooth curve or surface.
+#' @param landmarks A whole number of rows on which to approximate a kernel, for large data; see
+#'   [kernels].
+#' @param offset A numeric vector with one value per row, added to the linear predictor as in
+#'   [glm()]. `predict()` then needs an `offset` for new rows.
 #' @param target A numeric vector of coefficients to shrink toward in place of 0, such as `coef()`
-#'   of an earlier model, so that the penalty is on `theta - target`. Give one per column, or name
-#'   columns or terms (the others get 0). An `(Intercept)` in it is ignored, since that is never
-#'   penalised. A `penalty_factor` of `Inf` holds a coefficient at its target.
-#' @param impute `FALSE`, `"mean"` or `"flag"`: how to keep the rows that lack a predictor. `"mean"`
-#'   fills in a number's mean, and gives a factor's missing values a level. `"flag"` also adds a 0/1
-#'   column for each number that has any. See [ridgecv-columns].
+#'   of an earlier model. See [ridgecv-penalty].
+#' @param impute `FALSE`, `"mean"` or `"flag"`. The last two keep the rows that lack a predictor, by
+#'   filling in its mean; `"flag"` also adds a column that marks them. See [ridgecv-columns].
 #' @param subset A logical or index vector: the rows of `data` to use.
 #' @param na.action A function, such as [na.exclude()], for the rows of `data` with missing values.
 #'   The default is `getOption("na.action")`, which drops them.
 #' @param contrasts A named list of contrasts for factors, as in [lm()].
-#' @param threads A whole number of threads. The default is the cores that the process may use. The
-#'   result is bit-identical for every count.
-#' @return A list of class `ridgecv_fit`, with the fields `lambda` and `df` in the order given, and
-#'   `df_estimated`, which is `TRUE` after iteration. Read the rest through
-#'   [coef()][coef.ridgecv_fit], [predict()][predict.ridgecv_fit] and the other methods. It refers
-#'   to the training data without copying them, and survives [saveRDS()].
-#' @seealso [ridgecv-package] lists what you can do with a fit.
+#' @param threads A whole number of threads, by default the cores available. It never changes the
+#'   result.
+#' @return A list of class `ridgecv_fit`, to use with [predict()][predict.ridgecv_fit], `coef()`,
+#'   [plot()][plot.ridgecv_fit] and [summary()][summary.ridgecv_fit]. Its fields `lambda` and `df`
+#'   are in the order given, and [ridgecv-objects] lists the rest. It refers to the training data
+#'   without copying them, and survives [saveRDS()].
+#' @seealso [ridgecv-package] lists what you can do with a fit, and [ridgecv-limits] how large a job
+#'   may be.
 #' @examples
 #' fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
 #' fit
 #' predict(fit, data.frame(wt = 3, hp = 120))
 #'
-#' # Any other penalty, exactly
+#' # The coefficients at other penalties. The first column is lm()'s.
 #' coef(fit, lambda = c(0, 0.1, 10))
 #'
-#' # A matrix, with the penalty set by degrees of freedom and one column left free
-#' x <- as.matrix(mtcars[-1])
-#' ridge_fit(x, mtcars$mpg, df = 4, penalty_factor = c(wt = 0))
+#' # A matrix of ten predictors, shrunk until they count as four
+#' ridge_fit(as.matrix(mtcars[-1]), mtcars$mpg, df = 4)
 #'
-#' # Few rows, shrunk toward a model of other rows
-#' earlier <- ridge_fit(mpg ~ wt + hp, mtcars[1:24, ], lambda = 0.1)
-#' coef(ridge_fit(mpg ~ wt + hp, mtcars[25:32, ], lambda = 1, target = coef(earlier)))
+#' # The data may come first
+#' mtcars |> ridge_fit(mpg ~ wt + hp, lambda = 0.5)
 #' @export
 ridge_fit <- function(x, ...) {
   if (any(...names() == "formula", na.rm = TRUE)) UseMethod("ridge_fit", ~1)
@@ -97,14 +83,6 @@ ridge_fit <- function(x, ...) {
 #' @export
 ridge_fit.formula <- function(formula, data = NULL, lambda = NULL, ...) {
   fit <- ridge_fit.default(formula, data, lambda, ...)
-  fit$call <- verb_call("ridge_fit")
-  fit
-}
-
-#' @rdname ridge_fit
-#' @export
-ridge_fit.ridgecv_moments <- function(x, lambda = NULL, ..., degree = x$degree) {
-  fit <- ridge_fit.default(x, lambda = lambda, ..., degree = degree)
   fit$call <- verb_call("ridge_fit")
   fit
 }
@@ -139,6 +117,14 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
   fit <- solve_fit(new_fit(candidates$build(1), threads), request)
   fit$call <- verb_call("ridge_fit", piped = inherits(y, "formula"))
   warn_if_singular(fit)
+  fit
+}
+
+#' @rdname ridge_fit
+#' @export
+ridge_fit.ridgecv_moments <- function(x, lambda = NULL, ..., degree = x$degree) {
+  fit <- ridge_fit.default(x, lambda = lambda, ..., degree = degree)
+  fit$call <- verb_call("ridge_fit")
   fit
 }
 

@@ -1,14 +1,17 @@
-#' Drop the training rows from a fit
+#' Make a model small enough to save and share
 #'
-#' A fit refers to its training data, and its formula to the environment that it was written in.
-#' Both go along when it is saved. `ridge_slim()` keeps only what prediction needs, for saving and
-#' sharing.
+#' A model refers to its training data, and its formula to the environment that it was written in.
+#' [saveRDS()] writes both to the file, which may then be large, or hold rows that you did not mean
+#' to share. `ridge_slim()` keeps only what prediction needs.
 #'
-#' The result predicts as before. With more rows than columns it also keeps the columns' means and
-#' cross-products, so it usually still solves for a new penalty. Whatever needs the rows, such as
-#' `residuals()`, says so. A kernel fit keeps the predictors of its training rows or landmarks,
-#' because every prediction uses them. Of the formula's environment, it keeps only the functions and
-#' constants that the terms name.
+#' The result predicts new rows as before. Whatever needs the training rows, such as `residuals()`,
+#' gives an error that says so. What stays:
+#'
+#' * the coefficients, and the names, levels and means that turn new data into columns;
+#' * with more rows than columns, the columns' means and cross-products, so a model of numbers can
+#'   usually still solve for a new penalty;
+#' * for a kernel, the predictors of its training rows or landmarks, which every prediction uses;
+#' * of the formula's environment, only the functions and constants that the terms name.
 #'
 #' @param object A result of [ridge_fit()] or [ridge_cv()].
 #' @return An object of the same class.

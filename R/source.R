@@ -1,3 +1,38 @@
+#' Fit a table in files, a database or Spark
+#'
+#' [ridge_cv()] and [ridge_fit()] take an arrow Dataset, a dbplyr table or a sparklyr table as
+#' `data`, with a formula. The table is scanned once, for the columns in use, and is never held
+#' whole. You get the model that its `dplyr::collect()` would give. A failed read or a lost worker
+#' is an error, never a fit on part of the rows.
+#'
+#' The scan makes a summary, so [ridge_moments()] says what the model can do, and which terms a
+#' formula may have. `vignette("large-data", "ridgecv")` shows each engine.
+#'
+#' @section Folds:
+#' A column of fold labels gives the same result as in memory, and can keep groups together.
+#'
+#' A number of folds deals each run of that many rows at random, so a seed gives other folds than it
+#' does in memory. They repeat as long as the rows keep their order and partitions, which most
+#' databases promise only after `dplyr::arrange()`.
+#'
+#' @section Formulas:
+#' * `weights`, `subset` and fold labels must be expressions in the table's columns.
+#' * Terms that learn from their data, such as `poly(x, 2)`, are allowed, except on Spark. An
+#'   earlier scan brings their columns, and no others, into memory.
+#' * A column that turns out to be empty, or an ID with missing values, costs another scan.
+#' * Spark's 64-bit integers are read as doubles, so IDs beyond 2^53 need a cast to text.
+#'
+#' @examplesIf all(vapply(c("RSQLite", "dbplyr"), requireNamespace, NA, quietly = TRUE))
+#' \donttest{
+#' connection <- DBI::dbConnect(RSQLite::SQLite())
+#' DBI::dbWriteTable(connection, "cars", mtcars)
+#' set.seed(1)
+#' print(ridge_cv(mpg ~ wt + hp, dplyr::tbl(connection, "cars")))
+#' DBI::dbDisconnect(connection)
+#' }
+#' @name ridgecv-tables
+NULL
+
 # Tables that stay in another engine. This file hides which, and source-*.R hold the engines.
 #
 # A reader is a list with `read()`, which gives the next data frame or NULL after the last, and

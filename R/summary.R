@@ -1,18 +1,24 @@
 #' Summarise a ridge fit
 #'
-#' Shows how well a model fits its training rows, and its coefficients with their standard errors.
+#' Shows how well a model fits its training rows, and its coefficients with their standard errors,
+#' much as `summary()` does for [lm()]. There are no p-values; [uncertainty] says why. To see which
+#' predictors matter most, compare the slopes per SD, which do not depend on units.
+#'
+#' `print()` shows at most the 20 largest slopes per SD, and `coef()` of the summary gives them all.
 #'
 #' @inheritParams predict.ridgecv_fit
 #' @param response A name or a position: one response to summarise, if there are several.
-#' @return A list of class `ridgecv_summary`. `fits` is a data frame with the `lambda`, `df`,
-#'   residual SD `sigma` and `r_squared` of each penalty and response. For a linear fit at one
-#'   penalty and one response, `coefficients` is a matrix of the estimates, their standard errors
-#'   (see [uncertainty]) and the slopes per SD. For a [ridge_cv()] result, `choices` holds the
-#'   chosen penalties and their errors. `print()` shows at most the 20 largest slopes per SD, and
-#'   `coef()` of the summary gives them all. Sparse data that are too large for an exact `df`
-#'   (see [ridgecv-limits]) get no `sigma` and no standard errors.
+#' @return A list of class `ridgecv_summary`:
+#'   * `fits`: a data frame with the `lambda`, `df`, residual SD `sigma` and `r_squared` of each
+#'     penalty and response, on the training rows.
+#'   * `coefficients`, for a linear fit at one penalty and one response: a matrix of the estimates,
+#'     their standard errors and the slopes per SD.
+#'   * `choices`, for a [ridge_cv()] result: the chosen penalties and their held-out errors.
+#'
+#'   Sparse data that are too large for an exact `df` (see [ridgecv-limits]) get no `sigma` and no
+#'   standard errors.
 #' @examples
-#' summary(ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1))
+#' summary(ridge_cv(mpg ~ wt + hp + disp, mtcars, folds = "loo"))
 #' @export
 summary.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)

@@ -1,8 +1,11 @@
 #' Tidy a ridge model with broom
 #'
-#' Methods for the `tidy()`, `glance()` and `augment()` of the broom and generics packages. Several
-#' penalties or responses give a long table: every response at the first penalty, then at the
-#' second.
+#' These turn a model into data frames, for tables and plots of your own. `tidy()` gives the
+#' coefficients or the error curve, `glance()` a one-line summary, and `augment()` the data with
+#' their predictions. Attach broom or generics to use them.
+#'
+#' Several penalties or responses give a long table: every response at the first penalty, then at
+#' the second.
 #'
 #' @inheritParams predict.ridgecv_fit
 #' @param x A result of [ridge_fit()] or [ridge_cv()].

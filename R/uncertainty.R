@@ -1,39 +1,46 @@
-#' Uncertainty of a ridge fit
+#' Standard errors and intervals
 #'
-#' Standard errors, intervals, leverages and the likelihood of a fit at one penalty. At
-#' `lambda = 0` they all equal those of [lm()] (for a factor's coefficients, given the same
-#' `contrasts`).
+#' `confint()`, `vcov()`, `hatvalues()`, `logLik()` and `predict(interval =)` work on a ridge model
+#' at one penalty. At `lambda = 0` they all equal those of [lm()] (for a factor's coefficients,
+#' given the same `contrasts`). Above 0 they are a guide to how well the data determine the model,
+#' and not tests of significance.
 #'
 #' @section What the intervals mean:
-#' Ridge is biased towards 0, so an interval built from the estimate's sampling variance alone would
-#' miss the truth too often. Above `lambda = 0` the package reports the Bayesian posterior
-#' covariance, as mgcv does: `sigma^2 * solve(X'WX + n * lambda * P)`, where `P` holds the penalty
-#' of each coefficient. It reads the penalty as a prior belief that the coefficients are small.
+#' Ridge pulls its estimates toward 0 on purpose. An interval that allowed only for noise would
+#' ignore that pull, and miss the truth too often. So the package reports Bayesian intervals, as
+#' mgcv does. They read the penalty as a prior belief that the coefficients are small.
 #'
-#' So a 95% interval holds the true value with probability 0.95 *if that prior is right*. It covers
+#' A 95% interval holds the true value with probability 0.95 *if that belief is right*. It covers
 #' about 95% on average over coefficients of the size that the penalty expects, and less for one
-#' that is much larger. It takes the penalty as given, and ignores that it may have been chosen from
-#' the same data. For these reasons there are no p-values.
+#' that is much larger. It also takes the penalty as given, though it may have been chosen from the
+#' same data. For these reasons there are no p-values.
 #'
 #' `vcov(type = "sampling")` answers another question: how much the estimate would vary if the noise
-#' were drawn again. It is smaller, because it leaves out the bias.
+#' were drawn again. It is smaller, because it leaves out the pull toward 0.
 #'
-#' At `lambda = 0` with dependent columns, they describe the smallest solution. The data alone put
-#' no limit on the coefficient of a column that others can replace, so do not read those singly.
-#'
-#' `sigma^2` is `RSS / (n - trace)`, where the trace of the hat matrix counts the intercept, and
-#' intervals use the t distribution on `n - trace` degrees of freedom. `n` counts the rows of
-#' positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
-#' of that weight. `logLik()` has `trace + 1` degrees of freedom, so [AIC()] and [BIC()] work. With
-#' several responses or penalties, choose one first: `AIC(logLik(fit, response = 1))`.
+#' At `lambda = 0` with dependent columns, the intervals describe the smallest of the many
+#' solutions. The data alone put no limit on the coefficient of a column that others can replace, so
+#' do not read those singly.
 #'
 #' @section Factors:
 #' A factor has a column for every level, so a level's coefficient is its distance from the average
 #' level, much as with [contr.sum()]. Its interval is for that distance.
 #'
-#' A level that training did not see is taken to be like those that it did. The interval of its row
-#' includes their spread, with as many degrees of freedom as there are levels, less one. With few
-#' levels it is therefore very wide, and with one it is `NaN`.
+#' A new row may have a level that training did not see. That level is taken to be like the others,
+#' so the row's interval includes their spread, with as many degrees of freedom as there are levels,
+#' less one. With few levels it is therefore very wide, and with one it is `NaN`.
+#'
+#' @section Formulas:
+#' * The covariance is `sigma^2 * solve(X'WX + n * lambda * P)`, where `P` holds the penalty of each
+#'   coefficient.
+#' * `sigma^2` is `RSS / (n - trace)`, where the trace is `df` plus 1 for the intercept. Intervals
+#'   use the t distribution on `n - trace` degrees of freedom.
+#' * `n` counts the rows of positive weight, and the weights are rescaled to a mean of 1. A
+#'   prediction interval is for a row of weight 1.
+#' * `logLik()` has `trace + 1` degrees of freedom, so [AIC()] and [BIC()] work. With several
+#'   responses or penalties, choose one first: `AIC(logLik(fit, response = 1))`.
+#'
+#' For classes and counts, see [ridgecv-families].
 #'
 #' @section Kernels:
 #' A kernel fit's intervals are those of the Gaussian process whose covariance is the kernel times
@@ -54,7 +61,12 @@
 #' @examples
 #' fit <- ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1)
 #' confint(fit)
+#' predict(fit, mtcars[1:2, ], interval = "prediction")
+#'
+#' # Standard errors with the pull toward 0, and without it
 #' sqrt(diag(vcov(fit)))
+#' sqrt(diag(vcov(fit, type = "sampling")))
+#'
 #' head(hatvalues(fit))
 #' AIC(fit)
 #' @name uncertainty

@@ -25,8 +25,9 @@
 A \code{ggplot} object, whose \code{data} is what \link[=plot.ridgecv_fit]{plot()} returns.
 }
 \description{
-Every plot of \code{\link[=plot.ridgecv_fit]{plot.ridgecv_fit()}} and \code{\link[=ridge_diagnose]{ridge_diagnose()}}, from the same numbers. Change titles
-and themes by adding to the result.
+\code{ggplot2::autoplot()} draws any plot of \link[=plot.ridgecv_fit]{plot()} or \code{\link[=ridge_diagnose]{ridge_diagnose()}} with
+ggplot2, from the same numbers. Use it to add titles, themes or layers with \code{+}, or to save a
+plot with \code{ggplot2::ggsave()}.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

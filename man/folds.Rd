@@ -5,7 +5,7 @@
 \alias{folds_kfold}
 \alias{folds_holdout}
 \alias{folds_rolling}
-\title{Validation schemes}
+\title{Ways to split the rows}
 \usage{
 folds_kfold(k = 10, repeats = 1, groups = NULL, strata = NULL)
 
@@ -43,25 +43,70 @@ the rows of one time stay together, as a panel needs. The column stays in a form
 A list of class \code{ridgecv_folds}.
 }
 \description{
-Ways to split the rows, for the \code{folds} of \code{\link[=ridge_cv]{ridge_cv()}} and the \code{outer} of \code{\link[=ridge_assess]{ridge_assess()}}.
-Choose the one that mimics how the model will be used; \code{vignette("validation", "ridgecv")} shows
-what happens otherwise. The random ones draw from R's generator when they are used, so
-\code{\link[=set.seed]{set.seed()}} repeats them. Rows of weight 0 and rows dropped for missing values do not count.
+Cross-validation holds some rows out, fits on the rest, and scores the predictions. Hold out
+whatever will be new when the model is used: a row, a whole group, or the future. Otherwise the
+error is too hopeful; \code{vignette("validation", "ridgecv")} shows by how much. Give the scheme as
+the \code{folds} of \code{\link[=ridge_cv]{ridge_cv()}}, or the \code{outer} of \code{\link[=ridge_assess]{ridge_assess()}}.
 }
 \details{
-\itemize{
-\item \code{folds_kfold()} deals the rows into \code{k} folds and holds out each in turn.
-\item \code{folds_holdout()} makes one random split.
-\item \code{folds_rolling()} is for time series. It trains on the past, tests on the next \code{horizon} rows,
-and moves on by \code{horizon} for as long as a whole test set fits. The rows must be in time order,
+\tabular{ll}{
+   The model will predict \tab Use \cr
+   more rows like these \tab \code{10}, the default, or another number of random folds \cr
+   the same, from few rows \tab \code{"loo"}, which leaves out one row at a time \cr
+   the same, with less luck in the split \tab \code{folds_kfold(repeats = 5)} \cr
+   the same, with rare categories \tab \code{folds_kfold(strata = )} \cr
+   new patients, sites or batches \tab \code{folds_kfold(groups = )} \cr
+   the future \tab \code{folds_rolling()} \cr
+}
+
+
+\code{folds_kfold()} deals the rows into \code{k} folds and holds out each in turn. \code{folds_holdout()} makes
+one random split. \code{folds_rolling()} trains on the past, tests on the next \code{horizon} rows, and
+moves on by \code{horizon} for as long as a whole test set fits. Its rows must be in time order,
 unless you give \code{time}.
+
+Random splits are drawn from R's generator when they are used, so \code{\link[=set.seed]{set.seed()}} repeats them. Each
+fold is standardised on its own training rows. Rows of weight 0 and rows dropped for missing
+values do not count. With a formula, \code{groups}, \code{strata} and \code{time} may name columns of the data.
+}
+\section{Your own splits}{
+
+\code{folds} also takes:
+\itemize{
+\item a vector of any type with one fold label per row, like glmnet's \code{foldid};
+\item a list of each fold's held-out rows, as from \code{caret::createFolds()}. No row may be in two;
+\item a list of \code{list(train =, test =)} row numbers, which may overlap or repeat;
+\item an rsample object, such as that of \code{rsample::vfold_cv()}.
 }
 }
+
+\section{Without refitting}{
+
+\itemize{
+\item \code{"loo"} is leave-one-out by a formula, with no loop and no randomness. It equals refitting on
+each set of \code{n - 1} rows, except that the columns' scales come from all rows (they never see
+\code{y}). \code{folds = n} is the literal loop, which rescales each time. For classes and counts \code{"loo"}
+is approximate; see \link{ridgecv-families}.
+\item \code{"gcv"}, generalised cross-validation, approximates leave-one-out by
+\code{(RSS / n) / (1 - trace / n)^2}, where the trace is \code{df} plus 1 for the intercept. It is
+unreliable when the fit nearly passes through every row, and warns if the chosen trace is over
+\code{0.8 * n}.
+\item \code{"reml"} maximises a likelihood; see \link{ridgecv-reml}.
+}
+
+A \link[=ridgecv-tables]{table in another engine} takes a number, a column of labels, \code{"gcv"} or
+\code{"reml"}. A summary from \code{\link[=ridge_moments]{ridge_moments()}} has its own folds, or takes the last two.
+}
+
 \examples{
 set.seed(1)
 ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_kfold(5, repeats = 3, strata = cyl))
-ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
 ridge_cv(mpg ~ wt + hp, mtcars, folds = folds_holdout(0.25))
+
+# To predict new chicks, keep each chick's weighings together
+ridge_cv(weight ~ Time + Diet, ChickWeight, folds = folds_kfold(5, groups = Chick))
+
+# Train on ten years, test on the next, and move on
 ridge_cv(Employed ~ ., longley, folds = folds_rolling(initial = 10, horizon = 1))
 
 # 50 chicks, each weighed on up to 12 days: train on the first 8 days, and then on more

@@ -19,10 +19,14 @@ kernel_check(kernel, x)
 returns a list of \code{valid}, \code{symmetric} and \code{min_eigenvalue} (of the matrix's symmetric part).
 }
 \description{
-\code{kernel_matrix()} gives the kernel's value for every pair of rows, taken as they are, with no
-standardising. \code{kernel_check()} tests Mercer's condition on those rows: a function is a kernel
-exactly when every such matrix is symmetric and positive semi-definite. One failure disproves
-that, and a pass speaks for these rows only.
+These help when you write a kernel of your own, or compute one ahead of time for
+\code{\link[=kernel_precomputed]{kernel_precomputed()}}. \code{kernel_matrix()} gives the kernel's value for every pair of rows, taken
+as they are, with no standardising.
+}
+\details{
+Not every measure of likeness is a kernel. A function is one exactly when every such matrix is
+symmetric and has no negative eigenvalue, which is Mercer's condition. \code{kernel_check()} tests it
+on the rows that you give. One failure disproves it, and a pass speaks for these rows only.
 }
 \examples{
 x <- cbind(c(-2, 0, 1, 3))

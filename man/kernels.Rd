@@ -8,7 +8,7 @@
 \alias{kernel_laplace}
 \alias{kernel_custom}
 \alias{kernel_precomputed}
-\title{Kernels}
+\title{Kernels, for curves and interactions}
 \usage{
 kernel_linear()
 
@@ -39,36 +39,50 @@ with one row per row of \code{x} and one column per row of \code{z}.}
 A list of class \code{ridgecv_kernel}.
 }
 \description{
-A kernel \code{k(x, z)} is the inner product of two rows in a space of features that is never built.
-Given as \code{kernel} to \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}, it fits \code{f(x) = b + sum(a * k(x, rows))} with
-the penalty \verb{lambda * |f|^2} in that space and a free intercept \code{b}. \code{coef()} gives \code{b} and the
-dual weights \code{a}. \code{standardize} scales the inputs, and with an intercept centres them too.
+A kernel lets ridge regression fit a smooth curve or surface, without your naming its terms. The
+kernel \code{k(x, z)} measures how alike two rows are, and a new row is predicted from the training
+rows that are like it. Give one as the \code{kernel} of \code{\link[=ridge_cv]{ridge_cv()}} or \code{\link[=ridge_fit]{ridge_fit()}}.
 }
 \details{
-\tabular{ll}{
-   function \tab \code{k(x, z)} \cr
-   \code{kernel_linear()} \tab \verb{x'z}: plain ridge, with its slopes as coefficients \cr
-   \code{kernel_poly()} \tab \verb{(scale * x'z + offset)^degree} \cr
-   \code{kernel_rbf()} \tab \code{exp(-gamma * sum((x - z)^2))} \cr
-   \code{kernel_laplace()} \tab \code{exp(-gamma * sum(abs(x - z)))} \cr
-   \code{kernel_custom()} \tab your function \cr
-   \code{kernel_precomputed()} \tab \code{x} is the kernel matrix; \code{newdata} is new rows by training rows \cr
+\code{kernel_rbf()} is the usual first choice. A larger \code{gamma} lets its curve bend faster. Give
+\code{ridge_cv()} several values of any parameter, and it tunes them with the penalty.\tabular{lll}{
+   Function \tab \code{k(x, z)} \tab Fits \cr
+   \code{kernel_rbf()} \tab \code{exp(-gamma * sum((x - z)^2))} \tab a smooth surface \cr
+   \code{kernel_laplace()} \tab \code{exp(-gamma * sum(abs(x - z)))} \tab a surface that may have kinks \cr
+   \code{kernel_poly()} \tab \verb{(scale * x'z + offset)^degree} \tab a polynomial \cr
+   \code{kernel_linear()} \tab \verb{x'z} \tab plain ridge, with its slopes as coefficients \cr
+   \code{kernel_custom()} \tab your function \tab  \cr
+   \code{kernel_precomputed()} \tab your matrix \tab  \cr
 }
 
 
-Kernels add and multiply, with each other and with positive numbers. In \code{\link[=ridge_cv]{ridge_cv()}}, several
-values of a parameter are tuned jointly with the penalty. A custom or precomputed kernel that is
-not symmetric and positive semi-definite on the data is refused.
-
-A level of a factor that a fold's training rows lack counts as none of the levels, as in new
-data. \code{folds = "loo"} and \code{landmarks} take their scales from all rows, so there it keeps its
-column.
+With \code{kernel_precomputed()}, \code{x} is the kernel matrix itself, and \code{newdata} has the kernel's
+values for new rows by training rows. A custom or precomputed kernel is refused unless it is
+symmetric and positive semi-definite on the data. Kernels can be added and multiplied, with each
+other and with positive numbers.
 }
+\section{The model}{
+
+The fit is \code{f(x) = b + sum(a * k(x, rows))}, with a free intercept \code{b} and a \emph{dual weight} in \code{a}
+for each training row. \code{coef()} gives these; there are no slopes. It is ridge regression on the
+features whose inner product is \code{k}, which are never built, with the penalty \verb{lambda * |f|^2}.
+\code{vignette("constraints-and-kernels", "ridgecv")} derives it.
+
+\code{standardize} scales the inputs, and with an intercept centres them too. A level of a factor that
+a fold's training rows lack counts as none of the levels, as in new data. \code{folds = "loo"} and
+\code{landmarks} take their scales from all rows, so there it keeps its column.
+}
+
 \section{Many rows}{
 
 An exact kernel takes memory in the square of the rows and time in their cube, which suits up to
-about 10,000 rows. For more, give \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}} a number of \code{landmarks}. A
-polynomial kernel with few monomials is solved on those, in time that is linear in the rows.
+about 10,000 rows. For more, give a number of \code{landmarks}, such as 500. The kernel is then
+approximated on that many random rows (the Nystrom method), so that time grows in step with the
+rows, and memory hardly at all.
+
+The landmarks are drawn from R's generator. They and the scales come from all rows, and never see
+\code{y}. A landmark that the others determine to rounding gets the weight 0. A polynomial kernel with
+few monomials needs no landmarks: it is solved on those monomials.
 }
 
 \section{Small penalties}{
@@ -81,11 +95,14 @@ penalties the dual weights are huge and cancel, so use \code{predict()} and not 
 
 \examples{
 set.seed(1)
-ridge_cv(mpg ~ wt + hp, mtcars, kernel = kernel_rbf(gamma = c(0.01, 0.1, 1)))
+cv <- ridge_cv(eruptions ~ waiting, faithful, kernel = kernel_rbf(gamma = c(0.1, 1, 10)))
+cv
+plot(cv, type = "curve")
 
 # x'z + (x'z)^2
 kernel_linear() + kernel_poly(2, offset = 0)
 
+# A kernel of your own
 cauchy <- kernel_custom(function(x, z) 1 / (1 + outer(x[, 1], z[, 1], "-")^2))
 ridge_fit(dist ~ speed, cars, lambda = 0.01, kernel = cauchy)
 }

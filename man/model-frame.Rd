@@ -38,13 +38,14 @@ training values. \code{model.frame()} gives a data frame of the variables, with 
 factor has one for every level; times \code{coef()}, it is the prediction less any offset.
 }
 \description{
-\code{terms()} and \code{model.frame()} need a model with a formula, and \code{model.matrix()} one without a
-kernel.
+These show what a model was fitted on, as they do for \code{\link[=lm]{lm()}}. \code{model.matrix()} is the way to see
+which columns a formula made. \code{terms()} and \code{model.frame()} need a model with a formula, and
+\code{model.matrix()} one without a kernel.
 }
 \details{
-A fit holds its columns and not the data, so \code{model.frame()} reads the variables back from them:
-text is a factor, and date-times and durations are numbers. If a variable has \code{contrasts}, or
-occurs only in interactions, give \code{data}.
+A model holds its columns and not your data frame, so \code{model.frame()} rebuilds the variables from
+them: text comes back as a factor, and date-times and durations as numbers. A variable that has
+\code{contrasts}, or occurs only in interactions, cannot be rebuilt, so give \code{data} for those.
 }
 \examples{
 fit <- ridge_fit(Sepal.Length ~ log(Petal.Length) + Species, iris, lambda = 0.1)

@@ -12,7 +12,7 @@
 \alias{deviance.ridgecv_cv}
 \alias{formula.ridgecv_cv}
 \alias{update.ridgecv_cv}
-\title{The rows, weights, formula and call of a model}
+\title{Update a model, or get its size, weights and formula}
 \usage{
 \method{nobs}{ridgecv_fit}(object, ...)
 
@@ -45,13 +45,20 @@ whichever of them the call had.}
 \item{evaluate}{A logical: \code{FALSE} returns the new call without running it.}
 }
 \value{
-\code{nobs()} counts the rows of positive weight. \code{weights()} gives the weights, rescaled to a
-mean of 1 over those rows, or \code{NULL} if they are all equal. \code{deviance()} is the sum of squared
-residuals under those weights, for each response and penalty. \code{formula()} gives the formula
-with \code{.} written out. \code{update()} gives a new result.
+\itemize{
+\item \code{update()} gives a new result.
+\item \code{nobs()} counts the rows of positive weight.
+\item \code{weights()} gives the weights, rescaled to a mean of 1 over those rows, or \code{NULL} if they are
+all equal.
+\item \code{deviance()} is the sum of squared residuals under those weights, for each response and
+penalty. For classes and counts it is the family's deviance.
+\item \code{formula()} gives the formula with \code{.} written out.
+}
 }
 \description{
-The usual methods of the stats package, for results of \code{\link[=ridge_fit]{ridge_fit()}} and \code{\link[=ridge_cv]{ridge_cv()}}.
+\code{update()} fits a model again with a changed formula or changed arguments. \code{nobs()}, \code{weights()},
+\code{deviance()} and \code{formula()} describe it. They work on results of \code{\link[=ridge_fit]{ridge_fit()}} and \code{\link[=ridge_cv]{ridge_cv()}}
+much as they do for \code{\link[=lm]{lm()}}.
 }
 \examples{
 fit <- ridge_fit(mpg ~ ., mtcars, lambda = 0.5)

@@ -67,34 +67,40 @@ is the two with the largest slopes per SD.}
 Invisibly, a data frame of the numbers behind the plot.
 }
 \description{
-\code{plot(cv)} shows the error against the penalty, and \code{plot(fit)} the coefficient paths, or the
-fitted curve if there is one predictor. \code{type} chooses among all the plots.
-\link[=autoplot.ridgecv]{autoplot()} makes the same ones with ggplot2.
+\code{plot(cv)} shows the held-out error against the penalty. \code{plot(fit)} shows how the coefficients
+shrink, or the fitted curve if there is one predictor. \code{type} asks for any of the other plots,
+and \link[=autoplot.ridgecv]{autoplot()} makes the same ones with ggplot2.
 }
 \details{
-\tabular{llll}{
-   \code{type} \tab shows \tab options \tab default for \cr
-   \code{"error"} \tab CV error by penalty \tab \code{train}, \code{folds} \tab \code{\link[=ridge_cv]{ridge_cv()}} \cr
-   \code{"heatmap"} \tab CV error by penalty and tuned parameter \tab  \tab a tuned kernel \cr
-   \code{"groups"} \tab each group's degrees of freedom and penalty \tab \code{labels} \tab \code{penalty_groups} \cr
-   \code{"path"} \tab coefficients by penalty \tab \code{lambda}, \code{labels}, \code{standardized} \tab \code{\link[=ridge_fit]{ridge_fit()}} \cr
-   \code{"coef"} \tab the largest coefficients, with intervals \tab \code{lambda}, \code{labels}, \code{standardized} \tab  \cr
-   \code{"curve"} \tab the fit over the data \tab \code{lambda} \tab a fit with one predictor \cr
-   \code{"fitted"} \tab observed against fitted values \tab \code{lambda} \tab other kernel fits \cr
-   \code{"residuals"} \tab observed values against held-out predictions \tab \code{lambda} \tab  \cr
-   \code{"surface"} \tab the loss by two coefficients \tab \code{lambda}, \code{terms}, \code{standardized}, \code{penalized} \tab  \cr
+\tabular{lll}{
+   To see \tab \code{type} \tab Its options \cr
+   which penalty predicts best \tab \code{"error"} \tab \code{train}, \code{folds} \cr
+   the same, by a tuned parameter too \tab \code{"heatmap"} \tab  \cr
+   how much each penalty group contributes \tab \code{"groups"} \tab \code{labels} \cr
+   which predictors matter most \tab \code{"coef"} \tab \code{lambda}, \code{labels}, \code{standardized} \cr
+   how the coefficients shrink \tab \code{"path"} \tab \code{lambda}, \code{labels}, \code{standardized} \cr
+   how well new rows are predicted \tab \code{"residuals"} \tab \code{lambda} \cr
+   how well the training rows are fitted \tab \code{"fitted"} \tab \code{lambda} \cr
+   the fit over the data, for one predictor \tab \code{"curve"} \tab \code{lambda} \cr
+   why two coefficients are hard to tell apart \tab \code{"surface"} \tab \code{terms}, and see below \cr
 }
 
+
+A cross-validation with a tuned kernel shows \code{"heatmap"} by default, and one with
+\code{penalty_groups} shows \code{"groups"}. A kernel fit with several predictors shows \code{"fitted"}.
 
 The axes are in the data's own units, so \code{abline(v = 0.1)} marks the penalty 0.1. A log axis has
 no place for the penalty 0, so that is drawn a little left of the rest.
 }
 \section{Error and heat map}{
 
-The band is one standard error either side; GCV has none. Dots mark the penalties that were tried
-where they lie far apart. An error above three times that of the largest penalty is off the scale
-and marked at the top edge, and the axis is logarithmic if the rest spans more than a factor of
-20. \code{ylim} and \code{log} override both.
+The left of the plot is close to least squares, and the right predicts the mean. The top axis
+gives the degrees of freedom. The band is one standard error either side; GCV and REML have none.
+Dots mark the penalties that were tried, where they lie far apart.
+
+An error above three times that of the largest penalty is off the scale, and marked at the top
+edge. The axis is logarithmic if the rest spans more than a factor of 20. \code{ylim} and \code{log}
+override both.
 
 A tuned \code{degree} gets one curve for each, with the band around the best; \code{train} or \code{folds} shows
 the best alone. Other tuned parameters are at their best values. With several responses and no
@@ -106,12 +112,12 @@ least error.
 
 \section{Coefficients}{
 
-The paths run from no predictor towards least squares, with the fit's penalties marked. A fit
-with more than 10 penalties shows just those. The columns with the largest slopes per SD at its
-penalty are named, 200 others are grey, and a band holds the rest.
+\code{"coef"} shows the largest slopes per SD of their column, with the 95\% intervals of
+\link[=uncertainty]{confint()} if the fit has them.
 
-\code{"coef"} shows those largest slopes, with the 95\% intervals of \link[=uncertainty]{confint()} if the
-fit has them.
+\code{"path"} draws each coefficient against the penalty, and marks the fit's own penalties. The
+columns with the largest slopes per SD there are named, 200 others are grey, and a band holds the
+rest. A fit with more than 10 penalties is drawn at just those.
 }
 
 \section{Predictions}{
@@ -124,11 +130,13 @@ folds, such as a single fit or GCV, uses leave-one-out. These two and \code{"cur
 
 \section{The loss surface}{
 
-The contours are those of the mean squared error as two slopes vary. The intercept follows them
-to its best value, and \strong{every other coefficient is held at its fitted value}. Columns that
-depend on each other make a flat valley, and \code{penalized = TRUE} shows the bowl that the penalty
-makes of it. The ball holds the pairs whose penalty is no larger than the solution's, and a
-contour of the loss touches it at the solution.
+This is the textbook picture of ridge, and takes \code{terms}, \code{lambda}, \code{standardized} and
+\code{penalized}. The contours are those of the mean squared error as two slopes vary. The intercept
+follows them to its best value, and \strong{every other coefficient is held at its fitted value}.
+
+Columns that depend on each other make a flat valley, and \code{penalized = TRUE} shows the bowl that
+the penalty makes of it. The ball holds the pairs whose penalty is no larger than the solution's,
+and a contour of the loss touches it at the solution.
 
 The path is the two slopes of \link[=coef.ridgecv_fit]{coef()} at every penalty. The other coefficients
 do move along it, so it ends at the bottom of the surface only if there are no others.

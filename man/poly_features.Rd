@@ -2,7 +2,7 @@
 % Please edit documentation in R/polynomial.R
 \name{poly_features}
 \alias{poly_features}
-\title{Polynomial features}
+\title{Powers and products of the predictors}
 \usage{
 poly_features(x, degree)
 }
@@ -15,15 +15,21 @@ poly_features(x, degree)
 A numeric matrix with columns named like \code{a}, \code{b}, \code{a^2}, \code{a*b} and \code{b^2}.
 }
 \description{
-Builds the columns that \code{degree} adds in \code{\link[=ridge_fit]{ridge_fit()}} and \code{\link[=ridge_cv]{ridge_cv()}}: the predictors, then
-every monomial of the numeric ones up to a total degree, lowest first. Factors (one column per
-level) and columns with at most two values stay linear, because their powers would repeat them.
+To fit curves and interactions, give \code{degree} to \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_cv]{ridge_cv()}}. With
+\code{degree = 2}, the predictors \code{a} and \code{b} are joined by \code{a^2}, \code{a*b} and \code{b^2}. \code{poly_features()}
+builds the same columns, for you to look at or use elsewhere.
 }
 \details{
+The predictors come first, and then their powers and products, lowest degree first. Factors (one
+column per level) and columns with at most two values stay linear, because their powers would
+repeat them.
+
 The powers of a column far from 0, such as a year or a timestamp, differ by little more than
 their rounding. A fit refuses the tiny penalties at which that would show, and the default search
 ends above them. To reach those, subtract a round number from the column first.
 }
 \examples{
 poly_features(cbind(a = 1:4, b = c(2, 1, 5, 3)), degree = 2)
+
+coef(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.01, degree = 2))
 }

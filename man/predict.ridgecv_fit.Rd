@@ -84,32 +84,42 @@ fold that held it out, which shows how the model does on new rows. A row that wa
 several times gets the mean, and one that never was gets \code{NA}. It runs the folds again.}
 }
 \value{
-\code{coef()} is on the original scale, with \code{(Intercept)} first. It is a named vector for one
-penalty and one response; otherwise terms by penalties, terms by responses, or terms by
-responses by penalties. The others have the same shapes, with rows in place of terms. With an
-\code{interval}, \code{predict()} gives a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
+\code{coef()} gives a named vector in the units of the data, with \code{(Intercept)} first. The
+others give a vector with one value per row. Several penalties, or several responses, give a
+matrix with a column for each. Both together give an array, with responses as its second
+dimension and penalties as its third.
+
+With an \code{interval}, \code{predict()} gives a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
 
 \code{type = "terms"} gives a matrix of rows by terms, each with a weighted mean of 0 over the
 training rows (if there is an intercept). A row's sum, plus the matrix's attribute \code{constant}
 and any offset, is its prediction.
 }
 \description{
-All of these take any \code{lambda}, and solve for it exactly: nothing is interpolated. For a
-\code{\link[=ridge_cv]{ridge_cv()}} result they use its refit on all rows.
+\code{coef()}, \code{predict()}, \code{fitted()} and \code{residuals()} work as they do for \code{\link[=lm]{lm()}} and \code{\link[=glm]{glm()}}. For a
+result of \code{\link[=ridge_cv]{ridge_cv()}}, they use the model that was refitted on all rows at the best penalty.
+Give \code{lambda} to get any other penalty: it is solved for exactly, and never interpolated.
 }
 \details{
-Columns of \code{newdata} are matched by name, or by position if either side has no names. A row with
-a missing value gets \code{NA}. A factor level that training did not see gets a warning, and 0 in all
-of that factor's columns.
+Give \code{newdata} in the form of the training data. Its columns are matched by name, or by position
+if either side has no names. A row with a missing value gets \code{NA}, unless the model was fitted
+with \code{impute}. A factor level that training did not see gets a warning, and 0 in all of that
+factor's columns, so it is predicted much like an average level.
 }
 \examples{
 fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
-coef(fit, standardized = TRUE)
-predict(fit, mtcars[1:3, ], lambda = c(0.01, 1))
-predict(fit, mtcars[1:3, ], interval = "prediction")
-predict(fit, mtcars[1:3, ], type = "terms")
-head(residuals(fit))
+coef(fit)
+coef(fit, standardized = TRUE) # Per SD, to compare the predictors
 
+new <- data.frame(wt = c(2, 4), hp = c(90, 200))
+predict(fit, new)
+predict(fit, new, interval = "prediction")
+predict(fit, new, lambda = c(0.01, 1))
+
+# Why each car is above or below the average
+predict(fit, new, type = "terms")
+
+# Each row as fitted, and as predicted by a model that never saw it
 cv <- ridge_cv(mpg ~ wt + hp, mtcars, folds = "loo")
 head(cbind(mpg = mtcars$mpg, fitted = fitted(cv), held_out = fitted(cv, held_out = TRUE)))
 }

@@ -4,7 +4,7 @@
 \alias{ridge_assess}
 \alias{ridge_assess.formula}
 \alias{ridge_assess.default}
-\title{Estimate the error of the whole procedure by nested cross-validation}
+\title{An honest error for a tuned model}
 \usage{
 ridge_assess(x, ...)
 
@@ -49,57 +49,51 @@ frame may also be followed by a formula.}
 
 \item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
-\item{outer}{The outer splits, in any form that \code{folds} takes except \code{"gcv"} and \code{"reml"}.
+\item{outer}{The outer splits, in any form from \link{folds} except \code{"gcv"} and \code{"reml"}.
 \code{"loo"} is the literal loop.}
 
-\item{lambda}{A numeric vector of penalties, or \code{NULL} for the default search.}
+\item{lambda}{A numeric vector of penalties to try, or \code{NULL} to search for the best.}
 
 \item{folds}{The inner splits, as in \code{\link[=ridge_cv]{ridge_cv()}}. Labels, groups and strata have one value for
 each row of the whole data. A list of splits has no meaning here, because the rows differ
 between outer training sets. Copies of a row in an outer training set stay together.}
 
-\item{df}{A numeric vector of degrees of freedom on all rows, in place of \code{lambda}.}
+\item{df}{A numeric vector of degrees of freedom to try, in place of \code{lambda}.}
 
-\item{loss}{A name or a function; see Losses. \code{NULL} is the family's deviance, which for numbers
-is \code{"mse"}.}
+\item{loss}{A string such as \code{"mae"} or \code{"auc"}, or a function: how to measure the error. \code{NULL}
+is the mean squared error for numbers, and the deviance otherwise. See \link{ridgecv-losses}.}
 
 \item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. \code{NULL} takes a factor
 or text as classes, and anything else as numbers. See \link{ridgecv-families}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
-weight 0 is an absent row.}
+weight 0 is left out.}
 
 \item{intercept}{A logical: whether to fit an intercept, which is never penalised.}
 
-\item{standardize}{A logical or \code{"numeric"}. \code{TRUE} makes \code{s} each column's weighted population
-SD on the training rows (its root mean square with no intercept), so that units do not matter.
-\code{FALSE} makes it 1. \code{"numeric"} leaves factor columns unscaled, which shrinks rare levels
-harder and suits factors with many levels. Coefficients are always on the original scale.}
+\item{standardize}{A logical: whether to penalise each coefficient per SD of its column, so that
+units do not matter. \code{"numeric"} does so for all but factors. Coefficients are always returned
+on the original scale.}
 
-\item{penalty_factor}{A numeric vector with one value per column, or named by column or term
-(the others get 1). It is used as given. 0 leaves a coefficient free, and \code{Inf} forces it to 0.}
+\item{penalty_factor}{A numeric vector that multiplies the penalty, with one value per column or
+named by column or term. 0 leaves a coefficient free, and \code{Inf} leaves its column out.}
 
-\item{degree}{A vector of whole numbers. Several are tuned jointly with the penalty.}
+\item{degree}{A vector of whole numbers: polynomial degrees to try; see \code{\link[=poly_features]{poly_features()}}.}
 
-\item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}. Several values of a parameter are tuned
-jointly with the penalty.}
+\item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}, to fit a smooth curve or surface. Several
+values of its parameters are tuned with the penalty.}
 
-\item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
-generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
-hardly at all. The scales and landmarks come from all rows, and never see \code{y}. A landmark that
-the others determine to rounding gets the weight 0.}
+\item{landmarks}{A whole number of rows on which to approximate a kernel, for large data; see
+\link{kernels}.}
 
-\item{offset}{A numeric vector with one value per row, which is added to the prediction as it is.
-\code{predict()} then needs an \code{offset} for new rows.}
+\item{offset}{A numeric vector with one value per row, added to the linear predictor as in
+\code{\link[=glm]{glm()}}. \code{predict()} then needs an \code{offset} for new rows.}
 
 \item{target}{A numeric vector of coefficients to shrink toward in place of 0, such as \code{coef()}
-of an earlier model, so that the penalty is on \code{theta - target}. Give one per column, or name
-columns or terms (the others get 0). An \code{(Intercept)} in it is ignored, since that is never
-penalised. A \code{penalty_factor} of \code{Inf} holds a coefficient at its target.}
+of an earlier model. See \link{ridgecv-penalty}.}
 
-\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}: how to keep the rows that lack a predictor. \code{"mean"}
-fills in a number's mean, and gives a factor's missing values a level. \code{"flag"} also adds a 0/1
-column for each number that has any. See \link{ridgecv-columns}.}
+\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}. The last two keep the rows that lack a predictor, by
+filling in its mean; \code{"flag"} also adds a column that marks them. See \link{ridgecv-columns}.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
@@ -108,24 +102,37 @@ The default is \code{getOption("na.action")}, which drops them.}
 
 \item{contrasts}{A named list of contrasts for factors, as in \code{\link[=lm]{lm()}}.}
 
-\item{penalty_groups}{The groups of columns that each get a penalty: a vector with one label per
-column; a named list of columns or terms, where the rest share the group \code{"other"}; or
-\code{"terms"}, where each term of several columns is a group and the single columns share one.}
+\item{penalty_groups}{A named list of columns, a vector with one label per column, or \code{"terms"}:
+groups of columns that each get a penalty of their own. See \link{ridgecv-groups}.}
 
-\item{threads}{A whole number of threads. The default is the cores that the process may use. The
-result is bit-identical for every count.}
+\item{threads}{A whole number of threads, by default the cores available. It never changes the
+result.}
 }
 \value{
-A list of class \code{ridgecv_assessment}: \code{error} and \code{se}, one per response and defined as
-in \code{\link[=ridge_cv]{ridge_cv()}}, and \code{folds}, a data frame with each outer fold's \code{error}, the \code{lambda} and
-other parameters chosen there, and the \code{inner_error} that the choice promised.
+A list of class \code{ridgecv_assessment}:
+\itemize{
+\item \code{error}, \code{se}: the error on the outer folds and its standard error, one for each response.
+They are averaged as in \link{ridgecv-results}.
+\item \code{folds}: a data frame with each outer fold's \code{error}, the \code{lambda} and other parameters
+chosen there, and the \code{inner_error} that the choice promised.
+}
 }
 \description{
-The smallest error on a \code{\link[=ridge_cv]{ridge_cv()}} curve is too hopeful, because the same held-out rows chose
-the penalty and scored it. \code{ridge_assess()} runs \code{ridge_cv()} within each outer training set, and
-scores its choice on rows that had no part in it.
+Use this for the error that you report, or to compare two ways of modelling the data. The least
+error that \code{\link[=ridge_cv]{ridge_cv()}} prints is too hopeful, because the same held-out rows both chose the
+penalty and scored it. The gap grows when rows are few, or when more is tuned.
+}
+\details{
+\code{ridge_assess()} uses nested cross-validation. It sets some rows aside, runs the whole of
+\code{ridge_cv()} on the rest, and scores the chosen model on the rows set aside. It repeats that for
+each \code{outer} fold, so it takes about that many times as long.
+
+Give it the arguments that you gave \code{ridge_cv()}. It returns no model: the one to use is still
+that of \code{ridge_cv()} on all rows. To compare two models, give both the same \code{outer} labels.
 }
 \examples{
 set.seed(1)
-ridge_assess(mpg ~ ., mtcars, outer = 5, folds = "loo")
+assessed <- ridge_assess(mpg ~ ., mtcars, outer = 5, folds = "loo")
+assessed
+assessed$folds
 }

@@ -15,9 +15,10 @@ sees only those given here.}
 A list, for the \code{method} of \code{caret::train()}.
 }
 \description{
-Describes the model to \code{caret::train()}, which then makes one fit per resample for all penalties.
-The tuning parameter \code{lambda} is that of \code{\link[=ridge_fit]{ridge_fit()}}, unconverted. A factor as the outcome
-gives classification, with class probabilities.
+Give \code{method = ridge_caret()} to \code{caret::train()}, to compare ridge with other models in caret.
+It makes one fit per resample for all penalties. The tuning parameter \code{lambda} is that of
+\code{\link[=ridge_fit]{ridge_fit()}}, unconverted. A factor as the outcome gives classification, with class
+probabilities.
 }
 \details{
 Without a \code{tuneGrid}, there are \code{tuneLength} penalties, evenly spaced in the logarithm (or drawn

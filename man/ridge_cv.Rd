@@ -3,15 +3,13 @@
 \name{ridge_cv}
 \alias{ridge_cv}
 \alias{ridge_cv.formula}
-\alias{ridge_cv.ridgecv_moments}
 \alias{ridge_cv.default}
+\alias{ridge_cv.ridgecv_moments}
 \title{Choose the ridge penalty by cross-validation}
 \usage{
 ridge_cv(x, ...)
 
 \method{ridge_cv}{formula}(formula, data = NULL, lambda = NULL, ...)
-
-\method{ridge_cv}{ridgecv_moments}(x, lambda = NULL, folds = NULL, ..., degree = x$degree)
 
 \method{ridge_cv}{default}(
   x,
@@ -39,86 +37,65 @@ ridge_cv(x, ...)
   penalty_groups = NULL,
   threads = NULL
 )
+
+\method{ridge_cv}{ridgecv_moments}(x, lambda = NULL, folds = NULL, ..., degree = x$degree)
 }
 \arguments{
-\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors. A data
-frame may also be followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}. Or a
-summary from \code{\link[=ridge_moments]{ridge_moments()}}, which needs no \code{y}.}
+\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors, or a
+summary from \code{\link[=ridge_moments]{ridge_moments()}}. A data frame may be followed by a formula in place of \code{y}.}
 
 \item{...}{For a formula or a summary, the other arguments below. Anything else is an error.}
 
 \item{formula}{A formula, such as \code{y ~ .} or \code{cbind(y1, y2) ~ a + b}.}
 
-\item{data}{A data frame that holds the variables of \code{formula}. Or an arrow Dataset, a dbplyr
-table or a sparklyr table, which is read a chunk at a time; see \code{\link[=ridge_moments]{ridge_moments()}}.}
+\item{data}{A data frame that holds the variables of \code{formula}, or a table in arrow, a database
+or Spark; see \link{ridgecv-tables}.}
 
-\item{lambda}{A numeric vector of penalties, or \code{NULL} for the default search.}
-
-\item{folds}{How to split the rows:
-\itemize{
-\item a number: random K-fold from R's generator, so \code{\link[=set.seed]{set.seed()}} repeats it;
-\item a vector of any type with one label per row;
-\item \code{"loo"}: leave-one-out in closed form. Each refit has its own \code{n - 1} rows in the objective,
-but the column scales come from all rows (they never see \code{y}). \code{folds = n} is the literal
-loop, which rescales each time;
-\item \code{"gcv"}: \code{(RSS / n) / (1 - trace / n)^2}, where the trace counts the intercept. It is
-unreliable near interpolation, and warns when the chosen trace is over \code{0.8 * n};
-\item \code{"reml"}: restricted maximum likelihood; see REML;
-\item \code{\link[=folds_kfold]{folds_kfold()}}, \code{\link[=folds_holdout]{folds_holdout()}} or \code{\link[=folds_rolling]{folds_rolling()}};
-\item a list of \code{list(train =, test =)} row numbers, which may overlap or repeat, or an rsample
-\code{rset};
-\item a list of each fold's held-out rows, as from \code{caret::createFolds()}.
-}
-
-A table in another engine takes a number, a column of labels, \code{"gcv"} or \code{"reml"}. A summary
-has its own folds, or takes those two; see \code{\link[=ridge_moments]{ridge_moments()}}.}
-
-\item{degree}{A vector of whole numbers. Several are tuned jointly with the penalty.}
+\item{lambda}{A numeric vector of penalties to try, or \code{NULL} to search for the best.}
 
 \item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
-\item{df}{A numeric vector of degrees of freedom on all rows, in place of \code{lambda}.}
+\item{folds}{How to split the rows: a number of random folds, a vector with one fold label per
+row, \code{"loo"} for leave-one-out, or another scheme from \link{folds}.}
 
-\item{loss}{A name or a function; see Losses. \code{NULL} is the family's deviance, which for numbers
-is \code{"mse"}.}
+\item{df}{A numeric vector of degrees of freedom to try, in place of \code{lambda}.}
 
-\item{keep}{A logical: whether to return the held-out predictions.}
+\item{loss}{A string such as \code{"mae"} or \code{"auc"}, or a function: how to measure the error. \code{NULL}
+is the mean squared error for numbers, and the deviance otherwise. See \link{ridgecv-losses}.}
+
+\item{keep}{A logical: whether to return the held-out predictions at every penalty.}
 
 \item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. \code{NULL} takes a factor
 or text as classes, and anything else as numbers. See \link{ridgecv-families}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
-weight 0 is an absent row.}
+weight 0 is left out.}
 
 \item{intercept}{A logical: whether to fit an intercept, which is never penalised.}
 
-\item{standardize}{A logical or \code{"numeric"}. \code{TRUE} makes \code{s} each column's weighted population
-SD on the training rows (its root mean square with no intercept), so that units do not matter.
-\code{FALSE} makes it 1. \code{"numeric"} leaves factor columns unscaled, which shrinks rare levels
-harder and suits factors with many levels. Coefficients are always on the original scale.}
+\item{standardize}{A logical: whether to penalise each coefficient per SD of its column, so that
+units do not matter. \code{"numeric"} does so for all but factors. Coefficients are always returned
+on the original scale.}
 
-\item{penalty_factor}{A numeric vector with one value per column, or named by column or term
-(the others get 1). It is used as given. 0 leaves a coefficient free, and \code{Inf} forces it to 0.}
+\item{penalty_factor}{A numeric vector that multiplies the penalty, with one value per column or
+named by column or term. 0 leaves a coefficient free, and \code{Inf} leaves its column out.}
 
-\item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}. Several values of a parameter are tuned
-jointly with the penalty.}
+\item{degree}{A vector of whole numbers: polynomial degrees to try; see \code{\link[=poly_features]{poly_features()}}.}
 
-\item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
-generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
-hardly at all. The scales and landmarks come from all rows, and never see \code{y}. A landmark that
-the others determine to rounding gets the weight 0.}
+\item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}, to fit a smooth curve or surface. Several
+values of its parameters are tuned with the penalty.}
 
-\item{offset}{A numeric vector with one value per row, which is added to the prediction as it is.
-\code{predict()} then needs an \code{offset} for new rows.}
+\item{landmarks}{A whole number of rows on which to approximate a kernel, for large data; see
+\link{kernels}.}
+
+\item{offset}{A numeric vector with one value per row, added to the linear predictor as in
+\code{\link[=glm]{glm()}}. \code{predict()} then needs an \code{offset} for new rows.}
 
 \item{target}{A numeric vector of coefficients to shrink toward in place of 0, such as \code{coef()}
-of an earlier model, so that the penalty is on \code{theta - target}. Give one per column, or name
-columns or terms (the others get 0). An \code{(Intercept)} in it is ignored, since that is never
-penalised. A \code{penalty_factor} of \code{Inf} holds a coefficient at its target.}
+of an earlier model. See \link{ridgecv-penalty}.}
 
-\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}: how to keep the rows that lack a predictor. \code{"mean"}
-fills in a number's mean, and gives a factor's missing values a level. \code{"flag"} also adds a 0/1
-column for each number that has any. See \link{ridgecv-columns}.}
+\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}. The last two keep the rows that lack a predictor, by
+filling in its mean; \code{"flag"} also adds a column that marks them. See \link{ridgecv-columns}.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
@@ -127,142 +104,59 @@ The default is \code{getOption("na.action")}, which drops them.}
 
 \item{contrasts}{A named list of contrasts for factors, as in \code{\link[=lm]{lm()}}.}
 
-\item{penalty_groups}{The groups of columns that each get a penalty: a vector with one label per
-column; a named list of columns or terms, where the rest share the group \code{"other"}; or
-\code{"terms"}, where each term of several columns is a group and the single columns share one.}
+\item{penalty_groups}{A named list of columns, a vector with one label per column, or \code{"terms"}:
+groups of columns that each get a penalty of their own. See \link{ridgecv-groups}.}
 
-\item{threads}{A whole number of threads. The default is the cores that the process may use. The
-result is bit-identical for every count.}
+\item{threads}{A whole number of threads, by default the cores available. It never changes the
+result.}
 }
 \value{
-A list of class \code{ridgecv_cv}:
+A list of class \code{ridgecv_cv}, to use with \link[=predict.ridgecv_fit]{predict()}, \code{coef()},
+\link[=plot.ridgecv_fit]{plot()} and \link[=summary.ridgecv_fit]{summary()}. Its main fields are:
 \itemize{
-\item \code{curve}: a data frame of \code{lambda}, \code{error}, \code{se}, \code{df} and \code{train_error} (the last two for
-the fit on all rows), with \code{response} and the tuned parameters where there are several. It
-is sorted by response, then rising parameter, then falling \code{lambda}.
-\item \code{fold_errors}: a matrix with one row per row of \code{curve} and one column per fold, in the order
-of the sorted labels. \code{NULL} for \code{"loo"}, \code{"gcv"} and \code{"reml"}.
-\item \code{lambda_min}, \code{lambda_1se}: the penalty of least error (ties go to the larger), and the
-largest within one \code{se} of it. There is one of each per response. glmnet's names
-\code{lambda.min} and \code{lambda.1se} give the same.
-\item \code{best}: a list of the chosen values of the tuned parameters. Responses share them: they
-minimise the mean of each response's error relative to its own best.
-\item \code{best_1se}, if \code{degree} is tuned: the same list for the lowest degree at which every response
-comes within one \code{se} of its least error, with each one's largest such \code{lambda}. If there is
-none, it holds \code{best} and \code{lambda_1se}.
-\item \code{fit}: the refit on all rows at \code{lambda_min}.
-\item \code{groups}, with \code{penalty_groups}: a data frame of each \code{group}, its number of tuned \code{columns},
-and its \code{lambda} and \code{df} in \code{fit}. For several responses, these are at the geometric mean of
-\code{lambda_min}.
-\item \code{penalty_factor}, with groups or REML: one value per column, so that \code{\link[=ridge_fit]{ridge_fit()}} with these
-and \code{lambda_min} gives \code{fit}.
-\item \code{variances}, with REML: each group's \code{sigma^2 / (n * lambda)} (\code{"penalised"} if there are no
-groups), then \code{"residual"}. A named vector, or a matrix with a column for each response.
-\item \code{routes}: how many training sets each method solved; see \code{vignette("accuracy")}.
-\item \code{n_fits}: the hypotheses compared, which is folds times penalties.
-\item \code{held_out}, if \code{keep = TRUE}: a list of \code{row} and \code{fold} for each held-out row, sorted by
-row, and the matrix \code{prediction}, with one column per row of \code{curve}. It is on the scale
-of the response. A multinomial's is an array of rows by classes by rows of \code{curve}.
+\item \code{lambda_min}: the penalty with the least error, which those methods use.
+\item \code{lambda_1se}: the largest penalty whose error is within one standard error of that.
+\item \code{curve}: a data frame with the error at each penalty.
+\item \code{fit}: the model, refitted on all rows at \code{lambda_min}.
 }
+
+\link{ridgecv-results} describes them all.
 }
 \description{
-Estimates the error of \code{\link[=ridge_fit]{ridge_fit()}} on new rows for each penalty, picks the best, and refits on
-all rows. Each fold is standardised on its own training rows. With many more rows than
-columns the data are read once, so the whole curve costs about as much as one fit.
+Fits a ridge regression, and chooses its penalty for you. It tries a range of penalties, measures
+how well each predicts rows that it has not seen, and refits on all rows with the best. It does
+the job of \code{cv.glmnet(alpha = 0)}, and takes formulas and factors as \code{\link[=lm]{lm()}} does.
 }
-\section{The error and its standard error}{
-
-\code{error} is the mean of the folds' mean losses. With weights, a fold's loss is its weighted mean,
-and folds count in proportion to their mean weight. \code{se} is the SD of the fold errors over the
-root of their number. With repeats it is the root mean square of each repeat's \code{se}, since
-repeating adds no data. For \code{"loo"} and a single split it is the weighted SD of the rows' losses
-over the root of \code{sum(w)^2 / sum(w^2)}, and for \code{"gcv"} it is \code{NA}.
-
-The smallest \code{error} understates the error of the chosen model, because it was chosen for being
-small. \code{\link[=ridge_assess]{ridge_assess()}} estimates that without the bias.
+\details{
+Most calls need only the data: \code{ridge_cv(y ~ ., data)} or \code{ridge_cv(x, y)}. The folds are random,
+so call \code{\link[=set.seed]{set.seed()}} first. With many more rows than columns, the whole search costs about as
+much as one fit.\tabular{ll}{
+   To learn about \tab See \cr
+   what is printed, and the fields of the result \tab \link{ridgecv-results} \cr
+   which penalties are tried \tab \link{ridgecv-search} \cr
+   splitting rows that are few, grouped or in time \tab \link{folds} \cr
+   other measures of error \tab \link{ridgecv-losses} \cr
+   factors, dates and missing values \tab \link{ridgecv-columns} \cr
+   logistic, multinomial and Poisson models \tab \link{ridgecv-families} \cr
+   what the penalty means, and how to shape it \tab \link{ridgecv-penalty} \cr
+   a penalty for each group of columns \tab \link{ridgecv-groups}, \link{ridgecv-reml} \cr
+   the error to report for the chosen model \tab \code{\link[=ridge_assess]{ridge_assess()}} \cr
 }
-
-\section{Losses}{
-
-Smaller is always better. A loss sees predictions on the scale of the response.\tabular{ll}{
-   \code{loss} \tab A fold's error \cr
-   \code{"deviance"}, \code{"mse"}, \code{"mae"} \tab The mean over rows. For classes, \code{"mse"} is the Brier score. \cr
-   \code{"class"} \tab The share of rows whose likeliest class is wrong. \cr
-   \code{"auc"} \tab One minus the area under the ROC curve; Hand and Till's for several classes. \cr
-   \code{"cor"} \tab One minus Pearson's correlation. \cr
-   \verb{function(y, prediction)} \tab One loss per row, or one number for the whole fold. \cr
 }
-
-
-For two classes, a function gets 0/1 and the event's probability. For a multinomial it gets a
-factor and a matrix of probabilities, and \code{"mse"} and \code{"mae"} sum over the classes. \code{print()} and
-plots show the area or the correlation itself. \code{"class"} and \code{"auc"} move in steps, so they take
-the best of the penalties that the deviance's search tries. Leave-one-out refuses a loss that
-scores a whole fold: pooling its rows would be biased.
-}
-
-\section{The default search}{
-
-With no \code{lambda}, the search finds a penalty whose error is within 0.5\% of the least that any
-penalty gives, 0 included. It does so for each response, degree and kernel parameter.
-
-The curve has about 100 penalties. It starts where \code{df} is under 0.01, and never ends while the
-error is still falling, or while a second, lower minimum could lie further on. Its penalties are
-closer together around a narrow minimum, and it may leave out a stretch that cannot win. Every
-error in it is exact. It ends at 0 if least squares has one solution and costs nothing extra.
-}
-
-\section{Penalty groups}{
-
-\code{penalty_groups} tunes one penalty for each group of columns, on the gradient of the scheme's
-own squared error or likelihood. It never ends above the error of one shared penalty. A
-\code{penalty_factor} of 0 or \code{Inf} stays, and others multiply their group's penalty. A useless group
-may get \code{Inf}, and one that needs no shrinking may get 0. \code{curve} scales all the groups together,
-and its \code{lambda} is that of the least penalised one.
-
-Groups help where the columns are of kinds that differ in how much they matter: a few clinical
-variables beside thousands of genes, or players beside teams. On ordinary tables they gain
-little, so they are not the default. Each group is one more thing chosen on the held-out rows, so
-the tuned error flatters more as groups are added. Compare models with \code{\link[=ridge_assess]{ridge_assess()}}.
-
-Several responses share the groups' ratios, which are tuned at one scale for all, on the
-geometric mean of their errors. Each response then gets its own \code{lambda_min}. The search needs a
-direct solve, and takes no \code{lambda}, \code{df}, \code{kernel} or other \code{loss}.
-}
-
-\section{REML}{
-
-\code{folds = "reml"} holds out no row. It maximises the restricted likelihood of the mixed model in
-which the intercept and the unpenalised columns are fixed, and each other coefficient is random,
-with variance \code{sigma^2 / (n * lambda * p * s^2)} for its penalty factor \code{p} and scale \code{s}.
-\code{error} is minus twice the logarithm of that likelihood, as from \code{lme4::REMLcrit()}, and \code{se} is
-\code{NA}. \code{lambda_min} is the optimum itself. It stays finite: a variance of zero shows as a
-\code{penalty_factor} of \code{Inf}, or as a huge penalty with a kernel or several responses. With
-\code{standardize = FALSE}, \code{variances} are the variance components of lme4 and rrBLUP.
-}
-
-\section{Columns}{
-
-A factor or a character column gets one column for every level that occurs, so the fit does not
-depend on a reference level. Logicals and dates count by value. A column that is constant beside
-an intercept gets the coefficient 0. Formulas work as in \code{\link[=lm]{lm()}}. \link{ridgecv-columns} has the
-details: other types, missing values, and which columns \code{.} leaves out.
-}
-
 \examples{
 set.seed(1)
 cv <- ridge_cv(mpg ~ ., mtcars)
 cv
-coef(cv, lambda = "1se")
+plot(cv)
+coef(cv)
+predict(cv, mtcars[1:3, ])
 
-# Leave-one-out, tuning the degree of a polynomial with the penalty
-ridge_cv(dist ~ speed, cars, folds = "loo", degree = 1:4)
+# A matrix and a vector, as for glmnet
+ridge_cv(as.matrix(mtcars[-1]), mtcars$mpg, folds = "loo")
 
-# A penalty for each factor, by REML: a mixed model with crossed random effects
-ridge_cv(decrease ~ treatment + factor(rowpos), OrchardSprays,
-  folds = "reml", penalty_groups = "terms", standardize = FALSE
-)
+# A factor as the response gives a classifier
+ridge_cv(Species ~ ., iris)
 }
 \seealso{
-\link{ridgecv-package} lists what you can do with the result.
+\code{vignette("table-to-report", "ridgecv")} works through a real table.
 }

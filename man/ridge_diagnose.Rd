@@ -46,29 +46,29 @@ arguments, as in \code{\link[=plot.ridgecv_fit]{plot.ridgecv_fit()}}.}
 \item{formula}{A formula, such as \code{y ~ .} or \code{~ a + b}. A table in another engine needs a
 response.}
 
-\item{data}{A data frame that holds the variables of \code{formula}. Or an arrow Dataset, a dbplyr
-table or a sparklyr table, which is read a chunk at a time; see \code{\link[=ridge_moments]{ridge_moments()}}.}
+\item{data}{A data frame that holds the variables of \code{formula}, or a table in arrow, a database
+or Spark; see \link{ridgecv-tables}.}
 
 \item{y}{A response, as in \code{\link[=ridge_fit]{ridge_fit()}}. It is not needed, and changes nothing.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
-weight 0 is an absent row.}
+weight 0 is left out.}
 
 \item{intercept}{A logical: whether to fit an intercept, which is never penalised.}
 
-\item{standardize}{A logical or \code{"numeric"}. \code{TRUE} makes \code{s} each column's weighted population
-SD on the training rows (its root mean square with no intercept), so that units do not matter.
-\code{FALSE} makes it 1. \code{"numeric"} leaves factor columns unscaled, which shrinks rare levels
-harder and suits factors with many levels. Coefficients are always on the original scale.}
+\item{standardize}{A logical: whether to penalise each coefficient per SD of its column, so that
+units do not matter. \code{"numeric"} does so for all but factors. Coefficients are always returned
+on the original scale.}
 
-\item{degree}{A whole number: adds the monomials of \code{\link[=poly_features]{poly_features()}} up to this degree.}
+\item{degree}{A whole number: adds the predictors' powers and products up to this degree; see
+\code{\link[=poly_features]{poly_features()}}.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
 \item{contrasts}{A named list of contrasts for factors, as in \code{\link[=lm]{lm()}}.}
 
-\item{threads}{A whole number of threads. The default is the cores that the process may use. The
-result is bit-identical for every count.}
+\item{threads}{A whole number of threads, by default the cores available. It never changes the
+result.}
 
 \item{digits}{A whole number of significant digits.}
 
@@ -90,23 +90,29 @@ The columns times the weights add up to the vector's attribute \code{constant} i
 }
 }
 \description{
-Least squares has no single solution if there are fewer rows than columns, or if some columns
-depend on others, and an unstable one if they nearly do. \code{ridge_diagnose()} measures how close
-the predictors are to that, and \code{print()} spells out each dependence as an equation. \code{plot()}
-shows the spectrum: a penalty halves the fit along a direction whose eigenvalue is \code{n * lambda},
-shrinks those below it more, and those above it less.
+Use this when \code{\link[=lm]{lm()}} gives \code{NA} for a coefficient, or huge ones with surprising signs. Least
+squares has no single solution if there are fewer rows than columns, or if some columns depend on
+others. It has an unstable one if they nearly do. \code{ridge_diagnose()} measures how close the
+predictors are to that, and \code{print()} spells out each dependence as an equation.
 }
 \details{
-The columns are those of \code{\link[=ridge_fit]{ridge_fit()}}, centred (with an intercept), scaled and weighted in the
-same way, with the weights rescaled to a mean of 1. A factor has a column for every level, and
-the dependence that this creates does not count: its zero eigenvalue is left out, and \code{vif} and
-\code{dependencies} leave out the first level, as \code{\link[=lm]{lm()}} does.
+\code{plot()} shows the eigenvalues of the predictors. A small one is a combination of columns that
+hardly varies, so the data say little about its effect. Those are what ridge shrinks: a penalty
+halves the fit along a direction whose eigenvalue is \code{n * lambda}, shrinks those below it more,
+and those above it less.
+
+The columns are centred (with an intercept), scaled and weighted as \code{\link[=ridge_fit]{ridge_fit()}} would, with the
+weights rescaled to a mean of 1. A factor's columns always add up to 1, and that is not reported
+as a dependence: its zero eigenvalue is left out, and \code{vif} and \code{dependencies} leave out the
+first level, as \code{lm()} does.
 }
 \examples{
+# One fact, recorded twice
 weather <- data.frame(celsius = c(3, 11, 18, 24, 30), wind = c(20, 8, 14, 5, 9))
 weather$fahrenheit <- 32 + 1.8 * weather$celsius
 ridge_diagnose(weather)
 
+# No exact dependence, but nearly
 diagnosis <- ridge_diagnose(Employed ~ ., longley)
 diagnosis
 plot(diagnosis)

@@ -3,15 +3,13 @@
 \name{ridge_fit}
 \alias{ridge_fit}
 \alias{ridge_fit.formula}
-\alias{ridge_fit.ridgecv_moments}
 \alias{ridge_fit.default}
-\title{Fit a ridge regression}
+\alias{ridge_fit.ridgecv_moments}
+\title{Fit a ridge regression at a given penalty}
 \usage{
 ridge_fit(x, ...)
 
 \method{ridge_fit}{formula}(formula, data = NULL, lambda = NULL, ...)
-
-\method{ridge_fit}{ridgecv_moments}(x, lambda = NULL, ..., degree = x$degree)
 
 \method{ridge_fit}{default}(
   x,
@@ -36,67 +34,62 @@ ridge_fit(x, ...)
   contrasts = NULL,
   threads = NULL
 )
+
+\method{ridge_fit}{ridgecv_moments}(x, lambda = NULL, ..., degree = x$degree)
 }
 \arguments{
-\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors. A data
-frame may also be followed by a formula, as in \code{data |> ridge_fit(y ~ ., lambda = 1)}. Or a
-summary from \code{\link[=ridge_moments]{ridge_moments()}}, which needs no \code{y}.}
+\item{x}{A numeric vector, a matrix, a sparse \code{Matrix} or a data frame of predictors, or a
+summary from \code{\link[=ridge_moments]{ridge_moments()}}. A data frame may be followed by a formula in place of \code{y}.}
 
 \item{...}{For a formula or a summary, the other arguments below. Anything else is an error.}
 
 \item{formula}{A formula, such as \code{y ~ .} or \code{cbind(y1, y2) ~ a + b}.}
 
-\item{data}{A data frame that holds the variables of \code{formula}. Or an arrow Dataset, a dbplyr
-table or a sparklyr table, which is read a chunk at a time; see \code{\link[=ridge_moments]{ridge_moments()}}.}
+\item{data}{A data frame that holds the variables of \code{formula}, or a table in arrow, a database
+or Spark; see \link{ridgecv-tables}.}
 
-\item{lambda}{A numeric vector of penalties, 0 or above. Give exactly one of \code{lambda}, \code{df} and
-\code{max_sq_norm}. If its names are those of the responses, each response gets its own.}
-
-\item{degree}{A whole number: adds the monomials of \code{\link[=poly_features]{poly_features()}} up to this degree.}
+\item{lambda}{A numeric vector of penalties, 0 or above. If its names are those of the responses,
+each response gets its own.}
 
 \item{y}{A numeric vector, a matrix with one column per response, or a factor of classes.}
 
-\item{df}{A numeric vector: the penalties at which the trace of the hat matrix, less 1 for the
-intercept, has these values.}
+\item{df}{A numeric vector of degrees of freedom, in place of \code{lambda}: the effective number of
+predictors, not counting the intercept.}
 
-\item{max_sq_norm}{A numeric vector of bounds \code{C} for the soft constraint
-\code{sum(p * (s * theta)^2) <= C}. The fit's \code{lambda} is the constraint's multiplier, and 0 if it
-does not bind. With several responses, give one bound; each response gets its own multiplier.}
+\item{max_sq_norm}{A numeric vector of limits on the sum of the squared standardised
+coefficients, in place of \code{lambda}.}
 
 \item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"multinomial"} or \code{"poisson"}. \code{NULL} takes a factor
 or text as classes, and anything else as numbers. See \link{ridgecv-families}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
-weight 0 is an absent row.}
+weight 0 is left out.}
 
 \item{intercept}{A logical: whether to fit an intercept, which is never penalised.}
 
-\item{standardize}{A logical or \code{"numeric"}. \code{TRUE} makes \code{s} each column's weighted population
-SD on the training rows (its root mean square with no intercept), so that units do not matter.
-\code{FALSE} makes it 1. \code{"numeric"} leaves factor columns unscaled, which shrinks rare levels
-harder and suits factors with many levels. Coefficients are always on the original scale.}
+\item{standardize}{A logical: whether to penalise each coefficient per SD of its column, so that
+units do not matter. \code{"numeric"} does so for all but factors. Coefficients are always returned
+on the original scale.}
 
-\item{penalty_factor}{A numeric vector with one value per column, or named by column or term
-(the others get 1). It is used as given. 0 leaves a coefficient free, and \code{Inf} forces it to 0.}
+\item{penalty_factor}{A numeric vector that multiplies the penalty, with one value per column or
+named by column or term. 0 leaves a coefficient free, and \code{Inf} leaves its column out.}
 
-\item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}, for kernel ridge regression.}
+\item{degree}{A whole number: adds the predictors' powers and products up to this degree; see
+\code{\link[=poly_features]{poly_features()}}.}
 
-\item{landmarks}{A whole number: approximates the kernel on this many rows, drawn from R's
-generator (the Nystrom method). Time then grows with the rows, not their cube, and memory
-hardly at all. The scales and landmarks come from all rows, and never see \code{y}. A landmark that
-the others determine to rounding gets the weight 0.}
+\item{kernel}{A kernel object, such as \code{\link[=kernel_rbf]{kernel_rbf()}}, to fit a smooth curve or surface.}
 
-\item{offset}{A numeric vector with one value per row, which is added to the prediction as it is.
-\code{predict()} then needs an \code{offset} for new rows.}
+\item{landmarks}{A whole number of rows on which to approximate a kernel, for large data; see
+\link{kernels}.}
+
+\item{offset}{A numeric vector with one value per row, added to the linear predictor as in
+\code{\link[=glm]{glm()}}. \code{predict()} then needs an \code{offset} for new rows.}
 
 \item{target}{A numeric vector of coefficients to shrink toward in place of 0, such as \code{coef()}
-of an earlier model, so that the penalty is on \code{theta - target}. Give one per column, or name
-columns or terms (the others get 0). An \code{(Intercept)} in it is ignored, since that is never
-penalised. A \code{penalty_factor} of \code{Inf} holds a coefficient at its target.}
+of an earlier model. See \link{ridgecv-penalty}.}
 
-\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}: how to keep the rows that lack a predictor. \code{"mean"}
-fills in a number's mean, and gives a factor's missing values a level. \code{"flag"} also adds a 0/1
-column for each number that has any. See \link{ridgecv-columns}.}
+\item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}. The last two keep the rows that lack a predictor, by
+filling in its mean; \code{"flag"} also adds a column that marks them. See \link{ridgecv-columns}.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
@@ -105,55 +98,46 @@ The default is \code{getOption("na.action")}, which drops them.}
 
 \item{contrasts}{A named list of contrasts for factors, as in \code{\link[=lm]{lm()}}.}
 
-\item{threads}{A whole number of threads. The default is the cores that the process may use. The
-result is bit-identical for every count.}
+\item{threads}{A whole number of threads, by default the cores available. It never changes the
+result.}
 }
 \value{
-A list of class \code{ridgecv_fit}, with the fields \code{lambda} and \code{df} in the order given, and
-\code{df_estimated}, which is \code{TRUE} after iteration. Read the rest through
-\link[=coef.ridgecv_fit]{coef()}, \link[=predict.ridgecv_fit]{predict()} and the other methods. It refers
-to the training data without copying them, and survives \code{\link[=saveRDS]{saveRDS()}}.
+A list of class \code{ridgecv_fit}, to use with \link[=predict.ridgecv_fit]{predict()}, \code{coef()},
+\link[=plot.ridgecv_fit]{plot()} and \link[=summary.ridgecv_fit]{summary()}. Its fields \code{lambda} and \code{df}
+are in the order given, and \link{ridgecv-objects} lists the rest. It refers to the training data
+without copying them, and survives \code{\link[=saveRDS]{saveRDS()}}.
 }
 \description{
-Minimises
-\verb{sum(w * (y - b - X theta)^2) / sum(w) + lambda * sum(p * (s * theta)^2)},
-where \code{w} are the \code{weights}, \code{b} is the intercept, \code{p} the penalty factors and \code{s} the column
-scales. To choose the penalty from the data, use \code{\link[=ridge_cv]{ridge_cv()}}.
+Ridge regression is least squares with a penalty on the size of the coefficients. The penalty
+pulls them toward 0, which steadies the fit when the predictors are many or correlated.
+\code{ridge_fit()} is for when you know which penalty you want. To choose it from the data, use
+\code{\link[=ridge_cv]{ridge_cv()}}.
 }
 \details{
-The solution is exact: the package picks its method from the shape and conditioning of the data,
-and there is no tolerance to set (see \code{vignette("accuracy", "ridgecv")}). \code{lambda = 0} is least
-squares. If that has many solutions you get the limit of ridge, the one of smallest penalty, and
-a warning that names the cause. A penalty so small that rounding would decide the fit is refused:
-see \link{kernels} and \code{\link[=poly_features]{poly_features()}}.
+Give the penalty in one of three ways: as \code{lambda}, as the degrees of freedom \code{df}, or as a
+budget \code{max_sq_norm}. \code{lambda = 0} is least squares, and larger values shrink more.
+\link{ridgecv-penalty} defines the objective. glmnet's \code{lambda} is on another scale: see
+\code{\link[=convert_lambda]{convert_lambda()}}.
 
-Sparse data and large factors stay sparse. \link{ridgecv-limits} says when they are solved by
-iteration, and how much memory each job takes.
+Formulas work as in \code{\link[=lm]{lm()}}, except that a factor gets a column for every level, so that the fit
+does not depend on a reference level; see \link{ridgecv-columns}. Sparse data stay sparse. The
+solution is exact, and there is no solver or tolerance to set.
 }
-\section{Columns}{
-
-A factor or a character column gets one column for every level that occurs, so the fit does not
-depend on a reference level. Logicals and dates count by value. A column that is constant beside
-an intercept gets the coefficient 0. Formulas work as in \code{\link[=lm]{lm()}}. \link{ridgecv-columns} has the
-details: other types, missing values, and which columns \code{.} leaves out.
-}
-
 \examples{
 fit <- ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5)
 fit
 predict(fit, data.frame(wt = 3, hp = 120))
 
-# Any other penalty, exactly
+# The coefficients at other penalties. The first column is lm()'s.
 coef(fit, lambda = c(0, 0.1, 10))
 
-# A matrix, with the penalty set by degrees of freedom and one column left free
-x <- as.matrix(mtcars[-1])
-ridge_fit(x, mtcars$mpg, df = 4, penalty_factor = c(wt = 0))
+# A matrix of ten predictors, shrunk until they count as four
+ridge_fit(as.matrix(mtcars[-1]), mtcars$mpg, df = 4)
 
-# Few rows, shrunk toward a model of other rows
-earlier <- ridge_fit(mpg ~ wt + hp, mtcars[1:24, ], lambda = 0.1)
-coef(ridge_fit(mpg ~ wt + hp, mtcars[25:32, ], lambda = 1, target = coef(earlier)))
+# The data may come first
+mtcars |> ridge_fit(mpg ~ wt + hp, lambda = 0.5)
 }
 \seealso{
-\link{ridgecv-package} lists what you can do with a fit.
+\link{ridgecv-package} lists what you can do with a fit, and \link{ridgecv-limits} how large a job
+may be.
 }

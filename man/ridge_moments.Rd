@@ -6,7 +6,7 @@
 \alias{ridge_moments.default}
 \alias{c.ridgecv_moments}
 \alias{print.ridgecv_moments}
-\title{Summaries of rows, for data larger than memory}
+\title{Fit data that come in chunks}
 \usage{
 ridge_moments(x, ...)
 
@@ -46,15 +46,15 @@ into at random. One number for one row is a label. \code{NULL} will do for \code
 
 \item{weights}{A numeric vector with one weight per row, on the same scale in every chunk.}
 
-\item{degree}{A whole number: the highest degree that a verb may ask for.}
+\item{degree}{A whole number: the highest degree that a later fit may ask for.}
 
 \item{subset}{A logical or index vector: the rows of \code{data} to use.}
 
 \item{na.action}{A function, such as \code{\link[=na.exclude]{na.exclude()}}, for the rows of \code{data} with missing values.
 The default is \code{getOption("na.action")}, which drops them.}
 
-\item{threads}{A whole number of threads. The default is the cores that the process may use. The
-result is bit-identical for every count.}
+\item{threads}{A whole number of threads, by default the cores available. It never changes the
+result.}
 }
 \value{
 A plain list of class \code{ridgecv_moments}, with a \code{format_version}, the number of \code{rows}
@@ -62,83 +62,75 @@ and the sorted labels of its \code{folds}. With \code{p} columns it takes about 
 fold, whatever the number of rows.
 }
 \description{
-Ridge regression needs only the means and cross-products of each fold. \code{ridge_moments()} computes
-them for the rows that you have at hand, and \code{c()} merges summaries in any order. \code{\link[=ridge_fit]{ridge_fit()}},
-\code{\link[=ridge_cv]{ridge_cv()}} and \code{\link[=ridge_diagnose]{ridge_diagnose()}} take the result in place of data, and answer as they would
-for all of the rows together. The sums are kept to about 30 digits, so that holds on
-ill-conditioned data too.
+Use this when the rows do not fit in memory, are spread over files or workers, or keep arriving.
+Summarise each chunk with \code{ridge_moments()}, merge the summaries with \code{c()} in any order, and
+give the result to \code{\link[=ridge_cv]{ridge_cv()}}, \code{\link[=ridge_fit]{ridge_fit()}} or \code{\link[=ridge_diagnose]{ridge_diagnose()}} in place of data. They
+answer as they would for all of the rows together.
 }
 \details{
-Those functions also summarise an arrow Dataset, a dbplyr table or a sparklyr table that is given
-as \code{data}. \code{vignette("large-data", "ridgecv")} shows each engine.
+That works because ridge regression needs only the means and cross-products of each fold. They
+are kept to about 30 digits, so it holds for nearly dependent columns too.
+
+For Parquet or CSV files, a database or Spark, the package does the chunking: see
+\link{ridgecv-tables}.
 }
-\section{Using summaries}{
+\section{Using a summary}{
 
-Give \code{lambda}, \code{df}, \code{max_sq_norm}, \code{intercept}, \code{standardize}, \code{penalty_factor} and \code{contrasts}
-when you fit. \code{degree} may then be any up to the summary's own, which is the default.
-\code{ridge_cv()} uses the summary's folds, or \code{folds = "gcv"}.
+The formula, \code{weights}, \code{folds} and the highest \code{degree} are fixed when you summarise. Give
+\code{lambda}, \code{df}, \code{max_sq_norm}, \code{intercept}, \code{standardize}, \code{penalty_factor} and \code{contrasts} when
+you fit. \code{degree} may then be any up to the summary's own, which is the default. \code{ridge_cv()}
+uses the summary's folds, or \code{folds = "gcv"} or \code{"reml"}.
 
-The fit has no rows. It gives coefficients at any penalty, predictions for \code{newdata} in memory,
-\code{summary()} and intervals. What needs the rows is refused: kernels, \code{"loo"}, losses other than
-\code{"mse"}, \code{keep}, \code{\link[=ridge_assess]{ridge_assess()}}, \code{residuals()}, \code{fitted()}, \code{hatvalues()} and the plots
-\code{"curve"}, \code{"fitted"} and \code{"surface"}.
-}
-
-\section{What merges}{
-
-Chunks may be empty or have no complete row, and may have different levels and fold labels. They
-must have the same formula or columns, in the same order, and the same \code{degree} and use of
-\code{weights} and \code{folds}.
-
-Each term must give a row the same value in any chunk, and so must \code{weights} and \code{subset}. That
-holds for arithmetic, comparisons, the usual functions of numbers, text and dates, \code{factor()},
-\code{cut()} with its breaks, and your own functions that are made of those. \code{c()} refuses any other,
-such as \code{rank(x)}: make it a column first. Text that is read as dates needs its format, unless it
-is written as \code{2020-01-31}. Before R 4.3, so does a date-time that becomes text or a factor:
-\code{format(x, "\%F \%T")}.
-
-\code{poly(x, 2)}, \code{ns(x, 3)}, \code{bs(x, 4)}, \code{scale(x)} and summaries such as \code{mean(x)} learn from their
-data, so \code{c()} refuses them too. Spell out their constants: \code{poly(x, 2, raw = TRUE)},
-\code{ns(x, knots = 1:2, Boundary.knots = c(0, 3))}, \code{scale(x, 10, 2)}.
+The model gives coefficients at any penalty, predictions for \code{newdata} in memory, \code{summary()} and
+intervals. It has no rows, so what needs them is refused: classes and counts, kernels, \code{"loo"},
+losses other than \code{"mse"}, \code{keep}, \code{\link[=ridge_assess]{ridge_assess()}}, \code{residuals()}, \code{fitted()}, \code{hatvalues()} and
+the plots \code{"curve"}, \code{"fitted"}, \code{"residuals"} and \code{"surface"}.
 }
 
-\section{Tables in other engines}{
+\section{Which chunks can be merged}{
 
-A table needs a formula, and gives the fit that its \code{dplyr::collect()} would. It is scanned once,
-for the columns used, and never held whole. A failed read or a lost worker is an error, never a
-fit on part of the rows.
+They must have the same formula or columns, in the same order, and the same \code{degree} and use of
+\code{weights} and \code{folds}. They may have different levels and fold labels, and may be empty or have
+no complete row.
+
+A row must get the same values whichever chunk it is in. So the formula's terms, \code{weights} and
+\code{subset} must each work one row at a time:
 \itemize{
-\item Terms follow the rules above, but those that learn from their data are allowed, except on
-Spark. An earlier scan brings their columns, and no others, into memory.
-\item \code{weights}, \code{subset} and fold labels must be expressions in the table's columns.
-\item Fold labels give the in-memory result, and can keep groups together. A number of folds deals
-each run of that many rows at random, so a seed gives other folds than it does in memory. They
-repeat while the rows keep their order and partitions, which most databases promise only after
-\code{dplyr::arrange()}.
-\item A column that turns out to be empty, or an ID with missing values, costs another scan.
-\item Spark's 64-bit integers are read as doubles, so IDs beyond 2^53 need a cast to text.
+\item Arithmetic and comparisons are fine. So are the usual functions of numbers, text and dates,
+\code{factor()}, \code{cut()} with its breaks, and your own functions that are made of those.
+\item \code{poly(x, 2)}, \code{ns(x, 3)}, \code{bs(x, 4)}, \code{scale(x)} and summaries such as \code{mean(x)} learn from
+their data, so \code{c()} refuses them. Spell out their constants: \code{poly(x, 2, raw = TRUE)},
+\code{ns(x, knots = 1:2, Boundary.knots = c(0, 3))}, \code{scale(x, 10, 2)}.
+\item \code{c()} refuses any other function, such as \code{rank(x)}. Make it a column first.
+\item Text that is read as dates needs its format, unless it is written as \code{2020-01-31}. Before R
+4.3, so does a date-time that becomes text or a factor: \code{format(x, "\%F \%T")}.
 }
 }
 
 \section{Limits}{
 
-There may be up to 10,000 folds. \code{degree} does not go with an interaction of a number and a
-factor. \code{contrasts} needs the order of a factor's levels, which chunks with different levels may
-not settle. Summaries are dense, so their memory limits the columns and levels; see
-\link{ridgecv-limits}.
-
-Whether text is an ID is judged on the complete rows. Text with over 2,000 values that seldom
-repeat within a chunk is taken for one; make it a factor to keep it. A data frame's incomplete
-rows are dropped as it is summarised, so remove an ID or an empty column from the formula first.
+\itemize{
+\item There may be up to 10,000 folds.
+\item Summaries are dense, so their memory limits the columns and levels; see \link{ridgecv-limits}.
+\item \code{degree} does not go with an interaction of a number and a factor.
+\item \code{contrasts} needs the order of a factor's levels, which chunks with different levels may not
+settle.
+\item Text with over 2,000 values that seldom repeat within a chunk is taken for an ID, and left out.
+Make it a factor to keep it. This is judged on the complete rows.
+\item A data frame's incomplete rows are dropped as it is summarised, so remove an ID or an empty
+column from the formula first.
+}
 }
 
 \examples{
+# Three chunks, each summarised on its own
 cars <- transform(mtcars, cyl = as.character(cyl), fold = rep_len(1:4, 32))
 chunks <- split(cars, cars$gear)
 parts <- lapply(chunks, function(chunk) ridge_moments(mpg ~ wt + hp + cyl, chunk, folds = fold))
 moments <- do.call(c, parts)
 moments
 
+# The same choice as from all of the rows
 ridge_cv(moments)$lambda_min
 ridge_cv(mpg ~ wt + hp + cyl, cars, folds = fold)$lambda_min
 }

@@ -2,7 +2,7 @@
 % Please edit documentation in R/parsnip.R
 \name{ridge_parsnip}
 \alias{ridge_parsnip}
-\title{The parsnip engine "ridgecv"}
+\title{Ridge regression for tidymodels}
 \usage{
 ridge_parsnip(
   formula,
@@ -20,7 +20,7 @@ ridge_parsnip(
 \item{data}{A data frame that holds the variables of \code{formula}.}
 
 \item{weights}{A numeric vector with one weight per row. Only their ratios matter, and a row of
-weight 0 is an absent row.}
+weight 0 is left out.}
 
 \item{penalty}{A number, 0 or above. It may be \code{NULL} if \code{df} or \code{max_sq_norm} is given.}
 
@@ -36,17 +36,17 @@ Use \code{gamma = tune()}, since tune cannot reach inside a kernel.}
 A result of \code{\link[=ridge_fit]{ridge_fit()}}.
 }
 \description{
-With ridgecv loaded, parsnip's \code{linear_reg()}, \code{logistic_reg()}, \code{multinom_reg()} and
-\code{poisson_reg()} have the engine \code{"ridgecv"} (in parsnip 1.3.0 and later).
-parsnip calls \code{ridge_parsnip()} for you. See \code{vignette("other-packages", "ridgecv")} for
+To use ridgecv in tidymodels, load it and write \code{set_engine("ridgecv")}. That works for parsnip's
+\code{linear_reg()}, \code{logistic_reg()}, \code{multinom_reg()} and \code{poisson_reg()}, in parsnip 1.3.0 and
+later. parsnip then calls \code{ridge_parsnip()} for you. \code{vignette("other-packages", "ridgecv")} has
 a tuning example.
 }
 \details{
 \itemize{
 \item \code{penalty} is the \code{lambda} of \code{\link[=ridge_fit]{ridge_fit()}}, unconverted. For \code{linear_reg()} it is not on the
-scale of the glmnet engine's: see
-\code{\link[=convert_lambda]{convert_lambda()}}. A grid that tune makes runs from 1e-5 to 1e4. If you make
-your own, give such a range: \code{dials::penalty()} stops at 1, which is too low for wide data.
+scale of the glmnet engine's: see \code{\link[=convert_lambda]{convert_lambda()}}.
+\item A grid that tune makes runs from 1e-5 to 1e4. If you make your own, give such a range:
+\code{dials::penalty()} stops at 1, which is too low for wide data.
 \item \code{tune::tune_grid()} makes one fit per resample for all penalties, through
 \code{parsnip::multi_predict()}, which is exact at each of them.
 \item Factors arrive as factors and columns are standardised within the fit, so a recipe needs

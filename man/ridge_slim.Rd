@@ -2,7 +2,7 @@
 % Please edit documentation in R/slim.R
 \name{ridge_slim}
 \alias{ridge_slim}
-\title{Drop the training rows from a fit}
+\title{Make a model small enough to save and share}
 \usage{
 ridge_slim(object)
 }
@@ -13,16 +13,20 @@ ridge_slim(object)
 An object of the same class.
 }
 \description{
-A fit refers to its training data, and its formula to the environment that it was written in.
-Both go along when it is saved. \code{ridge_slim()} keeps only what prediction needs, for saving and
-sharing.
+A model refers to its training data, and its formula to the environment that it was written in.
+\code{\link[=saveRDS]{saveRDS()}} writes both to the file, which may then be large, or hold rows that you did not mean
+to share. \code{ridge_slim()} keeps only what prediction needs.
 }
 \details{
-The result predicts as before. With more rows than columns it also keeps the columns' means and
-cross-products, so it usually still solves for a new penalty. Whatever needs the rows, such as
-\code{residuals()}, says so. A kernel fit keeps the predictors of its training rows or landmarks,
-because every prediction uses them. Of the formula's environment, it keeps only the functions and
-constants that the terms name.
+The result predicts new rows as before. Whatever needs the training rows, such as \code{residuals()},
+gives an error that says so. What stays:
+\itemize{
+\item the coefficients, and the names, levels and means that turn new data into columns;
+\item with more rows than columns, the columns' means and cross-products, so a model of numbers can
+usually still solve for a new penalty;
+\item for a kernel, the predictors of its training rows or landmarks, which every prediction uses;
+\item of the formula's environment, only the functions and constants that the terms name.
+}
 }
 \examples{
 fit <- ridge_slim(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5))

@@ -2,15 +2,19 @@
 % Please edit documentation in R/columns.R
 \name{ridgecv-columns}
 \alias{ridgecv-columns}
-\title{How data become the columns of a model}
+\title{Factors, dates and missing values}
 \description{
-\code{\link[=ridge_fit]{ridge_fit()}}, \code{\link[=ridge_cv]{ridge_cv()}} and \link[=predict.ridgecv_fit]{predict()} all read data in the same way.
-\code{model.matrix(fit)} shows the result.
+How a table becomes the columns of a model. Most of it works as in \code{\link[=lm]{lm()}}. The main differences
+are that a factor keeps all of its levels, that suspicious text is caught, and that \code{impute} can
+keep incomplete rows. \code{\link[=ridge_fit]{ridge_fit()}}, \code{\link[=ridge_cv]{ridge_cv()}} and \link[=predict.ridgecv_fit]{predict()} all read
+data in the same way, and \code{model.matrix(fit)} shows the result.
 }
 \section{Categories}{
 
-A factor or a character column gets one column for every level that occurs. To code it in another
-way, give \code{contrasts}, use \code{\link[=C]{C()}} in the formula, or set the factor's own \code{\link[=contrasts]{contrasts()}}.
+A factor or a character column gets one column for every level that occurs. \code{lm()} drops a
+reference level, but under a penalty that would shrink the other levels toward it, and the
+predictions would depend on which level came first. To code a factor in another way, give
+\code{contrasts}, use \code{\link[=C]{C()}} in the formula, or set the factor's own \code{\link[=contrasts]{contrasts()}}.
 
 Text is often a mistake in reading a file, so it is checked. A factor is taken as meant.
 \itemize{
@@ -28,6 +32,7 @@ converted, are an error. Categories such as \verb{"1", "2", "3+"} and postcodes 
 duration keeps its own unit. New data are converted to the units of training, those of the
 units package too.
 \item \code{integer64} is read as a double.
+\item A constant column gets the coefficient 0, if there is an intercept.
 \item A logical is one column of 0 and 1. As in \code{\link[=lm]{lm()}}, it gets a column for each value where a
 formula has nothing else to stand for \code{FALSE}, as in \code{y ~ 0 + flag} and \code{y ~ x:flag}.
 \item A labelled column from haven counts as its numbers, with a warning if every one of them has a
@@ -57,16 +62,19 @@ The means come from all of the fitted rows, held-out ones too, since they never 
 
 \section{Formulas}{
 
-\code{weights}, \code{offset}, \code{subset} and \code{folds} are looked up in \code{data} first. A column that the call
-names as the weights, offset, folds or groups (\code{w}, \code{data$w} or \code{offset = log(w)}) is left out of
-\code{.}. A column of times stays in. So does one of strata, unless it only sorts the response into
-ranges, as its deciles do.
+\code{weights}, \code{offset}, \code{subset} and \code{folds} are looked up in \code{data} first. In \code{y ~ .}, a column
+that serves as the weights, offset, folds or groups is not also a predictor, whether you write
+\code{w}, \code{data$w} or \code{offset = log(w)}. A column of times is still a predictor. So is one of strata,
+unless it only sorts the response into ranges, as its deciles do.
 
 \code{offset()}, \code{poly()}, \code{ns()} and \code{scale()} work as in \code{\link[=lm]{lm()}}, and \code{y ~ x - 1} means
-\code{intercept = FALSE}. Unlike in \code{lm()}, they keep their training values inside other calls too,
-and so do summaries such as \code{mean(x)}, the breaks of \code{cut(x, 3)} and the levels behind
-\code{as.numeric(f)}. Other functions of a whole column, such as \code{rank()}, see only the new rows when
-you predict.
+\code{intercept = FALSE}.
+
+Some terms learn from the data, such as the mean in \code{scale(x)}. New rows are given what was
+learnt in training, so a row's prediction does not depend on the rows beside it. Unlike in
+\code{lm()}, that also holds inside other calls, and for summaries such as \code{mean(x)}, the breaks of
+\code{cut(x, 3)} and the levels behind \code{as.numeric(f)}. Other functions of a whole column, such as
+\code{rank()}, see only the new rows when you predict.
 }
 
 \examples{

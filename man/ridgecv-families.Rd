@@ -4,55 +4,73 @@
 \alias{ridgecv-families}
 \title{Classes and counts}
 \description{
-With a \code{family}, \code{\link[=ridge_fit]{ridge_fit()}} and \code{\link[=ridge_cv]{ridge_cv()}} minimise
-\verb{sum(w * deviance(y, b + X theta)) / sum(w) + lambda * sum(p * (s * theta)^2)}.
-This is the objective for numbers, whose deviance is the squared error, and its \code{lambda} equals
-glmnet's. Every fit, in each fold too, is solved by Newton's method to 8 digits.
+\code{\link[=ridge_fit]{ridge_fit()}} and \code{\link[=ridge_cv]{ridge_cv()}} also fit logistic, multinomial and Poisson regression with a ridge
+penalty. A factor as the response is enough for classes. For counts, or for classes coded as 0
+and 1, give \code{family} as you would to \code{\link[=glm]{glm()}}.
 }
 \details{
 \tabular{lll}{
    \code{family} \tab Response \tab Notes \cr
-   \code{NULL} \tab  \tab A factor or text gives classes; numbers and logicals give \code{"gaussian"} \cr
-   \code{"binomial"} \tab Two classes, 0/1, or \code{cbind(successes, failures)} \tab The last is the event \cr
-   \code{"multinomial"} \tab Classes \tab One column of coefficients per class; each row of them sums to 0 \cr
+   \code{NULL} \tab Any \tab A factor or text gives classes; numbers and logicals give \code{"gaussian"} \cr
+   \code{"binomial"} \tab Two classes, 0/1, or \code{cbind(successes, failures)} \tab Last level is the event \cr
+   \code{"multinomial"} \tab Classes \tab Each class has coefficients, which sum to 0 across the classes \cr
    \code{"poisson"} \tab Numbers from 0 up \tab Give an exposure as \code{offset = log(exposure)} \cr
 }
 
 
-\code{binomial} and \code{binomial()} work too, with their default links. Summaries, tables in other
-engines and \code{"gcv"} serve squared error only.
+\code{binomial} and \code{binomial()} work too, with their default links. These families need their rows in
+memory, and have no \code{"gcv"} or \code{"reml"}. \code{vignette("classes-and-counts", "ridgecv")} has an
+example of each.
 }
+\section{Using the model}{
+
+As for \code{glm()}, \link[=predict.ridgecv_fit]{predict()} gives the linear predictor, such as the log
+odds. Ask for \code{type = "response"} to get probabilities or expected counts, or \code{type = "class"}
+for the likeliest class. \code{fitted()} gives probabilities or expected counts. A multinomial's
+results have a column for each class, and the argument \code{response} picks one.
+
+\code{df}, \code{vcov()}, \code{logLik()} and the (Wald) intervals come from the curvature of the penalised
+likelihood. At \code{lambda = 0} and without \code{weights}, they equal those of \code{glm()}. A row of several
+trials acts as that many rows in the fit, the loss, \code{deviance()} and \code{nobs()}, but stays in one
+fold.
+}
+
 \section{Cross-validation}{
 
-A number of \code{folds} is stratified by class. \code{"loo"} is approximate: it takes one Newton step from
-the fit on all rows, and refits each row for which that step is too long to trust, to come within
-2\% of refitting them all. \code{folds = n} is the literal loop.
+The error is the mean deviance, unless you ask for \link[=ridgecv-losses]{another loss}. Given a number
+of \code{folds}, each fold gets an equal share of every class.
 
-A class that a training set lacks has probability 0 at every penalty, so its held-out rows are
-left out of that fold's score, with a warning. So is a fold that has no fit (one class or only
-zeros to train on) or no score (one class under \code{"auc"}).
+\code{"loo"} is approximate, and comes within 2\% of refitting without each row. It takes one Newton
+step from the fit on all rows, and refits the rows for which that step is too long to trust.
+\code{folds = n} is the literal loop.
 
-Each exact \code{df} costs a Hessian, so on large data \code{curve$df} is interpolated to 1\%, and the
-result's \code{df_estimated} is \code{TRUE}.
+A very rare class may be absent from a training set. It then has probability 0 at every penalty,
+so its held-out rows are left out of that fold's score, with a warning. A whole fold is left out
+if it has no fit (one class or only zeros to train on) or no score (one class under \code{"auc"}).
+
+An exact \code{df} is costly here, so on large data \code{curve$df} is interpolated to 1\%, and the result's
+\code{df_estimated} is \code{TRUE}.
 }
 
 \section{Separated classes}{
 
-Classes that a plane separates have a finite fit at any positive penalty, and none at 0. The
-default search ends once the held-out deviance is under 0.001 of the intercept's. Where only some
-rows are separated, such as those of one level, rounding decides the fit at penalties under about
-1e-10, and those are refused.
+When the predictors tell the classes apart perfectly, \code{glm()} runs off toward infinite
+coefficients. Ridge has a finite fit at any positive penalty, and \code{lambda = 0} is an error. The
+default search ends once the held-out deviance is under 0.001 of that with no predictors.
+
+Where only some rows are separated, such as those of one level, rounding decides the fit at
+penalties under about 1e-10, and those are refused.
 }
 
-\section{Methods}{
+\section{The objective}{
 
-\link[=predict.ridgecv_fit]{predict()} gives the linear predictor, unless \code{type} is \code{"response"} or
-\code{"class"}. \code{fitted()} gives probabilities or expected counts. A multinomial's classes take the
-place of responses, in the shapes of results and in the argument \code{response}.
+The deviance takes the place of the squared error in \link{ridgecv-penalty}:
 
-\code{df}, \code{vcov()}, \code{logLik()} and Wald intervals come from the penalised Hessian, and without
-\code{weights} they equal those of \code{\link[=glm]{glm()}} at \code{lambda = 0}. A row of several trials acts as that many
-rows in the fit, the loss, \code{deviance()} and \code{nobs()}, but stays in one fold.
+\if{html}{\out{<div class="sourceCode">}}\preformatted{sum(w * deviance(y, b + X theta)) / sum(w)  +  lambda * sum(p * (s * theta)^2)
+}\if{html}{\out{</div>}}
+
+For these families, \code{lambda} equals glmnet's. Every fit, in each fold too, is solved by Newton's
+method to 8 digits.
 }
 
 \examples{

@@ -16,13 +16,14 @@ place, without a copy.
 
 \section{Large sparse data}{
 
-Sparse data and large factors with over 2,000 rows and columns are solved by iteration, to a
+Sparse data and large factors stay sparse. Up to 2,000 rows or columns they get a \emph{direct solve},
+which factors a square matrix of that size. With more of both they are solved by iteration, to a
 proven relative error of under 1e-8 in the coefficients. A fit's \code{df} is then an estimate, within
-about 1\%.
+about 1\%, and its \code{df_estimated} is \code{TRUE}.
 
-Leave-one-out, GCV, a penalty given as \code{df}, standard errors, and a penalty too small for that
-proof need a direct solve. Such data get one if they have at most 10,000 rows or at most 10,000
-columns, and are refused otherwise.
+Some things still need a direct solve: leave-one-out, GCV, REML, penalty groups, a penalty given
+as \code{df}, standard errors, and a penalty too small for that proof. Such data get one if they have
+at most 10,000 rows or at most 10,000 columns, and are refused otherwise.
 }
 
 \section{Memory}{

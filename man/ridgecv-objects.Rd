@@ -4,9 +4,13 @@
 \alias{ridgecv-objects}
 \title{What a saved model holds}
 \description{
-Results are plain lists with no external pointer, so \code{\link[=saveRDS]{saveRDS()}}, \code{save()} and parallel workers
-keep them whole. Each is a record of the model, and this page lists its fields. To get
-coefficients or predictions, use the methods, which also work on objects of an older format.
+Save a model with \code{\link[=saveRDS]{saveRDS()}} or \code{save()}, and it predicts the same when you read it back, in
+later versions of the package too. Results are plain lists with no external pointer, so they also
+pass whole to parallel workers. \code{\link[=ridge_slim]{ridge_slim()}} makes them small.
+}
+\details{
+This page lists their fields, for those who audit a saved model or move it to another system. To
+get coefficients or predictions, use the methods, which also work on objects of an older format.
 }
 \section{Formats}{
 
@@ -20,11 +24,11 @@ splits, so they have no \code{fitted(held_out = TRUE)}.
 
 \section{A fit}{
 
-Class \code{ridgecv_fit}, from \code{\link[=ridge_fit]{ridge_fit()}}. A \emph{target} is one response at one penalty. Targets run
-through every response at the first penalty, then at the second.\tabular{ll}{
+Class \code{ridgecv_fit}, from \code{\link[=ridge_fit]{ridge_fit()}}. It holds one \emph{model} for each response and penalty. They
+run through every response at the first penalty, then at the second.\tabular{ll}{
    Field \tab Holds \cr
    \code{lambda}, \code{df} \tab The penalties and their degrees of freedom. \cr
-   \code{by_response} \tab Whether each response has its own penalty, and so one target. \cr
+   \code{by_response} \tab Whether each response has its own penalty, and so one model. \cr
    \code{df_estimated} \tab Whether \code{df} is an estimate; see \link{ridgecv-limits}. \cr
    \code{route} \tab The name of the method that solved it, for information. \code{NA} in format 1. \cr
    \code{solution} \tab The coefficients, as below. \cr
@@ -38,8 +42,8 @@ through every response at the first penalty, then at the second.\tabular{ll}{
 
 A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.\tabular{ll}{
    In \code{solution} \tab Holds \cr
-   \code{slopes} \tab Columns by targets, on the original scale. For a kernel, the dual weights. \cr
-   \code{intercept}, \code{level} \tab For each target, the prediction at \code{x = 0} and at \code{x = centre}. \cr
+   \code{slopes} \tab Columns by models, on the original scale. For a kernel, the dual weights. \cr
+   \code{intercept}, \code{level} \tab For each model, the prediction at \code{x = 0} and at \code{x = centre}. \cr
    \code{centre}, \code{scale} \tab Each column's mean (0 with no intercept), and its spread about that. \cr
    \code{expansion} \tab For some kernels, the same function in fewer terms and to more digits. \cr
 }
@@ -58,7 +62,7 @@ A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.
 
 
 With a \code{family}, \code{y} is the share of successes, the class from 0, or the count. A multinomial has
-a target for each class, and any new penalty needs the rows.
+a model for each class, and any new penalty needs the rows.
 
 The summaries let another penalty be solved without the rows. A fit from \code{\link[=ridge_slim]{ridge_slim()}} or from
 \code{\link[=ridge_moments]{ridge_moments()}} has a \code{design} of no rows.
@@ -66,7 +70,7 @@ The summaries let another penalty be solved without the rows. A fit from \code{\
 
 \section{A cross-validation}{
 
-Class \code{ridgecv_cv}. \code{\link[=ridge_cv]{ridge_cv()}} describes \code{curve}, \code{fold_errors}, \code{held_out}, \code{lambda_min},
+Class \code{ridgecv_cv}. \link{ridgecv-results} describes \code{curve}, \code{fold_errors}, \code{held_out}, \code{lambda_min},
 \code{lambda_1se}, \code{lambda.min}, \code{lambda.1se}, \code{best}, \code{best_1se}, \code{n_fits}, \code{groups},
 \code{penalty_factor}, \code{variances} and \code{fit}. It also has:\tabular{ll}{
    Field \tab Holds \cr

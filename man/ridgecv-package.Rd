@@ -10,28 +10,35 @@ Fits ridge regression and chooses its penalty by cross-validation, for about the
 }
 \section{Where to start}{
 
-\code{\link[=ridge_cv]{ridge_cv()}} chooses the penalty and returns the model. \code{\link[=ridge_fit]{ridge_fit()}} fits at a penalty that you
-give, and its page defines the objective. \code{vignette("ridgecv", "ridgecv")} is a short tour.\tabular{ll}{
+\code{ridge_cv(y ~ ., data)} fits a ridge regression and chooses its penalty. \code{print()}, \code{plot()},
+\code{coef()} and \code{predict()} then work as you would expect. \code{vignette("ridgecv", "ridgecv")} is a
+short tour, and \code{vignette("table-to-report", "ridgecv")} a whole analysis.\tabular{ll}{
    To \tab See \cr
-   get coefficients and predictions \tab \link[=predict.ridgecv_fit]{predict()} \cr
-   get standard errors and intervals \tab \link[=summary.ridgecv_fit]{summary()}, \link{uncertainty} \cr
-   plot errors, paths and curves \tab \link[=plot.ridgecv_fit]{plot()}, \link[=autoplot.ridgecv]{autoplot()} \cr
+   choose the penalty \tab \code{\link[=ridge_cv]{ridge_cv()}}, \link{ridgecv-results}, \link{ridgecv-search} \cr
+   fit at a penalty of your own \tab \code{\link[=ridge_fit]{ridge_fit()}}, \link{ridgecv-penalty} \cr
+   know how factors, dates and missing values are read \tab \link{ridgecv-columns} \cr
    model classes or counts \tab \link{ridgecv-families} \cr
    validate grouped or time-ordered rows \tab \link{folds} \cr
-   estimate the error of the tuned model \tab \code{\link[=ridge_assess]{ridge_assess()}} \cr
-   know how factors, dates and missing values are read \tab \link{ridgecv-columns} \cr
+   score by AUC, absolute error or your own measure \tab \link{ridgecv-losses} \cr
+   report the error of the tuned model \tab \code{\link[=ridge_assess]{ridge_assess()}} \cr
+   get coefficients and predictions \tab \link[=predict.ridgecv_fit]{predict()} \cr
+   get standard errors and intervals \tab \link[=summary.ridgecv_fit]{summary()}, \link{uncertainty} \cr
+   plot errors, coefficients and predictions \tab \link[=plot.ridgecv_fit]{plot()} \cr
+   penalise kinds of columns differently \tab \link{ridgecv-groups} \cr
+   estimate variance components \tab \link{ridgecv-reml} \cr
    find dependent columns \tab \code{\link[=ridge_diagnose]{ridge_diagnose()}} \cr
    fit curves \tab \code{\link[=poly_features]{poly_features()}}, \link{kernels} \cr
-   fit data larger than memory \tab \code{\link[=ridge_moments]{ridge_moments()}} \cr
+   fit data larger than memory \tab \link{ridgecv-tables}, \code{\link[=ridge_moments]{ridge_moments()}} \cr
    know how large a job may be \tab \link{ridgecv-limits} \cr
    save a model without its rows \tab \code{\link[=ridge_slim]{ridge_slim()}}, \link{ridgecv-objects} \cr
    match glmnet, MASS or scikit-learn \tab \code{\link[=convert_lambda]{convert_lambda()}} \cr
-   use broom, tidymodels or caret \tab \link{tidiers}, \code{\link[=ridge_parsnip]{ridge_parsnip()}}, \code{\link[=ridge_caret]{ridge_caret()}} \cr
+   use broom or ggplot2 \tab \link{tidiers}, \link[=autoplot.ridgecv]{autoplot()} \cr
+   use tidymodels or caret \tab \code{\link[=ridge_parsnip]{ridge_parsnip()}}, \code{\link[=ridge_caret]{ridge_caret()}} \cr
 }
 
 
-\code{browseVignettes("ridgecv")} lists the longer guides, on the theory, validation, large data,
-other packages, accuracy and speed.
+\code{browseVignettes("ridgecv")} lists the longer guides, on the theory, validation, classes and
+counts, large data, other packages, accuracy and speed.
 }
 
 \examples{

@@ -21,17 +21,26 @@ default) or \code{"1se"}.}
 \item{...}{Must be empty.}
 }
 \value{
-A list of class \code{ridgecv_summary}. \code{fits} is a data frame with the \code{lambda}, \code{df},
-residual SD \code{sigma} and \code{r_squared} of each penalty and response. For a linear fit at one
-penalty and one response, \code{coefficients} is a matrix of the estimates, their standard errors
-(see \link{uncertainty}) and the slopes per SD. For a \code{\link[=ridge_cv]{ridge_cv()}} result, \code{choices} holds the
-chosen penalties and their errors. \code{print()} shows at most the 20 largest slopes per SD, and
-\code{coef()} of the summary gives them all. Sparse data that are too large for an exact \code{df}
-(see \link{ridgecv-limits}) get no \code{sigma} and no standard errors.
+A list of class \code{ridgecv_summary}:
+\itemize{
+\item \code{fits}: a data frame with the \code{lambda}, \code{df}, residual SD \code{sigma} and \code{r_squared} of each
+penalty and response, on the training rows.
+\item \code{coefficients}, for a linear fit at one penalty and one response: a matrix of the estimates,
+their standard errors and the slopes per SD.
+\item \code{choices}, for a \code{\link[=ridge_cv]{ridge_cv()}} result: the chosen penalties and their held-out errors.
+}
+
+Sparse data that are too large for an exact \code{df} (see \link{ridgecv-limits}) get no \code{sigma} and no
+standard errors.
 }
 \description{
-Shows how well a model fits its training rows, and its coefficients with their standard errors.
+Shows how well a model fits its training rows, and its coefficients with their standard errors,
+much as \code{summary()} does for \code{\link[=lm]{lm()}}. There are no p-values; \link{uncertainty} says why. To see which
+predictors matter most, compare the slopes per SD, which do not depend on units.
+}
+\details{
+\code{print()} shows at most the 20 largest slopes per SD, and \code{coef()} of the summary gives them all.
 }
 \examples{
-summary(ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1))
+summary(ridge_cv(mpg ~ wt + hp + disp, mtcars, folds = "loo"))
 }

@@ -101,9 +101,13 @@ several responses add \code{.response} and several penalties add \code{.lambda}.
 }
 }
 \description{
-Methods for the \code{tidy()}, \code{glance()} and \code{augment()} of the broom and generics packages. Several
-penalties or responses give a long table: every response at the first penalty, then at the
-second.
+These turn a model into data frames, for tables and plots of your own. \code{tidy()} gives the
+coefficients or the error curve, \code{glance()} a one-line summary, and \code{augment()} the data with
+their predictions. Attach broom or generics to use them.
+}
+\details{
+Several penalties or responses give a long table: every response at the first penalty, then at
+the second.
 }
 \examples{
 \dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

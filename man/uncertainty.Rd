@@ -14,7 +14,7 @@
 \alias{hatvalues.ridgecv_cv}
 \alias{logLik.ridgecv_cv}
 \alias{sigma.ridgecv_cv}
-\title{Uncertainty of a ridge fit}
+\title{Standard errors and intervals}
 \usage{
 \method{vcov}{ridgecv_fit}(
   object,
@@ -78,33 +78,28 @@ no effect.}
 weight, \code{sigma()} and \code{df.residual()} a number, and \code{logLik()} an object of class \code{logLik}.
 }
 \description{
-Standard errors, intervals, leverages and the likelihood of a fit at one penalty. At
-\code{lambda = 0} they all equal those of \code{\link[=lm]{lm()}} (for a factor's coefficients, given the same
-\code{contrasts}).
+\code{confint()}, \code{vcov()}, \code{hatvalues()}, \code{logLik()} and \code{predict(interval =)} work on a ridge model
+at one penalty. At \code{lambda = 0} they all equal those of \code{\link[=lm]{lm()}} (for a factor's coefficients,
+given the same \code{contrasts}). Above 0 they are a guide to how well the data determine the model,
+and not tests of significance.
 }
 \section{What the intervals mean}{
 
-Ridge is biased towards 0, so an interval built from the estimate's sampling variance alone would
-miss the truth too often. Above \code{lambda = 0} the package reports the Bayesian posterior
-covariance, as mgcv does: \verb{sigma^2 * solve(X'WX + n * lambda * P)}, where \code{P} holds the penalty
-of each coefficient. It reads the penalty as a prior belief that the coefficients are small.
+Ridge pulls its estimates toward 0 on purpose. An interval that allowed only for noise would
+ignore that pull, and miss the truth too often. So the package reports Bayesian intervals, as
+mgcv does. They read the penalty as a prior belief that the coefficients are small.
 
-So a 95\% interval holds the true value with probability 0.95 \emph{if that prior is right}. It covers
+A 95\% interval holds the true value with probability 0.95 \emph{if that belief is right}. It covers
 about 95\% on average over coefficients of the size that the penalty expects, and less for one
-that is much larger. It takes the penalty as given, and ignores that it may have been chosen from
-the same data. For these reasons there are no p-values.
+that is much larger. It also takes the penalty as given, though it may have been chosen from the
+same data. For these reasons there are no p-values.
 
 \code{vcov(type = "sampling")} answers another question: how much the estimate would vary if the noise
-were drawn again. It is smaller, because it leaves out the bias.
+were drawn again. It is smaller, because it leaves out the pull toward 0.
 
-At \code{lambda = 0} with dependent columns, they describe the smallest solution. The data alone put
-no limit on the coefficient of a column that others can replace, so do not read those singly.
-
-\code{sigma^2} is \code{RSS / (n - trace)}, where the trace of the hat matrix counts the intercept, and
-intervals use the t distribution on \code{n - trace} degrees of freedom. \code{n} counts the rows of
-positive weight, and the weights are rescaled to a mean of 1; a prediction interval is for a row
-of that weight. \code{logLik()} has \code{trace + 1} degrees of freedom, so \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work. With
-several responses or penalties, choose one first: \code{AIC(logLik(fit, response = 1))}.
+At \code{lambda = 0} with dependent columns, the intervals describe the smallest of the many
+solutions. The data alone put no limit on the coefficient of a column that others can replace, so
+do not read those singly.
 }
 
 \section{Factors}{
@@ -112,9 +107,25 @@ several responses or penalties, choose one first: \code{AIC(logLik(fit, response
 A factor has a column for every level, so a level's coefficient is its distance from the average
 level, much as with \code{\link[=contr.sum]{contr.sum()}}. Its interval is for that distance.
 
-A level that training did not see is taken to be like those that it did. The interval of its row
-includes their spread, with as many degrees of freedom as there are levels, less one. With few
-levels it is therefore very wide, and with one it is \code{NaN}.
+A new row may have a level that training did not see. That level is taken to be like the others,
+so the row's interval includes their spread, with as many degrees of freedom as there are levels,
+less one. With few levels it is therefore very wide, and with one it is \code{NaN}.
+}
+
+\section{Formulas}{
+
+\itemize{
+\item The covariance is \verb{sigma^2 * solve(X'WX + n * lambda * P)}, where \code{P} holds the penalty of each
+coefficient.
+\item \code{sigma^2} is \code{RSS / (n - trace)}, where the trace is \code{df} plus 1 for the intercept. Intervals
+use the t distribution on \code{n - trace} degrees of freedom.
+\item \code{n} counts the rows of positive weight, and the weights are rescaled to a mean of 1. A
+prediction interval is for a row of weight 1.
+\item \code{logLik()} has \code{trace + 1} degrees of freedom, so \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} work. With several
+responses or penalties, choose one first: \code{AIC(logLik(fit, response = 1))}.
+}
+
+For classes and counts, see \link{ridgecv-families}.
 }
 
 \section{Kernels}{
@@ -127,7 +138,12 @@ and so no \code{vcov()} or \code{confint()}.
 \examples{
 fit <- ridge_fit(mpg ~ wt + hp + disp, mtcars, lambda = 0.1)
 confint(fit)
+predict(fit, mtcars[1:2, ], interval = "prediction")
+
+# Standard errors with the pull toward 0, and without it
 sqrt(diag(vcov(fit)))
+sqrt(diag(vcov(fit, type = "sampling")))
+
 head(hatvalues(fit))
 AIC(fit)
 }
