@@ -147,8 +147,7 @@ logLik.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
 #' @export
 sigma.ridgecv_fit <- function(object, lambda = NULL, response = NULL, ...) {
   check_no_dots(...)
-  fit <- exact_target(fit_at(object, lambda), response, "{.fn sigma}", all_classes = TRUE)
-  if (is_gaussian(fit)) residual_sd(fit) else sqrt(family_deviance(fit) / residual_df(fit))
+  residual_sd(exact_target(fit_at(object, lambda), response, "{.fn sigma}", all_classes = TRUE))
 }
 
 #' @rdname uncertainty

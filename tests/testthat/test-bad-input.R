@@ -72,7 +72,7 @@ test_that("a bad penalty or response is refused", {
   )
   expect_refusals(ridge_fit(y ~ ., five))
   expect_refused_by(
-    ways,
+    except(ways, "caret"), # It makes a factor of text itself.
     run(transform(five, y = factor(y)), family = "gaussian"),
     run(transform(five, y = as.character(y)))
   )

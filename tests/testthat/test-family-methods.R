@@ -24,7 +24,8 @@ test_that("at lambda = 0 the methods agree with glm()", {
       family(peer)$linkinv(link$fit + qnorm(0.975) * link$se.fit)
     )
     if (!is.null(fit$problem$trials)) next
-    for (f in list(deviance, df.residual, nobs, sigma)) same(f)
+    for (f in list(deviance, df.residual, nobs)) same(f)
+    expect_equal(sigma(fit), sqrt(summary(peer)$dispersion))
     expect_equal(summary(fit)$fits$deviance_explained, 1 - deviance(peer) / peer$null.deviance)
   }
 })

@@ -62,5 +62,5 @@ test_that("a custom kernel, the default grid and tuning work with landmarks", {
 test_that("landmarks need a kernel, and a huge exact kernel points to them", {
   expect_error(ridge_fit(y ~ ., five, 1, landmarks = 3), "kernel", class = "ridgecv_error")
   x <- as.double(seq_len(2e5))
-  expect_error(ridge_fit(x, x, 1, kernel = kernel_rbf()), "landmarks", class = "ridgecv_error")
+  expect_error(ridge_fit(x, -x, 1, kernel = kernel_rbf()), "landmarks", class = "ridgecv_error")
 })

@@ -51,11 +51,11 @@ test_that("a job that is short of memory is right or an error, and never a crash
 test_that("a job that no machine could hold is refused before it starts", {
   x <- sin(seq_len(2e6))
   too_large <- function(code) expect_error(code, "would need about", class = "ridgecv_error")
-  too_large(ridge_fit(x, x, 1, kernel = kernel_rbf(1)))
-  too_large(ridge_fit(x, x, 1, kernel = kernel_rbf(1), landmarks = 1e6))
+  too_large(ridge_fit(x, -x, 1, kernel = kernel_rbf(1)))
+  too_large(ridge_fit(x, -x, 1, kernel = kernel_rbf(1), landmarks = 1e6))
   too_large(kernel_matrix(kernel_rbf(1), x))
-  too_large(ridge_cv(x, x, lambda = 1:1e6, folds = "loo", keep = TRUE))
-  too_large(ridge_fit(matrix(x, ncol = 100), x[1:20000], 1, degree = 8))
+  too_large(ridge_cv(x, -x, lambda = 1:1e6, folds = "loo", keep = TRUE))
+  too_large(ridge_fit(matrix(x, ncol = 100), -x[1:20000], 1, degree = 8))
 })
 
 test_that("under a limit, a job is refused at once if it cannot fit, and runs if it can", {

@@ -68,7 +68,10 @@ test_that("a default search that iteration cannot finish says so, and is exact a
   local_iteration(fallback = 50)
   expect_warning(cv <- ridge_cv(x, y, folds = labels), "search stops", class = "ridgecv_warning")
   direct <- ridge_cv(as.matrix(x), y, cv$curve$lambda, labels)
-  expect_digits(cv$curve$error, direct$curve$error, 6)
+  # With no noise the residuals end up as small as the last digits of the predictions.
+  resolved <- sqrt(direct$curve$error) > 1e-8 * sd(y)
+  expect_digits(cv$curve$error[resolved], direct$curve$error[resolved], 6)
+  expect_lt(max(abs(sqrt(cv$curve$error) - sqrt(direct$curve$error))), 1e-11 * sd(y))
 })
 
 test_that("a large factor beside numeric columns iterates to the same answer", {

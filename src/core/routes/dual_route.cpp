@@ -111,10 +111,10 @@ class WideModel : public DualModel {
     return residuals;
   }
 
-  Vector energies(const Matrix& vectors) const override {
-    return gather_scaled(slopes_of(vectors), scaling_.penalised, scaling_.divisor.cwiseInverse())
-        .colwise()
-        .squaredNorm();
+  Matrix projected_gram(const Matrix& vectors) const override {
+    const Matrix images =
+        gather_scaled(slopes_of(vectors), scaling_.penalised, scaling_.divisor.cwiseInverse());
+    return product(transposed(images), images);
   }
 
   // Column by column, so that one in small units cannot be overlooked.

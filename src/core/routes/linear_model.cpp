@@ -31,8 +31,8 @@ Matrix LinearModel::solve(const Targets& targets) const {
   return slopes;
 }
 
-Vector LinearModel::energies(const Matrix& vectors) const {
-  return combination_squares(problem_.data, scaling_.centre, evidence_.rows(), slopes_of(vectors));
+Matrix LinearModel::projected_gram(const Matrix& vectors) const {
+  return combination_products(problem_.data, scaling_.centre, evidence_.rows(), slopes_of(vectors));
 }
 
 Indices LinearModel::doubtful(const Targets& targets, double condition) const {

@@ -36,7 +36,7 @@ class LinearModel : public Model {
   Matrix free_fit() const;
 
  private:
-  Vector energies(const Matrix& vectors) const override;
+  Matrix projected_gram(const Matrix& vectors) const override;
   Matrix solve(const Targets& targets) const;
   Indices doubtful(const Targets& targets, double condition) const;
   bool cheap_to_polish(Index targets) const;

@@ -1,6 +1,6 @@
 #include "core/routes/model.h"
 
-#include "core/linalg/product.h"
+#include "core/linalg/householder.h"
 
 namespace ridgecv {
 
@@ -12,25 +12,31 @@ void Model::adopt(std::unique_ptr<Solver> solver, const Requirements& needs) {
   floor_ = problem_.floor.with({least_penalty(refinable_condition_), false});
 }
 
-// Rayleigh quotients have twice the digits of their vectors (Parlett, 1998, section 4.6).
+// Rounding has blurred the small eigenvalues, but not the space that their vectors span. So the
+// data give them again, on that space (Rayleigh-Ritz; Parlett, 1998, chapter 11).
 Vector Model::df(const Vector& lambda) const {
   Vector df = solver_->df(shifts(lambda));
   const double least =
       refinable_condition_ > kDfCondition && refines() ? least_penalty(kDfCondition) : 0;
   for (Index l = 0; l < lambda.size(); ++l) {
     if (lambda[l] >= least || !floor_.admits(lambda[l])) continue;
-    if (refined_spectrum_.size() == 0) {
-      Eigensystem all = solver_->eigensystem();
-      const Index small =
-          (all.values.array() < solver_->bounds().largest / kTrustedCondition).count();
-      all.values.head(small) = energies(all.vectors.leftCols(small));
-      refined_spectrum_.resize(all.values.size(), 2);
-      refined_spectrum_ << all.values, column_dots(all.vectors, all.vectors);
-    }
-    const auto values = refined_spectrum_.col(0).array();
-    df[l] = (refined_spectrum_.col(1).array() * values / (values + shift(lambda[l]))).sum();
+    if (!refined_spectrum_) refined_spectrum_ = refine_spectrum();
+    const auto& [small, large, counts] = *refined_spectrum_;
+    const double own = shift(lambda[l]);
+    df[l] = small.shrunk_counts(Vector::Constant(1, own))[0] +
+            (counts.array() * large.array() / (large.array() + own)).sum();
   }
   return to_double(free_rank_) + df.array();
+}
+
+Model::Spectrum Model::refine_spectrum() const {
+  const Eigensystem all = solver_->eigensystem();
+  const Index small = (all.values.array() < solver_->bounds().largest / kTrustedCondition).count();
+  const Index large = all.values.size() - small;
+  Symmetric block(small);
+  block.lower() = projected_gram(all.vectors.leftCols(small));
+  return {tridiagonalize(std::move(block)).tridiagonal, all.values.tail(large),
+          column_dots(all.vectors, all.vectors).tail(large)};
 }
 
 Targets Model::shifted(Targets targets) const {

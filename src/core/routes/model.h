@@ -1,6 +1,7 @@
 // What every route gives back: "trained on these rows, ask me about any penalty".
 #pragma once
 
+#include "core/linalg/tridiagonal.h"
 #include "core/routes/problem.h"
 
 namespace ridgecv {
@@ -97,8 +98,8 @@ class Model {
   Vector unknown_errors(const Grid& grid) const {
     return Vector::Constant(grid.size() * problem_.data.responses(), kNaN);
   }
-  // v'Av for each of these vectors, from the data and not from their Gram matrix A.
-  virtual Vector energies(const Matrix& /*vectors*/) const { throw Declined(); }
+  // V'AV for these vectors, from the data and not from their Gram matrix A.
+  virtual Matrix projected_gram(const Matrix& /*vectors*/) const { throw Declined(); }
 
   const Problem& problem_;
   Scaling scaling_;
@@ -107,6 +108,13 @@ class Model {
   PenaltyFloor floor_;
 
  private:
+  struct Spectrum {
+    Tridiagonal small;
+    Vector large;
+    Vector counts;  // Of each large eigenvalue: under 1 where it stands for a null too.
+  };
+
+  Spectrum refine_spectrum() const;
   double least_penalty(double condition) const {
     return problem_.penalty(solver_->bounds().least_shift(condition));
   }
@@ -114,7 +122,7 @@ class Model {
   double trusted_condition_ = 0;
   double refinable_condition_ = 0;
   double least_shift_ = 0;
-  mutable Matrix refined_spectrum_;  // Eigenvalues, and how much each counts.
+  mutable std::optional<Spectrum> refined_spectrum_;
 };
 
 // Adds what the centre implies for these slopes.

@@ -136,9 +136,9 @@ Matrix residual_correlations(const Data& data, const Mean& centre, const Rows& r
   return sums / weights.sum();
 }
 
-Vector combination_squares(const Data& data, const Mean& centre, const Rows& rows,
-                           const Matrix& slopes) {
-  const Combination combination(data, centre, slopes);
+bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
+                      const Matrix& slopes) {
+  const Combination combination(data, scaling.centre, slopes);
   const Vector weights = data.weights_of(rows);
   const Index block = rows_per_block(data.predictors);
   Matrix squares(slopes.cols(), ceil_div(size_of(rows), block));
@@ -148,28 +148,27 @@ Vector combination_squares(const Data& data, const Mean& centre, const Rows& row
                           combination(RowSpan(rows).slice(first, count));
     squares.col(first / block) = column_dots(values, values);
   });
-  return squares.rowwise().sum() / weights.sum();
-}
-
-bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
-                      const Matrix& slopes) {
-  return scaling.within_rounding(combination_squares(data, scaling.centre, rows, slopes), slopes,
-                                 size_of(rows));
+  return scaling.within_rounding(squares.rowwise().sum() / weights.sum(), slopes, size_of(rows));
 }
 
 Matrix combination_products(const Data& data, const Mean& centre, const Rows& rows,
                             const Matrix& slopes) {
   const Combination combination(data, centre, slopes);
   const Vector weights = data.weights_of(rows);
-  const Index step = rows_per_block(data.predictors);
+  const Index step = 4 * rows_per_block(data.predictors);
   Matrix sums = Matrix::Zero(slopes.cols(), slopes.cols());
   for (Index first = 0; first < size_of(rows); first += step) {
     checkpoint();
     const RowSpan block = RowSpan(rows).slice(first, step);
-    const Matrix values =
-        weights.segment(first, block.size).cwiseSqrt().asDiagonal() * combination(block);
-    add_product(sums, 1, transposed(values), values);
+    Matrix values(block.size, slopes.cols());
+    parallel_chunks(block.size, step / 4, product_of(2, values.size(), row_cost(data)),
+                    [&](Index top, Index count) {
+                      combination.assign(block.slice(top, count), values.middleRows(top, count));
+                    });
+    values.array().colwise() *= weights.segment(first, block.size).array().sqrt();
+    add_product(sums, 1, transposed(values), values, Part::kLower);
   }
+  sums.triangularView<Eigen::StrictlyUpper>() = sums.transpose();
   return sums / weights.sum();
 }
 

@@ -20,10 +20,6 @@ Gradient gradient_on(const Problem& problem, const Rows& rows, const Mean& centr
 Matrix residual_correlations(const Data& data, const Mean& centre, const Rows& rows,
                              const Matrix& slopes, const Targets& targets);
 
-// The mean square of each combination (x - centre) * slopes.
-Vector combination_squares(const Data& data, const Mean& centre, const Rows& rows,
-                           const Matrix& slopes);
-
 // Whether each column of slopes predicts nothing on these rows, by the QR route's standard.
 bool predicts_nothing(const Data& data, const Scaling& scaling, const Rows& rows,
                       const Matrix& slopes);
