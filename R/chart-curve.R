@@ -44,7 +44,7 @@ fitted_chart <- function(object, response = NULL, lambda = NULL) {
   training <- training_rows(fit)
   rows <- shown_rows(fit)
   fitted <- predicted_means(fit, design_rows(training$design, rows), training$offset[rows])[, 1]
-  observed_chart(data.frame(fitted = fitted, observed = observed_values(fit, rows)), fit, "Fitted")
+  observed_chart(data.frame(fitted = fitted), fit, rows, "Fitted")
 }
 
 # A single fit, GCV and REML hold out no row, so they show leave-one-out.
@@ -58,22 +58,44 @@ residuals_chart <- function(object, response = NULL, lambda = NULL) {
   }
   held_out <- held_out_matrix(fit, splits)[, 1]
   rows <- thinned(which(!is.na(held_out)))
-  data <- data.frame(held_out = held_out[rows], observed = observed_values(fit, rows))
-  chart <- observed_chart(data, fit, "Held-out prediction")
-  chart$data$residual <- data$observed - data$held_out
+  chart <- observed_chart(data.frame(held_out = held_out[rows]), fit, rows, "Held-out prediction")
+  chart$data$residual <- chart$data$observed - chart$data$held_out
   replace(chart, "note", paste("From", splits$label))
 }
 
-# `data` has the predictions and then the response. A perfect fit would lie on the diagonal.
-observed_chart <- function(data, fit, title) {
+# `data` has the predictions for the `rows`. A perfect fit would lie on the diagonal.
+observed_chart <- function(data, fit, rows, title) {
+  data$observed <- observed_values(fit, rows)
   limits <- range(data)
+  has_classes <- !is.null(fit$problem$family$classes)
+  layers <- list(
+    chart_layer("line", limits, limits, ink$accent, lty = "dashed"),
+    rows_layer(data[[1]], data$observed, main = !has_classes)
+  )
+  if (has_classes) {
+    data$bin <- probability_bins(data[[1]])
+    layers <- c(layers, calibration_layers(data, fit$problem$weights[rows] %||% 1))
+  }
   new_chart(
     data, chart_axis(paste(title, "at", penalty_label(fit$lambda)), limits),
-    chart_axis(observed_title(fit), limits),
-    list(
-      chart_layer("line", limits, limits, ink$accent, lty = "dashed"),
-      rows_layer(data[[1]], data[[2]], main = TRUE)
-    )
+    chart_axis(observed_title(fit), limits), layers
+  )
+}
+
+# Up to 10 bins of about as many rows, in rising order. Equal probabilities stay together.
+probability_bins <- function(probability) {
+  rows <- length(probability)
+  bins <- ceiling(rank(probability) * min(10, ceiling(sqrt(rows) / 2)) / rows)
+  match(bins, sort(unique(bins)))
+}
+
+# A row's class is 0 or 1, so only the share in a bin can be compared with a probability.
+calibration_layers <- function(data, weights) {
+  sums <- rowsum(weights * cbind(1, data[[1]], data$observed), data$bin)
+  means <- unname(sums[, 2:3, drop = FALSE] / sums[, 1])
+  list(
+    chart_layer("line", means[, 1], means[, 2], label = "Share in each bin", main = TRUE),
+    chart_layer("point", means[, 1], means[, 2], main = TRUE)
   )
 }
 

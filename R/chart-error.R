@@ -25,7 +25,7 @@ one_curve_chart <- function(object, response, train, folds) {
     if (folds) {
       list(lines_layer(at, fold_errors, colour = ink$faint, lwd = 0.8, label = "Each fold"))
     },
-    error_layers(at, curve, y),
+    error_layers(at, curve, y, if (object$loss == "reml") "REML" else "Cross-validation"),
     if (train) error_line(at, curve$train_error, colour = ink$second, label = "Training"),
     mark_layers(marks)
   )
@@ -82,7 +82,7 @@ error_axis <- function(title, curve, others = NULL) {
   chart_axis(title, pmax(values, lowest), log = is_log)
 }
 
-error_layers <- function(at, curve, axis) {
+error_layers <- function(at, curve, axis, label = NULL) {
   has_se <- is.finite(curve$error + curve$se)
   lower <- (curve$error - curve$se)[has_se]
   upper <- (curve$error + curve$se)[has_se]
@@ -95,7 +95,7 @@ error_layers <- function(at, curve, axis) {
   edge <- rep(axis$limits[2], length(beyond))
   c(
     list(spread),
-    error_line(at, curve$error, label = "Cross-validation", main = TRUE),
+    error_line(at, curve$error, label = label, main = TRUE),
     list(chart_layer("point", beyond, edge, pch = 2, cex = 0.5, label = "Off the scale"))
   )
 }

@@ -35,8 +35,8 @@
 #' the best alone. Other tuned parameters are at their best values. With several responses and no
 #' `response`, the plot shows each one's error over its own least.
 #'
-#' In the heat map each row has its own grid of penalties, and the colours are finest near the
-#' least error.
+#' In the heat map each row has its own penalties, and is blank where the search had no need to go.
+#' The colours are finest near the least error.
 #'
 #' @section Coefficients:
 #' `"coef"` shows the largest slopes per SD of their column, with the 95% intervals of
@@ -51,6 +51,11 @@
 #' the fold that held it out, so its distance from the diagonal is an honest error. A result without
 #' folds, such as a single fit or GCV, uses leave-one-out. These two and `"curve"` draw at most
 #' 10,000 evenly spaced rows.
+#'
+#' For classes, both are calibration plots. The rows are sorted by their probability into at most 10
+#' bins, and each bin's share of the class is drawn against its mean probability. Where those points
+#' follow the diagonal, the probabilities can be taken at face value. For a multinomial, `response`
+#' picks the class.
 #'
 #' @section The loss surface:
 #' This is the textbook picture of ridge, and takes `terms`, `lambda`, `standardized` and

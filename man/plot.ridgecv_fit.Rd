@@ -106,8 +106,8 @@ A tuned \code{degree} gets one curve for each, with the band around the best; \c
 the best alone. Other tuned parameters are at their best values. With several responses and no
 \code{response}, the plot shows each one's error over its own least.
 
-In the heat map each row has its own grid of penalties, and the colours are finest near the
-least error.
+In the heat map each row has its own penalties, and is blank where the search had no need to go.
+The colours are finest near the least error.
 }
 
 \section{Coefficients}{
@@ -126,6 +126,11 @@ rest. A fit with more than 10 penalties is drawn at just those.
 the fold that held it out, so its distance from the diagonal is an honest error. A result without
 folds, such as a single fit or GCV, uses leave-one-out. These two and \code{"curve"} draw at most
 10,000 evenly spaced rows.
+
+For classes, both are calibration plots. The rows are sorted by their probability into at most 10
+bins, and each bin's share of the class is drawn against its mean probability. Where those points
+follow the diagonal, the probabilities can be taken at face value. For a multinomial, \code{response}
+picks the class.
 }
 
 \section{The loss surface}{

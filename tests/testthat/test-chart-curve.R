@@ -35,3 +35,23 @@ test_that("observed values stand against fitted ones, with the offset in both", 
   expected <- data.frame(fitted = unname(fitted(fit)), observed = mtcars$mpg)
   expect_equal(chart_of(fit)$data, expected)
 })
+
+test_that("classes get a calibration plot, which counts weights and trials", {
+  withr::local_seed(1)
+  x <- rnorm(400)
+  y <- rbinom(400, 1, plogis(x))
+  weights <- runif(400)
+  cv <- ridge_cv(x, factor(y), folds = 3, weights = weights)
+  held_out <- fitted(cv, held_out = TRUE)
+  bins <- split(order(held_out), rep(1:10, each = 40))
+  means <- function(v) unname(vapply(bins, function(i) weighted.mean(v[i], weights[i]), 0))
+  shown <- layer_of(chart_of(cv, "residuals"), "Share")
+  expect_equal(shown[c("x", "y")], list(x = means(held_out), y = means(y)))
+
+  trials <- ridge_fit(c(1, 2, 3), cbind(c(1, 2, 6), c(3, 1, 1)), 0.1, family = "binomial")
+  expect_equal(layer_of(chart_of(trials, "fitted"), "Share")$y, 9 / 14)
+
+  two_values <- ridge_fit(rep(0:1, 200), factor(y), lambda = 0.1)
+  expect_length(layer_of(chart_of(two_values, "fitted"), "Share")$x, 2)
+  expect_null(legend_of(chart_of(ridge_fit(x, y, lambda = 0.1), "fitted")))
+})

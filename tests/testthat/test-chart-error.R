@@ -88,3 +88,7 @@ test_that("a stretch with no penalty has a dot at each end, and no tile", {
   edges <- layer_field(chart_of(cv, "heatmap")$layers, "x")
   expect_false(any(edges > 1e-6 & edges < 1e-3))
 })
+
+test_that("REML's curve is not called a cross-validation", {
+  expect_identical(legend_of(chart_of(ridge_cv(mpg ~ ., mtcars, folds = "reml")))[1], "REML")
+})
