@@ -16,6 +16,7 @@ articles:
     navbar: ~
     contents:
       - ridgecv
+      - table-to-report
       - least-squares-to-ridge
       - constraints-and-kernels
       - validation

@@ -5,7 +5,9 @@
 #' rows that are like it. Give one as the `kernel` of [ridge_cv()] or [ridge_fit()].
 #'
 #' `kernel_rbf()` is the usual first choice. A larger `gamma` lets its curve bend faster. Give
-#' `ridge_cv()` several values of any parameter, and it tunes them with the penalty.
+#' `ridge_cv()` several values of any parameter, and it tunes them with the penalty. If it chooses
+#' a small `gamma` with a tiny penalty, such as 1e-15, the curve may be wild just outside the data.
+#' A larger `gamma` often fits as well, and is tamer.
 #'
 #' | Function | `k(x, z)` | Fits |
 #' |---|---|---|

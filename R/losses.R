@@ -20,7 +20,9 @@
 #'
 #' @section Which to tune by:
 #' The default is usually best, even if you will report another. `"class"` and `"auc"` move in
-#' steps, so their choice of penalty is noisier; see [ridgecv-search].
+#' steps, so their choice of penalty is noisier; see [ridgecv-search]. `"auc"` and `"cor"` ignore
+#' the size of the predictions, so they may choose a model that is shrunk almost to a constant. It
+#' ranks rows well, but its probabilities or values are of no use.
 #'
 #' `"auc"` and `"cor"` score a whole fold, so leave-one-out refuses them. One row has no such score,
 #' and pooling the rows is biased, because leaving a row out moves the intercept away from it. Use

@@ -13,14 +13,14 @@
 #'
 #' @section Using a summary:
 #' The formula, `weights`, `folds` and the highest `degree` are fixed when you summarise. Give
-#' `lambda`, `df`, `max_sq_norm`, `intercept`, `standardize`, `penalty_factor` and `contrasts` when
-#' you fit. `degree` may then be any up to the summary's own, which is the default. `ridge_cv()`
-#' uses the summary's folds, or `folds = "gcv"` or `"reml"`.
+#' `lambda`, `df`, `max_sq_norm`, `intercept`, `standardize`, `penalty_factor`, `penalty_groups` and
+#' `contrasts` when you fit. `degree` may then be any up to the summary's own, which is the default.
+#' `ridge_cv()` uses the summary's folds, or `folds = "gcv"` or `"reml"`.
 #'
 #' The model gives coefficients at any penalty, predictions for `newdata` in memory, `summary()` and
 #' intervals. It has no rows, so what needs them is refused: classes and counts, kernels, `"loo"`,
-#' losses other than `"mse"`, `keep`, [ridge_assess()], `residuals()`, `fitted()`, `hatvalues()` and
-#' the plots `"curve"`, `"fitted"`, `"residuals"` and `"surface"`.
+#' losses other than `"mse"`, `keep`, `impute`, `target`, [ridge_assess()], `residuals()`,
+#' `fitted()`, `hatvalues()` and the plots `"curve"`, `"fitted"`, `"residuals"` and `"surface"`.
 #'
 #' @section Which chunks can be merged:
 #' They must have the same formula or columns, in the same order, and the same `degree` and use of

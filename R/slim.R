@@ -13,6 +13,9 @@
 #' * for a kernel, the predictors of its training rows or landmarks, which every prediction uses;
 #' * of the formula's environment, only the functions and constants that the terms name.
 #'
+#' It does not make the data anonymous. For example, the cross-products reveal a row that is alone
+#' in its level of a factor.
+#'
 #' @param object A result of [ridge_fit()] or [ridge_cv()].
 #' @return An object of the same class.
 #' @seealso [ridgecv-objects] lists what a saved model holds.

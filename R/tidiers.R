@@ -18,8 +18,9 @@
 #'   as the fit read them: dates are numbers, and sparse columns are left out.
 #' @param newdata A data frame or matrix of rows to predict, in place of `data`. A row with a
 #'   missing value gets `NA`.
-#' @param ... Must be empty, except for `exponentiate = FALSE`, which table packages pass to
-#'   `tidy()`.
+#' @param exponentiate A logical. For classes and counts, `TRUE` gives the exponentials of the
+#'   estimates and their intervals, such as odds ratios. For numbers it must be `FALSE`.
+#' @param ... Must be empty, except that `tidy(cv, lambda =)` passes on `exponentiate`.
 #' @return A tibble, or a data frame if the tibble package is not installed.
 #'
 #'   | Call | One row for each | Columns |
@@ -41,6 +42,9 @@
 #'     one; see [ridgecv-limits].
 #'   * With squared error, `glance(cv)` has the held-out R squared, `cv_r_squared`: one minus the
 #'     error over the weighted variance of the response. Near 0, the predictors do not help.
+#'   * For classes and counts, `glance(fit)` has `deviance_explained` in place of `r.squared` and
+#'     `sigma`, and `.fitted` is a probability or an expected count. A multinomial's classes are
+#'     listed as responses.
 #'   * `augment()` adds `.lower` and `.upper` for an `interval`. With `newdata`, there is a `.resid`
 #'     if the model has a formula and `newdata` holds its response.
 #'   * Several responses add `response`, and tuned parameters add a column each. In `augment()`,

@@ -45,7 +45,9 @@ rows that are like it. Give one as the \code{kernel} of \code{\link[=ridge_cv]{r
 }
 \details{
 \code{kernel_rbf()} is the usual first choice. A larger \code{gamma} lets its curve bend faster. Give
-\code{ridge_cv()} several values of any parameter, and it tunes them with the penalty.\tabular{lll}{
+\code{ridge_cv()} several values of any parameter, and it tunes them with the penalty. If it chooses
+a small \code{gamma} with a tiny penalty, such as 1e-15, the curve may be wild just outside the data.
+A larger \code{gamma} often fits as well, and is tamer.\tabular{lll}{
    Function \tab \code{k(x, z)} \tab Fits \cr
    \code{kernel_rbf()} \tab \code{exp(-gamma * sum((x - z)^2))} \tab a smooth surface \cr
    \code{kernel_laplace()} \tab \code{exp(-gamma * sum(abs(x - z)))} \tab a surface that may have kinks \cr

@@ -27,6 +27,9 @@ usually still solve for a new penalty;
 \item for a kernel, the predictors of its training rows or landmarks, which every prediction uses;
 \item of the formula's environment, only the functions and constants that the terms name.
 }
+
+It does not make the data anonymous. For example, the cross-products reveal a row that is alone
+in its level of a factor.
 }
 \examples{
 fit <- ridge_slim(ridge_fit(mpg ~ wt + hp, mtcars, lambda = 0.5))

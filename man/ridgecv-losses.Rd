@@ -28,7 +28,9 @@ Till's mean over pairs of classes, and \code{"mse"} and \code{"mae"} sum over th
 \section{Which to tune by}{
 
 The default is usually best, even if you will report another. \code{"class"} and \code{"auc"} move in
-steps, so their choice of penalty is noisier; see \link{ridgecv-search}.
+steps, so their choice of penalty is noisier; see \link{ridgecv-search}. \code{"auc"} and \code{"cor"} ignore
+the size of the predictions, so they may choose a model that is shrunk almost to a constant. It
+ranks rows well, but its probabilities or values are of no use.
 
 \code{"auc"} and \code{"cor"} score a whole fold, so leave-one-out refuses them. One row has no such score,
 and pooling the rows is biased, because leaving a row out moves the intercept away from it. Use

@@ -54,11 +54,13 @@
 
 \item{conf.level}{A number between 0 and 1: the coverage of the intervals.}
 
-\item{...}{Must be empty, except for \code{exponentiate = FALSE}, which table packages pass to
-\code{tidy()}.}
+\item{...}{Must be empty, except that \code{tidy(cv, lambda =)} passes on \code{exponentiate}.}
 
 \item{lambda}{A numeric vector of penalties, or \code{NULL} for the fit's own. For a \code{\link[=ridge_cv]{ridge_cv()}}
 result, also \code{"min"} or \code{"1se"}.}
+
+\item{exponentiate}{A logical. For classes and counts, \code{TRUE} gives the exponentials of the
+estimates and their intervals, such as odds ratios. For numbers it must be \code{FALSE}.}
 
 \item{data}{The data frame or matrix that the model was fitted to. Rows that the fit left out are
 dropped, or get \code{NA} under \code{\link[=na.exclude]{na.exclude()}}. The default is the response and the model's terms
@@ -94,6 +96,9 @@ and \code{df.residual}. What needs an exact \code{df} is \code{NA} for sparse da
 one; see \link{ridgecv-limits}.
 \item With squared error, \code{glance(cv)} has the held-out R squared, \code{cv_r_squared}: one minus the
 error over the weighted variance of the response. Near 0, the predictors do not help.
+\item For classes and counts, \code{glance(fit)} has \code{deviance_explained} in place of \code{r.squared} and
+\code{sigma}, and \code{.fitted} is a probability or an expected count. A multinomial's classes are
+listed as responses.
 \item \code{augment()} adds \code{.lower} and \code{.upper} for an \code{interval}. With \code{newdata}, there is a \code{.resid}
 if the model has a formula and \code{newdata} holds its response.
 \item Several responses add \code{response}, and tuned parameters add a column each. In \code{augment()},
