@@ -38,6 +38,12 @@ Objective as_objective(const Rcpp::List& problem, Index predictors) {
     objective.floor = {as_vector(least, 1)[0], false};
     expect(objective.floor.least >= 0);
   }
+  if (SEXP bounds = field(problem, "bounds"); !Rf_isNull(bounds)) {
+    const Box& box = objective.box = {as_vector(field(bounds, "lower"), predictors),
+                                      as_vector(field(bounds, "upper"), predictors),
+                                      {}};
+    expect((box.lower.array() <= box.upper.array()).all() && Rf_isNull(field(problem, "kernel")));
+  }
   return objective;
 }
 
@@ -88,6 +94,7 @@ std::optional<Outcome> as_outcome(const Rcpp::List& problem, const Data& data) {
   const double most =
       outcome.kind == Outcome::kPoisson ? kMostPenalty : to_double(outcome.classes - 1);
   expect(data.responses() == 1 && (outcome.kind != Outcome::kBinomial || outcome.classes == 2));
+  expect(outcome.kind != Outcome::kMultinomial || Rf_isNull(field(problem, "bounds")));
   for (const int row : data.present_rows()) expect(outcome.y[row] >= 0 && outcome.y[row] <= most);
   return outcome;
 }

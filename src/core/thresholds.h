@@ -217,6 +217,25 @@ inline constexpr double kLeaveOneOutDoubt = 0.01;
 // Classes are told apart once the held-out deviance is this share of the intercept's.
 inline constexpr double kSeparatedDeviance = 1e-3;
 
+// ---- Bounds on the coefficients ----
+
+// The pull on a held column has no sure sign under this share of the terms in it,
+inline constexpr double kPullNoise = 1e-11;
+// or under this many times the pull that the solver left on the other columns.
+inline constexpr double kPullMargin = 4;
+// A column that moves by a smaller share of the slopes when it is let go may as well stay.
+inline constexpr double kMoveNoise = 1e-10;
+// Block pivoting may cycle, so it ends after so many steps that leave no fewer columns wrong.
+inline constexpr int kMostStalledPivots = 3;
+// Between penalties further apart than this factor, block pivoting often stalls.
+inline constexpr double kWidestBoundedStep = 5;
+// A Newton step that moves no linear predictor further lowers the objective.
+inline constexpr double kSureDrift = 0.5;
+// The error after a step is about the step times that move, so this leaves a digit to spare.
+inline constexpr double kProximalError = kNewtonError / 10;
+// A row that is fitted very badly gets more curvature, so that its working response stays finite.
+inline constexpr double kMostWorkingResidual = 1e8;
+
 // ---- The default search ----
 
 inline constexpr Index kGridSize = 100;

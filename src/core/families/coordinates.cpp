@@ -23,12 +23,16 @@ Coordinates::Coordinates(const Trained& trained, bool must_store)
     : model_(*trained.model),
       data_(model_.problem().data),
       intercepts_(model_.problem().intercept ? 1 : 0),
-      iterates_(trained.route.method == Route::kIteration),
+      iterates_(trained.route.method == Route::kIteration || model_.problem().bounded()),
       order_(concatenated(data_.sparse->dense_columns(), data_.sparse->columns())) {
   const Scaling& scaling = model_.scaling();
   if (iterates_) {
     scaled_ = concatenated(scaling.free, scaling.penalised);
-    components_.variances = gather_scaled(scaling.spread, scaled_, scaling.divisor).cwiseAbs2();
+    divisor_ = (scaling.divisor.array() > 0).select(scaling.divisor, 1);
+    for (Index j = 0; model_.problem().bounded() && j < data_.predictors; ++j) {
+      if (scaling.divisor[j] == 0) scaled_.push_back(j);  // Its bounds may keep it from 0.
+    }
+    components_.variances = gather_scaled(scaling.spread, scaled_, divisor_).cwiseAbs2();
     components_.free = size_of(scaling.free);
   } else {
     components_ = model_.components();
@@ -76,8 +80,16 @@ Sample Coordinates::sample(const Family& family, Rows rows) const {
 
 Matrix Coordinates::slopes(const Matrix& z) const {
   const auto own = z.bottomRows(size() - intercepts_);
-  if (iterates_) return slopes_on(scaled_, model_.scaling(), own);
-  return product(components_.directions, own);
+  if (!iterates_) return product(components_.directions, own);
+  Matrix found = Matrix::Zero(data_.predictors, z.cols());
+  scatter_scaled(own, scaled_, divisor_, found);
+  return found;
+}
+
+Vector Coordinates::of_slopes(double level, const Vector& slopes) const {
+  Vector z = Vector::Constant(size(), level);
+  z.tail(size_of(scaled_)) = select_rows(slopes.cwiseProduct(divisor_), scaled_);
+  return z;
 }
 
 Matrix Coordinates::to_columns(const Matrix& z) const {
@@ -92,7 +104,7 @@ Matrix Coordinates::from_columns(const Matrix& products) const {
   Matrix all(size(), products.cols());
   all.topRows(intercepts_) = products.topRows(intercepts_);
   all.bottomRows(size() - intercepts_) = iterates_
-                                             ? gather_scaled(own, scaled_, model_.scaling().divisor)
+                                             ? gather_scaled(own, scaled_, divisor_)
                                              : product(transposed(components_.directions), own);
   return all;
 }

@@ -1,6 +1,7 @@
 // What a likelihood's coefficients multiply: the intercept, then the training set's principal
 // components. Least squares' routes find those, so the rank, the unpenalised columns and any kernel
-// are settled before a family sees them. Data too large for that keep their scaled columns.
+// are settled before a family sees them. Data too large for that keep their scaled columns,
+// and so do those with bounds.
 #pragma once
 
 #include "core/families/family.h"
@@ -44,12 +45,15 @@ class Coordinates {
 
   // Of the model's own columns, for each column of z.
   Coefficients coefficients(const Matrix& z) const;
+  Matrix slopes(const Matrix& z) const;
+  // The reverse, for scaled columns. `level` is the prediction at the centre.
+  Vector of_slopes(double level, const Vector& slopes) const;
+  const Model& model() const { return model_; }
 
  private:
   // Between coordinates and the columns as they are read: ones, the dense, then the sparse.
   Matrix to_columns(const Matrix& z) const;
   Matrix from_columns(const Matrix& products) const;
-  Matrix slopes(const Matrix& z) const;
   Matrix read(RowSpan rows, Index columns) const;
   void add_sparse(RowSpan rows, const Matrix& slopes, Matrix& eta) const;
   void add_sparse_products(RowSpan rows, const Matrix& values, Matrix& sums) const;
@@ -62,7 +66,8 @@ class Coordinates {
   Components components_;
   Vector variances_;
   Indices scaled_;  // If it iterates, the predictor of each coordinate.
-  Indices order_;   // The predictors as they are read.
+  Vector divisor_;
+  Indices order_;  // The predictors as they are read.
   Vector sparse_means_;
 };
 

@@ -13,8 +13,8 @@ Likelihood::Likelihood(const Trained& trained, Family family, Rows rows, bool mu
   Vector own = Vector::Ones(coordinates_.size());
   own.head(coordinates_.free()).setZero();
   penalised_ = own.replicate(family_.width(), 1);
-  affords_hessian_ =
-      coordinates_.uncorrelated() && (family_.width() == 1 || size() <= kMostSparseDirectSize / 2);
+  affords_hessian_ = trained.route.method != Route::kIteration &&
+                     (family_.width() == 1 || size() <= kMostSparseDirectSize / 2);
 }
 
 Vector Likelihood::null_model() const {

@@ -28,6 +28,7 @@ class Likelihood {
   const Family& family() const { return family_; }
   const Coordinates& coordinates() const { return coordinates_; }
   const Sample& sample() const { return sample_; }
+  bool bounded() const { return problem_.bounded(); }
   double shift(double lambda) const { return problem_.shift(lambda); }
 
   // These have an entry for each coefficient. The second is 1 or 0.

@@ -182,9 +182,7 @@ bool fits_perfectly(const Likelihood& likelihood, double curvature) {
   const Coordinates& coordinates = likelihood.coordinates();
   const bool unpenalised = at.shift == 0 || coordinates.free() > coordinates.intercepts();
   if (unpenalised && fits_perfectly(likelihood, at.least_curvature)) throw Separated();
-  Unsettled failure;
-  failure.least = at.shift / likelihood.shift(1);
-  throw failure;
+  throw Unsettled(at.shift / likelihood.shift(1));
 }
 
 }  // namespace

@@ -15,11 +15,6 @@ struct Separated : std::exception {
   const char* what() const noexcept override { return "The likelihood has no maximum."; }
 };
 
-// Rounding hides the last digits of the fit at this penalty.
-struct Unsettled : Declined {
-  const char* what() const noexcept override { return "Newton's method missed its error bound."; }
-};
-
 struct Hessian {
   Iterate at;
   Cholesky factor;

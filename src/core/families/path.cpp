@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/bounds/bounded_newton.h"
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "core/solvers/krylov_solver.h"
@@ -53,6 +54,7 @@ std::vector<const Iterate*> Path::at(const Vector& lambda) {
 
 // In batches whose coefficients stay in cache.
 void Path::solve(const std::vector<double>& shifts) {
+  if (likelihood_.bounded()) return solve_within_bounds(shifts);
   const Index batch = std::clamp<Index>(16384 / (likelihood_.size() + 1), 1, 8) * kPanel;
   Progress progress(1);
   for (Index first = 0; first < size_of(shifts); first += batch) {
@@ -66,6 +68,17 @@ void Path::solve(const std::vector<double>& shifts) {
       fits_.emplace(iterate.shift, std::move(iterate));
     }
     progress.advance(to_double(own.size()) / to_double(shifts.size()));
+  }
+}
+
+void Path::solve_within_bounds(const std::vector<double>& shifts) {
+  Progress progress(1);
+  for (const double shift : shifts) {
+    Iterate own{shift, start(shift)};
+    const auto above = fits_.upper_bound(shift);
+    minimise_within_bounds(likelihood_, own, above == fits_.end() ? own.z : above->second.z);
+    fits_.emplace(shift, std::move(own));
+    progress.advance(1 / to_double(shifts.size()));
   }
 }
 
@@ -97,6 +110,7 @@ Vector Path::start(double shift) const {
 }
 
 double Path::df(const Iterate& at) const {
+  if (likelihood_.bounded()) return df_within_bounds(likelihood_, at);
   const Coordinates& coordinates = likelihood_.coordinates();
   const double free =
       product_of(coordinates.free() - coordinates.intercepts(), likelihood_.family().width());
@@ -138,7 +152,7 @@ Vector Path::df(const std::vector<const Iterate*>& fits, bool& estimated) const 
   const double work = product_of(count, size, size, size + to_double(likelihood_.sample().size()));
   Vector found(count);
   estimated = estimated || !likelihood_.affords_hessian();
-  if (work <= kCheapDfWork) {
+  if (work <= kCheapDfWork || likelihood_.bounded()) {  // Bounds make it jump.
     parallel_for(count, 100 * work, [&](Index l) { found[l] = df(*fits[l]); });
     return found;
   }

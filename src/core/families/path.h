@@ -24,6 +24,7 @@ class Path {
  private:
   Vector start(double shift) const;
   void solve(const std::vector<double>& shifts);
+  void solve_within_bounds(const std::vector<double>& shifts);
   double estimate_df(const Iterate& at) const;
 
   const Likelihood& likelihood_;

@@ -142,7 +142,11 @@ Index affordable_models(Route route, const Specification& model, const Layout& l
       large_and_sparse(model, rows)) {
     throw TooLarge(0, route, model, rows);
   }
-  const Footprint doubles = footprint(route, model, layout, needs);
+  Footprint doubles = footprint(route, model, layout, needs);
+  if (model.objective.bounded()) {  // A face's model too, and the slopes along each path.
+    doubles.each =
+        2 * doubles.each + product_of(kGridSize, model.data.predictors, model.data.responses());
+  }
   const auto needed = [&](Index models) {
     return 8 * (doubles.shared + doubles.each * to_double(models));
   };

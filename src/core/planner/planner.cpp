@@ -1,5 +1,6 @@
 #include "core/planner/planner.h"
 
+#include "core/bounds/bounded_model.h"
 #include "core/kernels/landmarks.h"
 #include "core/kernels/matrix_model.h"
 #include "core/kernels/split_features.h"
@@ -19,6 +20,28 @@ Summaries inspected(const Data& data) { return {data.units, {}, {}, {}, {}}; }
 double scan_share(const Data& data, const Layout& layout) {
   const double solving = product_of(4, layout.splits.size() + 1, data.predictors);
   return to_double(data.rows) / (to_double(data.rows) + solving + 1);
+}
+
+std::unique_ptr<Model> train_linear(Route::Method method, const Problem& problem,
+                                    const RowSet& train, RowSet test, const Matrix& known_nulls,
+                                    const Requirements& needs) {
+  if (method == Route::kIteration) return train_iteratively(problem, train.rows());
+  if (method == Route::kQr) return train_by_qr(problem, train, std::move(test));
+  if (train.moments) {
+    return train_on_cross_products(problem, train, std::move(test), known_nulls, needs);
+  }
+  return train_dual(problem, DualRows(problem.data, train.rows(), test.rows()), needs);
+}
+
+// Bounds often hold the very columns that called for QR, so a face tries the Gram matrix first.
+std::vector<Trainer> face_trainers(Route::Method method, const Matrix& known_nulls) {
+  const auto by = [&](Route::Method own) -> Trainer {
+    return [own, known_nulls](const Problem& face, const RowSet& train, const Requirements& needs) {
+      return train_linear(own, face, train, {0, [] { return Rows(); }, {}, {}}, known_nulls, needs);
+    };
+  };
+  if (method == Route::kQr) return {by(Route::kGram), by(Route::kQr)};
+  return {by(method)};
 }
 
 }  // namespace
@@ -115,18 +138,16 @@ Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, 
   needs.least_estimate = problem.shift(needs.least_estimate);
   Trained trained{route,        route.name(train.moments != nullptr), stage, nullptr, test.rows,
                   training_rows};
-  const auto dual_rows = [&] { return DualRows(problem.data, train.rows(), test.rows()); };
   if (route.basis == Route::kKernelMatrix) {
-    trained.model = train_on_kernel_matrix(problem, model_.kernel.value(), dual_rows(), needs);
-  } else if (route.method == Route::kIteration) {
-    trained.model = train_iteratively(problem, train.rows());
-  } else if (route.method == Route::kQr) {
-    trained.model = train_by_qr(problem, train, std::move(test));
-  } else if (train.moments) {
-    trained.model = train_on_cross_products(problem, train, std::move(test),
-                                            stage->design.summaries().null_slopes, needs);
-  } else {
-    trained.model = train_dual(problem, dual_rows(), needs);
+    trained.model = train_on_kernel_matrix(
+        problem, model_.kernel.value(), DualRows(problem.data, train.rows(), test.rows()), needs);
+    return trained;
+  }
+  const Matrix& nulls = stage->design.summaries().null_slopes;
+  trained.model = train_linear(route.method, problem, train, test, nulls, needs);
+  if (problem.bounded()) {
+    trained.model = train_within_bounds(std::move(trained.model), std::move(train), std::move(test),
+                                        face_trainers(route.method, nulls), needs);
   }
   return trained;
 }
@@ -218,7 +239,7 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
     }
   };
   const double size = to_double(std::min(rows(), stage->design.data().width()));
-  double flops = model_.kernel || needs_.for_every_split
+  double flops = model_.kernel || needs_.for_every_split || model_.objective.bounded()
                      ? kInfinity
                      : product_of(3, size, size, size + 200, pending.size());
   if (model_.kernel && model_.kernel->calls_back()) flops = 0;

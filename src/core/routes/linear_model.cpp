@@ -134,7 +134,7 @@ Vector LinearModel::summary_errors(const Grid& grid,
   const double entries = product_of(test.count, row_cost(data));
   const bool slower = data.rows > 0 && entries < product_of(data.predictors, data.predictors) / 2;
   if (!test.moments || (slower && data.responses() == 1)) return unknown_errors(grid);
-  return test.extended ? squared_errors(*this, *test.extended(), grid)
+  return test.extended ? extended_errors(*this, *test.extended(), grid)
                        : squared_errors(*this, *test.moments(), grid);
 }
 

@@ -30,7 +30,7 @@ class LinearModel : public Model {
   std::optional<Vector> unseen_shares() const override;
   std::optional<Matrix> null_slopes() const override { return slopes_of(solver_->nulls()); }
 
-  Matrix slopes(const Targets& targets) const;
+  Matrix slopes(const Targets& targets) const override;
   // The slopes are those of the solver's vectors z, plus each response's fit on the free columns.
   Matrix slopes_of(const Matrix& z) const { return free_.slopes(scaling_, z); }
   Matrix free_fit() const;

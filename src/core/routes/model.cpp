@@ -12,6 +12,11 @@ void Model::adopt(std::unique_ptr<Solver> solver, const Requirements& needs) {
   floor_ = problem_.floor.with({least_penalty(refinable_condition_), false});
 }
 
+bool Model::has_full_rank() const {
+  const Index used = size_of(scaling_.free) + size_of(scaling_.penalised);
+  return rank() + size_of(problem_.data.categoricals) >= used;
+}
+
 // Rounding has blurred the small eigenvalues, but not the space that their vectors span. So the
 // data give them again, on that space (Rayleigh-Ritz; Parlett, 1998, chapter 11).
 Vector Model::df(const Vector& lambda) const {

@@ -54,6 +54,8 @@ class Model {
 
   virtual Predictor predictor(const Targets& targets) const = 0;
   virtual Coefficients coefficients(const Targets& targets) const = 0;
+  // Their values alone, which may cost less.
+  virtual Matrix slopes(const Targets& targets) const { return coefficients(targets).values; }
   // The test set's mean squared errors for all_targets(), without a prediction for each row and
   // target; NaN wherever that would lose digits or time.
   virtual Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const = 0;
@@ -81,7 +83,9 @@ class Model {
   const Solver& solver() const { return *solver_; }
   Index free_rank() const { return free_rank_; }
   Index rank() const { return free_rank_ + solver_->rank(); }
-  Vector df(const Vector& lambda) const;
+  bool has_full_rank() const;             // But for the coding of factors.
+  Vector df(const Vector& lambda) const;  // With no bounds, responses share it.
+  virtual Vector df_of(const Targets& targets) const { return df(penalties_of(targets)); }
   bool refines() const { return refinable_condition_ > trusted_condition_; }
 
   // A search may try a penalty that is lost in rounding, but cannot end there.
@@ -91,6 +95,7 @@ class Model {
   }
 
  protected:
+  Model(Model&&) = default;
   void adopt(std::unique_ptr<Solver> solver, const Requirements& needs);
   Targets shifted(Targets targets) const;
   // The positions of the exact targets whose condition number is past the limit.

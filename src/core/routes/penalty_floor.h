@@ -9,6 +9,12 @@ struct BelowFloor : Declined {
   const char* what() const noexcept override { return "The penalty is lost in rounding."; }
 };
 
+// Rounding hides the last digits of the fit at this penalty.
+struct Unsettled : Declined {
+  explicit Unsettled(double lambda) { least = lambda; }
+  const char* what() const noexcept override { return "An iteration missed its error bound."; }
+};
+
 // The penalties whose answers rounding has not already decided.
 struct PenaltyFloor {
   double least = 0;

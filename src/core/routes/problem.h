@@ -8,6 +8,13 @@ namespace ridgecv {
 
 struct Scaling;
 
+// Bounds on the slopes, in the caller's units. They are empty if there are none.
+struct Box {
+  Vector lower;
+  Vector upper;
+  Vector guess;  // If set, slopes near the minimum, in the core's units.
+};
+
 // How each column is penalised.
 struct Objective {
   bool intercept = true;
@@ -15,6 +22,9 @@ struct Objective {
   std::vector<bool> standardize;
   const Scaling* fixed_scaling = nullptr;  // If set, its SDs stand in for each training set's.
   PenaltyFloor floor;                      // Of columns that were computed, and then rounded.
+  Box box{};
+
+  bool bounded() const { return box.lower.size() > 0; }
 };
 
 struct Problem : Objective {

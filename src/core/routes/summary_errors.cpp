@@ -31,7 +31,7 @@ Vector quadratic_forms(const Matrix& lower, const Matrix& x) {
   return forms;
 }
 
-CancellingSums by_slopes(const LinearModel& model, const Moments& test, const Targets& targets) {
+CancellingSums by_slopes(const Model& model, const Moments& test, const Targets& targets) {
   const Matrix slopes = model.slopes(targets);
   const Index d = slopes.rows();
   const Vector forms = quadratic_forms(test.products, slopes);
@@ -96,6 +96,17 @@ Vector sound_errors(CancellingSums errors, const Grid& grid, double least) {
   return std::move(errors.sums);
 }
 
+CancellingSums errors_by_slopes(const Model& model, const Moments& test, const Grid& grid) {
+  const Targets targets = all_targets(grid, model.problem().data.responses());
+  CancellingSums errors{Vector(size_of(targets)), Vector(size_of(targets))};
+  in_batches(targets, [&](Index first, const Targets& batch) {
+    const CancellingSums part = by_slopes(model, test, batch);
+    errors.sums.segment(first, size_of(batch)) = part.sums;
+    errors.terms.segment(first, size_of(batch)) = part.terms;
+  });
+  return errors;
+}
+
 Vector squared_errors(const LinearModel& model, const Moments& test, const Grid& grid) {
   const Data& data = model.problem().data;
   const Index count = grid.size() * data.responses();
@@ -109,19 +120,13 @@ Vector squared_errors(const LinearModel& model, const Moments& test, const Grid&
   // What is refined from the rows cancels here, so it is not worth refining twice.
   const double least = errors || model.refines() ? model.trusted_from() : 0;
   if (!errors) {
-    errors = {Vector(count), Vector(count)};
-    in_batches(
-        all_targets({grid.lambda, model.refines() ? kInfinity : grid.exact_from}, data.responses()),
-        [&](Index first, const Targets& batch) {
-          const CancellingSums part = by_slopes(model, test, batch);
-          errors->sums.segment(first, size_of(batch)) = part.sums;
-          errors->terms.segment(first, size_of(batch)) = part.terms;
-        });
+    errors =
+        errors_by_slopes(model, test, {grid.lambda, model.refines() ? kInfinity : grid.exact_from});
   }
   return sound_errors(*std::move(errors), grid, least);
 }
 
-Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Grid& grid) {
+Vector extended_errors(const Model& model, const ExtendedMoments& test, const Grid& grid) {
   const Targets targets = all_targets(grid, model.problem().data.responses());
   Vector errors(size_of(targets));
   in_batches(targets, [&](Index first, const Targets& batch) {

@@ -9,9 +9,12 @@ namespace ridgecv {
 // penalty.
 Vector sound_errors(CancellingSums errors, const Grid& grid, double least);
 
+// The errors of all_targets(), from each one's slopes.
+CancellingSums errors_by_slopes(const Model& model, const Moments& test, const Grid& grid);
+
 // NaN where an exact error needs the rows, as when the fit is so close that its terms cancel.
 Vector squared_errors(const LinearModel& model, const Moments& test, const Grid& grid);
 // Never NaN.
-Vector squared_errors(const LinearModel& model, const ExtendedMoments& test, const Grid& grid);
+Vector extended_errors(const Model& model, const ExtendedMoments& test, const Grid& grid);
 
 }  // namespace ridgecv

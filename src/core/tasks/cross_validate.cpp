@@ -98,10 +98,7 @@ class Validator : public Searchable, public Groupable {
   }
 
   bool has_least_squares() override {
-    return ask([](const Model& model) {
-      const Index used = size_of(model.scaling().free) + size_of(model.scaling().penalised);
-      return model.rank() + size_of(model.problem().data.categoricals) >= used;
-    });
+    return ask([](const Model& model) { return model.has_full_rank(); });
   }
 
   const Planner& planner() const override { return planner_; }
@@ -183,7 +180,9 @@ class Validator : public Searchable, public Groupable {
       const Model& model = *trained.model;
       model.floor().require(grid);
       const bool estimates_need_df = validation_.scheme == Validation::kGcv;
-      curve.df = model.df(grid.lambda.cwiseMax(estimates_need_df ? 0 : grid.exact_from));
+      curve.df = model.problem().bounded()
+                     ? model.df_of(all_targets(grid, model.problem().data.responses()))
+                     : model.df(grid.lambda.cwiseMax(estimates_need_df ? 0 : grid.exact_from));
       df_estimated_ = df_estimated_ || trained.route.method == Route::kIteration;
       curve.training = score(model, trained.test_rows, grid, scoring(false));
       if (validation_.scheme != Validation::kLeaveOneOut) return;
@@ -224,8 +223,10 @@ class Validator : public Searchable, public Groupable {
 
   Fit refit(const Curve& curve) {
     const Indices best = curve.best();
-    return fit(planner_, {PenaltyRequest::kLambdaByResponse, select_rows(curve.lambda, best)},
-               select_rows(curve.df, best));
+    const Vector df = Vector::NullaryExpr(size_of(best), [&](Index y) {
+      return curve.df[(y * curve.lambda.size() + best[y]) % curve.df.size()];
+    });
+    return fit(planner_, {PenaltyRequest::kLambdaByResponse, select_rows(curve.lambda, best)}, df);
   }
 
   const Validation& validation_;

@@ -82,10 +82,11 @@ Curve gather(std::vector<Curve> parts, const Vector& lambda) {
     for (Index l = 0; l < parts[p].lambda.size(); ++l) latest[parts[p].lambda[l]] = {p, l};
   }
   std::vector<Source> sources;
-  Vector df(lambda.size());
+  Matrix df(lambda.size(), parts[0].df.size() / parts[0].lambda.size());
   for (Index l = 0; l < lambda.size(); ++l) {
     const Source& source = sources.emplace_back(latest.at(lambda[l]));
-    df[l] = parts[source.part].df[source.position];
+    const Curve& part = parts[source.part];
+    df.row(l) = Matrix::Map(part.df.data(), part.lambda.size(), df.cols()).row(source.position);
   }
   const auto gathered = [&](auto score_of) {
     std::vector<Score*> scores;
@@ -93,7 +94,7 @@ Curve gather(std::vector<Curve> parts, const Vector& lambda) {
     return gather_scores(scores, sources, parts[0].responses());
   };
   Curve curve{lambda,
-              df,
+              Vector::Map(df.data(), df.size()),
               gathered([](Curve& part) -> Score& { return part.training; }),
               gathered([](Curve& part) -> Score& { return part.overall; }),
               {}};

@@ -8,7 +8,7 @@ namespace ridgecv {
 // Scores run through the penalties, which fall, for one response after another.
 struct Curve {
   Vector lambda;
-  Vector df;
+  Vector df;  // For one response, if all share it.
   Score training;
   Score overall;              // The scheme's error and its standard error.
   std::vector<Score> splits;  // Leave-one-out counts as one.

@@ -56,7 +56,7 @@ Fit fit(Planner& planner, const PenaltyRequest& request, const Vector& known_df)
     const Targets targets = resolve(request, model);
     result.lambda = penalties_of(targets);
     result.coefficients = model.coefficients(targets);
-    result.df = known_df.size() > 0 ? known_df : model.df(result.lambda);
+    result.df = known_df.size() > 0 ? known_df : model.df_of(targets);
     describe_fit(trained, planner.specification().kernel.has_value(), targets, result);
     undo_response_units(model.problem().data, targets, result);
   });

@@ -43,6 +43,17 @@ double penalty_for_norm(const Model& model, double bound, Index response) {
   });
 }
 
+// Estimates cannot tell which face is right. And where many fits are equally good, bounds pick out
+// columns that have smaller eigenvalues than all do together, and a penalty of 0 is slow to solve.
+void adapt_to_bounds(const Model& model, PenaltyRange& range) {
+  if (!model.has_full_rank()) {
+    const double largest = model.problem().penalty(model.solver().bounds().largest);
+    range.lowest = std::min(range.lowest, kFoldMargin * largest / kTrustedCondition);
+    range.exact_from = std::max(range.exact_from, range.lowest);
+  }
+  range.rough_from = range.exact_from;
+}
+
 }  // namespace
 
 Requirements PenaltyRequest::needs() const {
@@ -64,6 +75,7 @@ PenaltyRange penalty_range(const Model& model) {
                      std::max(kFoldMargin * std::max(model.trusted_from(), problem.floor.least),
                               problem.penalty(solver.least_cheap_shift())),
                      model.rough_from()};
+  if (problem.bounded()) adapt_to_bounds(model, range);
   if (problem.floor.least == kInfinity) throw BelowFloor(kInfinity);
   const double end = std::max(range.lowest, range.exact_from);
   if (!(end < kMostPenalty && range.highest > kLeastPenalty)) throw PenaltyOutOfRange();
