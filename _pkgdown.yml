@@ -39,6 +39,7 @@ reference:
       - ridgecv-columns
       - ridgecv-families
       - ridgecv-penalty
+      - ridgecv-bounds
       - ridgecv-groups
       - ridgecv-reml
   - title: Validate

@@ -1,13 +1,15 @@
 # The models to compare: every combination of `degree` and the kernel's parameters. Returns their
 # `settings`, a data frame of what varies, and a function that builds the k-th.
 candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel,
-                             landmarks = NULL, target = NULL, groups = NULL) {
+                             landmarks = NULL, target = NULL, groups = NULL, lower = NULL,
+                             upper = NULL) {
   if (!is.null(landmarks)) landmarks <- choose_landmarks(landmarks, kernel, inputs)
   if (is.null(landmarks)) kernel <- read_kernel(kernel)
   degree <- if (identical(degree, 1)) 1L else unique(check_degrees(degree, "degree"))
   richest <- with_degree(inputs, max(degree))
   penalty_factor <- read_penalty_factor(penalty_factor, richest$blueprint, kernel)
   target <- read_target(target, richest$blueprint, kernel)
+  bounds <- read_bounds(lower, upper, richest$blueprint, kernel)
   groups <- read_groups(groups, richest$blueprint, kernel)
   choices <- c(if (length(degree) > 1) list(degree = degree), tuned_parameters(kernel))
   settings <- if (length(choices) > 0) {
@@ -25,7 +27,8 @@ candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel
     # Lower degrees come first, so their columns are the first of the richest model's.
     factors <- penalty_factor[seq_along(own$blueprint$names)]
     problem <- new_problem(own, standardize, factors, own$kernel, landmarks)
-    model <- list(inputs = own, problem = with_target(problem, target))
+    problem <- with_bounds(with_target(problem, target), bounds, own$blueprint)
+    model <- list(inputs = own, problem = problem)
     model$groups <- tuned_groups(groups, factors)
     model
   }

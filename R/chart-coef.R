@@ -33,9 +33,9 @@ coef_chart <- function(object, response = NULL, lambda = NULL, labels = 15, stan
   )
 }
 
-# Half the width of each slope's 95% interval. NA if the fit is slim, or too large to have them.
+# Half the width of each slope's 95% interval. NA if the fit is slim, bounded or too large.
 slope_margins <- function(fit) {
-  if (!has_residual_sums(fit)) return(NA)
+  if (!has_residual_sums(fit) || is_bounded(fit)) return(NA)
   fit <- exact_if_possible(fit)
   if (fit$df_estimated) return(NA)
   utils::tail(standard_errors(fit), nrow(fit$solution$slopes)) * t_quantile(fit, 0.95)

@@ -11,6 +11,13 @@ surface_chart <- function(object, response = NULL, lambda = NULL, terms = NULL,
       i = "Use {.code type = \"path\"}."
     ))
   }
+  if (is_bounded(fit)) {
+    fail(c(
+      "The {.val surface} plot shows where the loss touches the penalty, and a fit with {.arg lower}
+       or {.arg upper} need not lie there.",
+      i = "Use {.code type = \"path\"}."
+    ))
+  }
   check_one_penalty(fit, "surface")
   pair <- surface_columns(fit, terms)
   standardized <- shows_standardized(fit, standardized)

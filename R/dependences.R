@@ -9,6 +9,7 @@ spare_rows <- function(problem) problem$present - problem$intercept
 problem_of_columns <- function(fit, columns) {
   problem <- fit$problem
   problem$penalty_factor <- ifelse(columns, 1, Inf)
+  problem$bounds <- NULL
   problem
 }
 
@@ -104,6 +105,10 @@ warn_if_singular <- function(fit, path = fit) {
   if (all(lambda > 0)) return(invisible())
   unknowns <- if (is_kernel_fit(fit)) {
     min(spare_rows(fit$problem), length(fit$support$rows))
+  } else if (is_bounded(fit)) { # Only the columns that are off their bounds count.
+    lambda <- 0
+    path <- if (identical(fit$lambda, 0)) fit else solve_fit(fit, read_request(0, NULL))
+    mean(colSums(own_columns(fit) & !at_bounds(path)))
   } else {
     sum(own_columns(fit))
   }

@@ -84,7 +84,7 @@ null_deviance <- function(fit) {
   rows <- training_rows(fit)$design$rows
   fit$problem[c("design", "kernel", "landmarks", "summaries", "penalty_factor", "standardize")] <-
     list(new_design(list(numeric(rows)), rows), NULL, NULL, list(), 1, FALSE)
-  fit$problem$resolution <- fit$problem$target <- NULL
+  fit$problem$resolution <- fit$problem$target <- fit$problem$bounds <- NULL
   family_deviance(solve_fit(fit, list(kind = "lambda", values = 1)))
 }
 

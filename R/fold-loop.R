@@ -27,6 +27,8 @@ validate_model <- function(model, request, validation, threads, refit) {
   inputs <- model$inputs
   scheme <- validation$scheme
   loss <- validation$loss
+  check_bounded_request(model$problem, request)
+  check_bounded_validation(model, scheme)
   in_core <- is_summed_in_core(loss, scheme, inputs)
   if (validation$keep || !in_core) check_prediction_memory(model, request, scheme)
   problem <- shifted_problem(model$problem, threads)

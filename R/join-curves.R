@@ -17,7 +17,7 @@ curve_part <- function(result, responses) {
   count <- length(responses)
   curve <- list(
     lambda = rep(result$lambda, count), error = result$error, se = result$se,
-    df = rep(result$df, count), train_error = result$train_error
+    df = rep_len(result$df, length(result$error)), train_error = result$train_error
   )
   if (count > 1) curve$response <- rep(responses, each = length(result$lambda))
   part <- list(curve = curve, fold_errors = result$fold_errors)

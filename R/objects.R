@@ -39,6 +39,7 @@
 #' | `slopes` | Columns by models, on the original scale. For a kernel, the dual weights. |
 #' | `intercept`, `level` | For each model, the prediction at `x = 0` and at `x = centre`. |
 #' | `centre`, `scale` | Each column's mean (0 with no intercept), and its spread about that. |
+#' | `df` | With `bounds`, each target's degrees of freedom. |
 #' | `expansion` | For some kernels, the same function in fewer terms and to more digits. |
 #'
 #' | In `problem` | Holds |
@@ -47,6 +48,7 @@
 #' | `present` | The number of rows of positive weight. |
 #' | `intercept`, `standardize`, `penalty_factor` | The arguments; the last two by column. |
 #' | `target` | If set, the `slopes` to shrink toward, and a row to measure them from. |
+#' | `bounds` | If set, the `lower` and `upper` bound of each column. |
 #' | `family` | For classes and counts: its `name`, the `classes` that occur, and all `levels`. |
 #' | `offset`, `trials`, `observations` | With a `family`, if set; the last is the trials' sum. |
 #' | `kernel`, `landmarks` | The kernel's terms with their parameters, and the landmark rows. |

@@ -11,6 +11,7 @@
 
 # With `sampling`, the covariance of the estimate over new draws of the noise instead.
 posterior <- function(fit, sampling = FALSE) {
+  check_has_posterior(fit)
   if (is_gaussian(fit)) least_squares_posterior(fit, sampling) else family_posterior(fit, sampling)
 }
 

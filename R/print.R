@@ -121,7 +121,7 @@ data_line <- function(fit) {
     if (!fit$problem$intercept) ", no intercept",
     if (fit$df_estimated) "; df is an estimate"
   )
-  c(sizes, if (length(left_out) > 0) {
+  c(sizes, bounds_line(fit), if (length(left_out) > 0) {
     paste("Used for weights or folds, so not as a predictor:", toString(left_out))
   })
 }
@@ -203,6 +203,7 @@ choice_notes <- function(cv) {
   most_df <- most_df * predictor_count(cv$fit)
   least_df <- sum(factors == 0) * predictor_count(cv$fit)
   is_unshrunk <- cv$lambda_min == 0 | df_at(cv$lambda_min) > most_df - 0.01
+  if (is_bounded(cv$fit) && !only_signs_are_bounded(cv$fit$problem)) least_df <- -Inf
   is_empty <- function(lambda) (df_at(lambda) < least_df + 0.01) %in% TRUE & !is_unshrunk
   is_open <- !cv$searched & !is_empty(cv$lambda_min) & !is_unshrunk
   note <- function(applies, finding, meaning) {

@@ -47,7 +47,8 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
                                  loss = NULL, family = NULL, weights = NULL, intercept = TRUE,
                                  standardize = TRUE,
                                  penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                                 offset = NULL, target = NULL, impute = FALSE, subset = NULL,
+                                 offset = NULL, target = NULL, lower = NULL, upper = NULL,
+                                 impute = FALSE, subset = NULL,
                                  na.action = NULL, # nolint: object_name_linter. As in lm().
                                  contrasts = NULL, penalty_groups = NULL, threads = NULL) {
   check_no_dots(...)
@@ -70,7 +71,8 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
     inner <- read_folds(inputs$folds$folds, own, "folds", note)
     validation <- new_validation(inner, loss, FALSE, own$family)
     candidates <- candidate_models(
-      own, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups
+      own, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups,
+      lower = lower, upper = upper
     )
     choose_model(candidates, request, validation, threads)
   }

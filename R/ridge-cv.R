@@ -75,7 +75,8 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
                              keep = FALSE, family = NULL, weights = NULL, intercept = TRUE,
                              standardize = TRUE,
                              penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                             offset = NULL, target = NULL, impute = FALSE, subset = NULL,
+                             offset = NULL, target = NULL, lower = NULL, upper = NULL,
+                             impute = FALSE, subset = NULL,
                              na.action = NULL, # nolint: object_name_linter. As in lm().
                              contrasts = NULL, penalty_groups = NULL, threads = NULL) {
   check_no_dots(...)
@@ -83,7 +84,8 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
   request <- read_request(lambda, df)
   inputs <- read_inputs(x, y, environment(), "folds", intercept, contrasts, na.action)
   candidates <- candidate_models(
-    inputs, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups
+    inputs, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups,
+    lower = lower, upper = upper
   )
   scheme <- read_folds(inputs$folds$folds, inputs, "folds")
   validation <- new_validation(scheme, loss, check_flag(keep, "keep"), inputs$family)

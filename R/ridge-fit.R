@@ -46,6 +46,9 @@
 #'   [glm()]. `predict()` then needs an `offset` for new rows.
 #' @param target A numeric vector of coefficients to shrink toward in place of 0, such as `coef()`
 #'   of an earlier model. See [ridgecv-penalty].
+#' @param lower,upper Numeric vectors of bounds on the coefficients, on the original scale: one for
+#'   all, one per column, or named by column or term. `lower = 0` keeps every coefficient from being
+#'   negative. See [ridgecv-bounds].
 #' @param impute `FALSE`, `"mean"` or `"flag"`. The last two keep the rows that lack a predictor, by
 #'   filling in its mean; `"flag"` also adds a column that marks them. See [ridgecv-columns].
 #' @param subset A logical or index vector: the rows of `data` to use.
@@ -92,7 +95,8 @@ ridge_fit.formula <- function(formula, data = NULL, lambda = NULL, ...) {
 ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq_norm = NULL,
                               family = NULL, weights = NULL, intercept = TRUE, standardize = TRUE,
                               penalty_factor = NULL, degree = 1, kernel = NULL, landmarks = NULL,
-                              offset = NULL, target = NULL, impute = FALSE, subset = NULL,
+                              offset = NULL, target = NULL, lower = NULL, upper = NULL,
+                              impute = FALSE, subset = NULL,
                               na.action = NULL, # nolint: object_name_linter. As in lm().
                               contrasts = NULL, threads = NULL) {
   check_no_dots(...)
@@ -105,7 +109,8 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
   }
   inputs <- read_inputs(x, y, environment(), NULL, intercept, contrasts, na.action)
   candidates <- candidate_models(
-    inputs, standardize, penalty_factor, degree, kernel, landmarks, target
+    inputs, standardize, penalty_factor, degree, kernel, landmarks, target,
+    lower = lower, upper = upper
   )
   if (candidates$count > 1) {
     fail(c(

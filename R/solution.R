@@ -32,6 +32,7 @@ slice_solution <- function(solution, targets) {
   solution$slopes <- columns(solution$slopes)
   solution$intercept <- solution$intercept[targets]
   solution$level <- solution$level[targets]
+  solution$df <- solution$df[targets]
   if (!is.null(solution$expansion)) {
     solution$expansion[c("high", "low")] <- lapply(solution$expansion[c("high", "low")], columns)
   }
@@ -53,6 +54,9 @@ slice_fit <- function(fit, responses, penalties = seq_along(fit$lambda)) {
     if (fit$by_response) x[own] else unname(x[own])
   })
   if (length(responses) == count) return(fit)
+  if (is_bounded(fit) && !fit$by_response) {
+    fit$df <- colMeans(matrix(fit$solution$df, length(responses)))
+  }
   fit$problem$summaries <- if (is_slim(fit)) {
     summaries_of_response(fit$problem, responses)
   } else {

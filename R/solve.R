@@ -6,6 +6,7 @@ solve_fit <- function(fit, request) {
   if (by_response && request$kind == "max_sq_norm" && length(request$values) > 1) {
     fail("With several responses, {.arg max_sq_norm} must be one number: each has its own penalty.")
   }
+  check_bounded_request(fit$problem, request)
   if (is_kernel_fit(fit) && is_slim(fit)) fail_rows_needed()
   if (!by_response) check_solution_memory(fit$problem, length(request$values) * output_count(fit))
   problem <- shifted_problem(fit$problem, fit$threads)
@@ -24,11 +25,16 @@ with_solution <- function(fit, solved, by_response) {
   own <- if (by_response) TRUE else c(TRUE, logical(output_count(fit) - 1))
   fit$lambda <- solved$lambda[own]
   fit$df <- solved$df[own]
+  if (is_bounded(fit) && !by_response) fit$df <- colMeans(matrix(solved$df, output_count(fit)))
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
   fit$df_estimated <- solved$df_estimated
   fit$by_response <- by_response
   fit$route <- solved$route
   fit$solution <- plus_target(new_solution(solved), fit$problem$target)
+  if (is_bounded(fit)) {
+    fit$solution$slopes <- onto_bounds(fit$solution$slopes, fit$problem)
+    fit$solution$df <- solved$df
+  }
   class(fit) <- "ridgecv_fit"
   if (is.null(class)) fit else slice_fit(fit, class)
 }

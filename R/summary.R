@@ -45,7 +45,8 @@ coefficient_table <- function(fit, sigma) {
   per_sd[seq_len(fit$problem$intercept), ] <- NA
   cbind(
     Estimate = stats::setNames(as.vector(coef(fit)), coefficient_names(fit)),
-    `Std. Error` = if (!fit$df_estimated) standard_errors(fit, sigma), `Per SD` = as.vector(per_sd)
+    `Std. Error` = if (!fit$df_estimated && !is_bounded(fit)) standard_errors(fit, sigma),
+    `Per SD` = as.vector(per_sd)
   )
 }
 
@@ -82,9 +83,10 @@ fit_statistics <- function(fit) {
   unexplained <- residual_norms(fit)
   responses <- fit$inputs$responses
   total <- response_norms(fit)
+  df <- fit$solution$df %||% per_target(fit, fit$df)
   table <- data.frame(
-    lambda = per_target(fit, fit$lambda), df = per_target(fit, fit$df),
-    sigma = unexplained / sqrt(per_target(fit, residual_df(fit))),
+    lambda = per_target(fit, fit$lambda), df = df,
+    sigma = unexplained / sqrt(residual_df(replace(fit, "df", list(df)))),
     r_squared = 1 - (unexplained / replace(total, total == 0, NA))^2
   )
   if (length(responses) > 1) cbind(response = responses, table) else table

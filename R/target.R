@@ -38,7 +38,9 @@ with_target <- function(problem, target) {
 # The problem whose solution is the distance from the target, and the `shift` of its response.
 shifted_problem <- function(problem, threads) {
   target <- problem$target
-  if (is.null(target) || problem$design$rows == 0) return(problem)
+  if (is.null(target)) return(problem)
+  if (!is.null(problem$bounds)) problem$bounds <- bounds_from_target(problem)
+  if (problem$design$rows == 0) return(problem)
   threads <- thread_count(threads)
   problem$shift <- c(centred_product(problem$design, target$origin, cbind(target$slopes), threads))
   if (is.null(problem$family)) {

@@ -30,6 +30,8 @@ ridge_cv(x, ...)
   landmarks = NULL,
   offset = NULL,
   target = NULL,
+  lower = NULL,
+  upper = NULL,
   impute = FALSE,
   subset = NULL,
   na.action = NULL,
@@ -93,6 +95,10 @@ values of its parameters are tuned with the penalty.}
 
 \item{target}{A numeric vector of coefficients to shrink toward in place of 0, such as \code{coef()}
 of an earlier model. See \link{ridgecv-penalty}.}
+
+\item{lower, upper}{Numeric vectors of bounds on the coefficients, on the original scale: one for
+all, one per column, or named by column or term. \code{lower = 0} keeps every coefficient from being
+negative. See \link{ridgecv-bounds}.}
 
 \item{impute}{\code{FALSE}, \code{"mean"} or \code{"flag"}. The last two keep the rows that lack a predictor, by
 filling in its mean; \code{"flag"} also adds a column that marks them. See \link{ridgecv-columns}.}

@@ -45,6 +45,7 @@ A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.
    \code{slopes} \tab Columns by models, on the original scale. For a kernel, the dual weights. \cr
    \code{intercept}, \code{level} \tab For each model, the prediction at \code{x = 0} and at \code{x = centre}. \cr
    \code{centre}, \code{scale} \tab Each column's mean (0 with no intercept), and its spread about that. \cr
+   \code{df} \tab With \code{bounds}, each target's degrees of freedom. \cr
    \code{expansion} \tab For some kernels, the same function in fewer terms and to more digits. \cr
 }
 \tabular{ll}{
@@ -53,6 +54,7 @@ A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.
    \code{present} \tab The number of rows of positive weight. \cr
    \code{intercept}, \code{standardize}, \code{penalty_factor} \tab The arguments; the last two by column. \cr
    \code{target} \tab If set, the \code{slopes} to shrink toward, and a row to measure them from. \cr
+   \code{bounds} \tab If set, the \code{lower} and \code{upper} bound of each column. \cr
    \code{family} \tab For classes and counts: its \code{name}, the \code{classes} that occur, and all \code{levels}. \cr
    \code{offset}, \code{trials}, \code{observations} \tab With a \code{family}, if set; the last is the trials' sum. \cr
    \code{kernel}, \code{landmarks} \tab The kernel's terms with their parameters, and the landmark rows. \cr
