@@ -122,8 +122,16 @@ at_bounds <- function(fit) {
   slopes == fit$problem$bounds$lower | slopes == fit$problem$bounds$upper
 }
 
-# Whether a df of 0 means that every slope is at its target.
-only_signs_are_bounded <- function(problem) {
+# Under bounds, each response has its own df at a penalty that they share.
+with_mean_df <- function(fit) {
+  if (!is_bounded(fit) || fit$by_response) return(fit)
+  fit$df <- colMeans(matrix(fit$solution$df, ncol = length(fit$lambda)))
+  fit
+}
+
+# Whether the least df means that every penalised slope is at its target, and not at some bound.
+least_df_is_empty <- function(problem) {
+  if (is.null(problem$bounds)) return(TRUE)
   bounds <- unlist(bounds_from_target(problem))
   all(bounds == 0 | is.infinite(bounds)) && all(problem$penalty_factor > 0)
 }

@@ -203,8 +203,8 @@ choice_notes <- function(cv) {
   most_df <- most_df * predictor_count(cv$fit)
   least_df <- sum(factors == 0) * predictor_count(cv$fit)
   is_unshrunk <- cv$lambda_min == 0 | df_at(cv$lambda_min) > most_df - 0.01
-  if (is_bounded(cv$fit) && !only_signs_are_bounded(cv$fit$problem)) least_df <- -Inf
-  is_empty <- function(lambda) (df_at(lambda) < least_df + 0.01) %in% TRUE & !is_unshrunk
+  can_be_empty <- !is_unshrunk & least_df_is_empty(cv$fit$problem)
+  is_empty <- function(lambda) (df_at(lambda) < least_df + 0.01) %in% TRUE & can_be_empty
   is_open <- !cv$searched & !is_empty(cv$lambda_min) & !is_unshrunk
   note <- function(applies, finding, meaning) {
     whose <- if (length(applies) > 1) paste(" for", count_of(sum(applies), "response"))

@@ -54,9 +54,7 @@ slice_fit <- function(fit, responses, penalties = seq_along(fit$lambda)) {
     if (fit$by_response) x[own] else unname(x[own])
   })
   if (length(responses) == count) return(fit)
-  if (is_bounded(fit) && !fit$by_response) {
-    fit$df <- colMeans(matrix(fit$solution$df, length(responses)))
-  }
+  fit <- with_mean_df(fit)
   fit$problem$summaries <- if (is_slim(fit)) {
     summaries_of_response(fit$problem, responses)
   } else {

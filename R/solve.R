@@ -25,7 +25,6 @@ with_solution <- function(fit, solved, by_response) {
   own <- if (by_response) TRUE else c(TRUE, logical(output_count(fit) - 1))
   fit$lambda <- solved$lambda[own]
   fit$df <- solved$df[own]
-  if (is_bounded(fit) && !by_response) fit$df <- colMeans(matrix(solved$df, output_count(fit)))
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
   fit$df_estimated <- solved$df_estimated
   fit$by_response <- by_response
@@ -34,6 +33,7 @@ with_solution <- function(fit, solved, by_response) {
   if (is_bounded(fit)) {
     fit$solution$slopes <- onto_bounds(fit$solution$slopes, fit$problem)
     fit$solution$df <- solved$df
+    fit <- with_mean_df(fit)
   }
   class(fit) <- "ridgecv_fit"
   if (is.null(class)) fit else slice_fit(fit, class)

@@ -64,3 +64,12 @@ refitted_errors <- function(folds, y, predict_from, loss = function(y, mu) (y - 
     mean(loss(y[folds == k], predict_from(folds != k, folds == k)))
   }, 0)
 }
+
+expect_best_face <- function(x, y, lambda, ..., tolerance = 1e-9) {
+  fit <- ridge_fit(x, y, lambda, ...)
+  for (l in seq_along(lambda)) {
+    truth <- oracle_bounded(x, y, lambda[l], ...)
+    expect_equal(unname(as.matrix(coef(fit))[, l]), c(truth), tolerance = tolerance)
+    expect_equal(fit$df[l], attr(truth, "df"), tolerance = 1e-7)
+  }
+}

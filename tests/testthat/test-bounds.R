@@ -1,13 +1,3 @@
-expect_oracle <- function(x, y, lambda, ..., tolerance = 1e-9) {
-  fit <- ridge_fit(x, y, lambda, ...)
-  for (l in seq_along(lambda)) {
-    truth <- oracle_bounded(x, y, lambda[l], ...)
-    expect_equal(unname(as.matrix(coef(fit))[, l]), c(truth), tolerance = tolerance)
-    expect_equal(fit$df[l], attr(truth, "df"), tolerance = 1e-7)
-  }
-  invisible(fit)
-}
-
 test_that("a small case has its known answer", {
   fit <- ridge_fit(mpg ~ wt + disp + drat, mtcars, lambda = 0.1, upper = 0)
   expect_equal(unname(coef(fit)), c(33.887431955, -2.949331829, -0.018672131, 0), tolerance = 1e-9)
@@ -23,7 +13,7 @@ test_that("fits are the best of all faces, with every option", {
     withr::local_seed(seed)
     lower <- sample(c(-Inf, -0.2, 0, 0, 0.1), 5, TRUE)
     upper <- pmax(lower, sample(c(Inf, Inf, 0.3, 0, -0.1), 5, TRUE))
-    expect_oracle(
+    expect_best_face(
       d$x, d$y, c(1e4, 0.01, 1, if (rows > 5) 0),
       lower = lower, upper = upper, weights = d$weights, intercept = seed %% 4 > 0,
       standardize = seed %% 5 > 0, penalty_factor = sample(c(0, 0.5, 1, 1, 3)),
@@ -81,12 +71,12 @@ test_that("ill-conditioned columns get the right face", {
   t <- seq(0, 1, length.out = 60)
   x <- outer(t, 1:9, "^")
   y <- sin(7 * t) + rnorm(60, sd = 0.01)
-  expect_oracle(x, y, c(1e-6, 1e-12, 0), lower = -300, tolerance = 1e-6)
-  expect_oracle(x, y, c(1e-12, 0), upper = c(rep(Inf, 8), -2000), tolerance = 1e-6)
+  expect_best_face(x, y, c(1e-6, 1e-12, 0), lower = -300, tolerance = 1e-6)
+  expect_best_face(x, y, c(1e-12, 0), upper = c(rep(Inf, 8), -2000), tolerance = 1e-6)
   d <- signed_data(40, 4)
   twins <- cbind(d$x, twin = d$x[, 1] + 1e-6 * rnorm(40))
   for (sign in c(-1, 1)) {
-    expect_oracle(twins, sign * d$y, 0, lower = c(rep(-Inf, 4), 0), tolerance = 1e-7)
+    expect_best_face(twins, sign * d$y, 0, lower = c(rep(-Inf, 4), 0), tolerance = 1e-7)
   }
 })
 
@@ -165,7 +155,9 @@ test_that("every fold is the constrained minimum of its own rows", {
     }
     losses <- list(mse = function(y, mu) (y - mu)^2, mae = function(y, mu) abs(y - mu))
     for (loss in names(losses)) {
-      truth <- sapply(lambda, function(l) refitted_errors(d$folds, d$y, held_out(l), losses[[loss]]))
+      truth <- sapply(lapply(lambda, held_out), function(refit) {
+        refitted_errors(d$folds, d$y, refit, losses[[loss]])
+      })
       for (given in list(loss, losses[[loss]])) {
         cv <- ridge_cv(d$x, d$y, lambda, d$folds, loss = given, offset = d$offset, lower = -0.1)
         expect_equal(unname(cv$fold_errors), t(truth), tolerance = 1e-9)
@@ -200,7 +192,8 @@ test_that("the default search finds the least error", {
     fine <- ridge_cv(d$x, d$y, 10^seq(4, if (lower < 0) -14 else -7, -0.1), d$folds, lower = lower)
     expect_true(cv$searched)
     expect_lt(min(cv$curve$error), 1.005 * min(fine$curve$error))
-    expect_equal(coef(cv), coef(ridge_fit(d$x, d$y, cv$lambda_min, lower = lower)), tolerance = 1e-7)
+    refit <- ridge_fit(d$x, d$y, cv$lambda_min, lower = lower)
+    expect_equal(coef(cv), coef(refit), tolerance = 1e-7)
   }
 })
 
