@@ -44,7 +44,7 @@
 #' that still sets the ratios between the groups, and your loss then chooses the overall penalty.
 #'
 #' Classes and counts need a scheme that splits the rows, such as K-fold, and not `"loo"`. Groups
-#' need a direct solve (see [ridgecv-limits]), and take no `lambda`, `df` or `kernel`.
+#' need a direct solve (see [ridgecv-limits]), and take no `lambda`, `df`, `kernel` or bounds.
 #'
 #' Several responses share the ratios between the groups. These are tuned at one scale for all, on
 #' the geometric mean of the responses' errors. Each response then gets its own `lambda_min`, and

@@ -13,9 +13,9 @@
 #'
 #' @section Using a summary:
 #' The formula, `weights`, `folds` and the highest `degree` are fixed when you summarise. Give
-#' `lambda`, `df`, `max_sq_norm`, `intercept`, `standardize`, `penalty_factor`, `penalty_groups` and
-#' `contrasts` when you fit. `degree` may then be any up to the summary's own, which is the default.
-#' `ridge_cv()` uses the summary's folds, or `folds = "gcv"` or `"reml"`.
+#' `lambda`, `df`, `max_sq_norm`, `intercept`, `standardize`, `penalty_factor`, `penalty_groups`,
+#' `lower`, `upper` and `contrasts` when you fit. `degree` may then be any up to the summary's own,
+#' which is the default. `ridge_cv()` uses the summary's folds, or `folds = "gcv"` or `"reml"`.
 #'
 #' The model gives coefficients at any penalty, predictions for `newdata` in memory, `summary()` and
 #' intervals. It has no rows, so what needs them is refused: classes and counts, kernels, `"loo"`,

@@ -17,6 +17,7 @@
 #' | factors, dates and missing values | [ridgecv-columns] |
 #' | logistic, multinomial and Poisson models | [ridgecv-families] |
 #' | what the penalty means, and how to shape it | [ridgecv-penalty] |
+#' | coefficients of known sign, or within limits | [ridgecv-bounds] |
 #' | a penalty for each group of columns | [ridgecv-groups], [ridgecv-reml] |
 #' | the error to report for the chosen model | [ridge_assess()] |
 #'

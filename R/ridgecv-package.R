@@ -15,6 +15,7 @@
 #' | get coefficients and predictions | [predict()][predict.ridgecv_fit] |
 #' | get standard errors and intervals | [summary()][summary.ridgecv_fit], [uncertainty] |
 #' | plot errors, coefficients and predictions | [plot()][plot.ridgecv_fit] |
+#' | keep coefficients positive, or within limits | [ridgecv-bounds] |
 #' | penalise kinds of columns differently | [ridgecv-groups] |
 #' | estimate variance components | [ridgecv-reml] |
 #' | find dependent columns | [ridge_diagnose()] |

@@ -40,7 +40,8 @@
 #' * `logLik()` has `trace + 1` degrees of freedom, so [AIC()] and [BIC()] work. With several
 #'   responses or penalties, choose one first: `AIC(logLik(fit, response = 1))`.
 #'
-#' For classes and counts, see [ridgecv-families].
+#' For classes and counts, see [ridgecv-families]. A fit with [bounds][ridgecv-bounds] has no
+#' standard errors, intervals or leverages.
 #'
 #' @section Kernels:
 #' A kernel fit's intervals are those of the Gaussian process whose covariance is the kernel times

@@ -145,6 +145,7 @@ much as one fit.\tabular{ll}{
    factors, dates and missing values \tab \link{ridgecv-columns} \cr
    logistic, multinomial and Poisson models \tab \link{ridgecv-families} \cr
    what the penalty means, and how to shape it \tab \link{ridgecv-penalty} \cr
+   coefficients of known sign, or within limits \tab \link{ridgecv-bounds} \cr
    a penalty for each group of columns \tab \link{ridgecv-groups}, \link{ridgecv-reml} \cr
    the error to report for the chosen model \tab \code{\link[=ridge_assess]{ridge_assess()}} \cr
 }

@@ -77,9 +77,9 @@ For Parquet or CSV files, a database or Spark, the package does the chunking: se
 \section{Using a summary}{
 
 The formula, \code{weights}, \code{folds} and the highest \code{degree} are fixed when you summarise. Give
-\code{lambda}, \code{df}, \code{max_sq_norm}, \code{intercept}, \code{standardize}, \code{penalty_factor}, \code{penalty_groups} and
-\code{contrasts} when you fit. \code{degree} may then be any up to the summary's own, which is the default.
-\code{ridge_cv()} uses the summary's folds, or \code{folds = "gcv"} or \code{"reml"}.
+\code{lambda}, \code{df}, \code{max_sq_norm}, \code{intercept}, \code{standardize}, \code{penalty_factor}, \code{penalty_groups},
+\code{lower}, \code{upper} and \code{contrasts} when you fit. \code{degree} may then be any up to the summary's own,
+which is the default. \code{ridge_cv()} uses the summary's folds, or \code{folds = "gcv"} or \code{"reml"}.
 
 The model gives coefficients at any penalty, predictions for \code{newdata} in memory, \code{summary()} and
 intervals. It has no rows, so what needs them is refused: classes and counts, kernels, \code{"loo"},

@@ -57,7 +57,7 @@ deviance for classes and counts, or the likelihood of \link[=ridgecv-reml]{REML}
 that still sets the ratios between the groups, and your loss then chooses the overall penalty.
 
 Classes and counts need a scheme that splits the rows, such as K-fold, and not \code{"loo"}. Groups
-need a direct solve (see \link{ridgecv-limits}), and take no \code{lambda}, \code{df} or \code{kernel}.
+need a direct solve (see \link{ridgecv-limits}), and take no \code{lambda}, \code{df}, \code{kernel} or bounds.
 
 Several responses share the ratios between the groups. These are tuned at one scale for all, on
 the geometric mean of the responses' errors. Each response then gets its own \code{lambda_min}, and

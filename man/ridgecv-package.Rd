@@ -24,6 +24,7 @@ short tour, and \code{vignette("table-to-report", "ridgecv")} a whole analysis.\
    get coefficients and predictions \tab \link[=predict.ridgecv_fit]{predict()} \cr
    get standard errors and intervals \tab \link[=summary.ridgecv_fit]{summary()}, \link{uncertainty} \cr
    plot errors, coefficients and predictions \tab \link[=plot.ridgecv_fit]{plot()} \cr
+   keep coefficients positive, or within limits \tab \link{ridgecv-bounds} \cr
    penalise kinds of columns differently \tab \link{ridgecv-groups} \cr
    estimate variance components \tab \link{ridgecv-reml} \cr
    find dependent columns \tab \code{\link[=ridge_diagnose]{ridge_diagnose()}} \cr

@@ -125,7 +125,8 @@ prediction interval is for a row of weight 1.
 responses or penalties, choose one first: \code{AIC(logLik(fit, response = 1))}.
 }
 
-For classes and counts, see \link{ridgecv-families}.
+For classes and counts, see \link{ridgecv-families}. A fit with \link[=ridgecv-bounds]{bounds} has no
+standard errors, intervals or leverages.
 }
 
 \section{Kernels}{
