@@ -10,6 +10,8 @@ argument_hints <- c(
                     {.arg penalty_factor}.",
   nlambda = "Give the penalties themselves as {.arg lambda}, or leave it out of {.fn ridge_cv}.",
   type.measure = "Use {.arg loss} in {.fn ridge_cv}.",
+  lower.limits = "Use {.arg lower}.",
+  upper.limits = "Use {.arg upper}.",
   family = "It belongs to {.fn ridge_fit}, {.fn ridge_cv} and {.fn ridge_assess}.",
   offset = "Put {.code offset()} in the formula, or subtract it from {.arg y}.",
   data = "It needs a formula first, as in {.code ridge_cv(y ~ ., data)}.",

@@ -39,7 +39,7 @@
 #' | `slopes` | Columns by models, on the original scale. For a kernel, the dual weights. |
 #' | `intercept`, `level` | For each model, the prediction at `x = 0` and at `x = centre`. |
 #' | `centre`, `scale` | Each column's mean (0 with no intercept), and its spread about that. |
-#' | `df` | With `bounds`, each target's degrees of freedom. |
+#' | `df` | With `bounds`, each model's degrees of freedom. |
 #' | `expansion` | For some kernels, the same function in fewer terms and to more digits. |
 #'
 #' | In `problem` | Holds |

@@ -45,7 +45,7 @@ A linear fit predicts \code{level + (x - centre) \%*\% slopes}, plus any offset.
    \code{slopes} \tab Columns by models, on the original scale. For a kernel, the dual weights. \cr
    \code{intercept}, \code{level} \tab For each model, the prediction at \code{x = 0} and at \code{x = centre}. \cr
    \code{centre}, \code{scale} \tab Each column's mean (0 with no intercept), and its spread about that. \cr
-   \code{df} \tab With \code{bounds}, each target's degrees of freedom. \cr
+   \code{df} \tab With \code{bounds}, each model's degrees of freedom. \cr
    \code{expansion} \tab For some kernels, the same function in fewer terms and to more digits. \cr
 }
 \tabular{ll}{

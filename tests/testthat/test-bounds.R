@@ -337,3 +337,8 @@ test_that("the tidiers give estimates and no intervals", {
   expect_equal(generics::glance(fit), generics::glance(ridge_fit(mpg ~ wt, mtcars, lambda = 0.1)))
   expect_error(generics::tidy(fit, conf.int = TRUE), "no standard errors")
 })
+
+test_that("glmnet's names for bounds point to ours", {
+  expect_error(ridge_cv(mpg ~ ., mtcars, lower.limits = 0), "Use `lower`", class = "ridgecv_error")
+  expect_error(ridge_cv(mpg ~ ., mtcars, upper.limits = 0), "Use `upper`", class = "ridgecv_error")
+})
