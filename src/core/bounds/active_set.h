@@ -12,12 +12,25 @@ namespace ridgecv {
 struct Feasible {
   Vector slopes;
   Sides sides;
+  Vector pull{};  // See Faces::pull(). Set if these are the minimum at `lambda`.
+  double lambda = kNaN;
 };
 
-// The nearest such point.
-Feasible project(const Faces& faces, const Vector& slopes);
+// The minima at one penalty after another. Each is found from the last, so steps should be short.
+class BoundedPath {
+ public:
+  // From the nearest point to `start` that is within the bounds.
+  BoundedPath(Faces& faces, const Vector& start);
 
-// The start is best the minimum at a nearby penalty. Throws Unsettled.
-Feasible minimum_within_bounds(Faces& faces, Feasible start, double lambda);
+  // Throws Unsettled.
+  const Feasible& move_to(double lambda);
+
+ private:
+  Sides likely_face(double lambda) const;
+
+  Faces& faces_;
+  Feasible last_;
+  Feasible before_;
+};
 
 }  // namespace ridgecv

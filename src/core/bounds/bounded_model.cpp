@@ -96,26 +96,28 @@ class BoundedModel : public Model {
     });
   }
 
+  // A penalty and its slopes, to start from.
+  std::pair<double, Vector> nearest_known(Index response, double lambda) const {
+    const auto above = paths_[response].upper_bound(lambda);
+    if (above != paths_[response].end()) return {above->first, above->second.slopes};
+    if (problem_.box.guess.size() > 0) return {lambda, problem_.box.guess};
+    return {kInfinity, Vector::Zero(problem_.data.predictors)};
+  }
+
   // A face is easy to find from one nearby, so a long way down is taken in steps.
   void follow_path(Index response, const Penalties& penalties, Progress& progress) const {
     std::map<double, Solution>& path = paths_[response];
     Faces faces(set_, response, *penalties.rbegin());
-    const Vector& guess = problem_.box.guess;
-    const auto above = path.upper_bound(*penalties.begin());
-    const bool known = above != path.end();
     const double largest = problem_.penalty(solver_->bounds().largest);
-    double last = guess.size() > 0 ? 0 : known ? above->first : largest;
-    Feasible at = project(faces, known              ? above->second.slopes
-                                 : guess.size() > 0 ? guess
-                                                    : Vector::Zero(problem_.data.predictors));
+    const double least_step = std::max({largest / kTrustedCondition, floor_.least,
+                                        problem_.penalty(solver_->least_cheap_shift())});
+    const auto [from, start] = nearest_known(response, *penalties.begin());
+    BoundedPath walk(faces, start);
+    double last = from;
     for (const double lambda : penalties) {
-      const double end = std::max({lambda, largest / kTrustedCondition, floor_.least,
-                                   problem_.penalty(solver_->least_cheap_shift())});
       last = std::min(last, largest);
-      while ((last /= kWidestBoundedStep) > end) {
-        at = minimum_within_bounds(faces, std::move(at), last);
-      }
-      at = minimum_within_bounds(faces, std::move(at), last = lambda);
+      while ((last /= kWidestBoundedStep) > std::max(lambda, least_step)) walk.move_to(last);
+      const Feasible& at = walk.move_to(last = lambda);
       path[lambda] = {at.slopes, std::count(at.sides.begin(), at.sides.end(), 0),
                       wants_df_ ? faces.df(at.sides, lambda) : kNaN};
       progress.advance(1 / to_double(penalties.size()));

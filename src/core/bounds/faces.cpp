@@ -147,7 +147,7 @@ void Faces::hold(const Sides& sides) {
   problem_.penalty_factor = set_.problem_.penalty_factor;
   for (Index j = 0; j < held_.size(); ++j) {
     if (sides[j] == 0) continue;
-    held_[j] = sides[j] < 0 ? lower_[j] : upper_[j];
+    held_[j] = bound(j, sides[j]);
     problem_.penalty_factor[j] = kInfinity;
   }
   y_.resize(0);

@@ -54,6 +54,11 @@ class Faces {
   // In the core's units. They meet for a column that the data or the penalty do not let move.
   const Vector& lower() const { return lower_; }
   const Vector& upper() const { return upper_; }
+  bool can_move(Index j) const { return lower_[j] < upper_[j]; }
+  double bound(Index j, int side) const { return side < 0 ? lower_[j] : upper_[j]; }
+  int side_beyond(Index j, double slope) const {
+    return slope < lower_[j] ? -1 : static_cast<int>(slope > upper_[j]);
+  }
   const Vector& spread() const { return set_.scaling_.spread; }
 
   // The slopes of least objective on a face, whether or not they are within the bounds.
