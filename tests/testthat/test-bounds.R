@@ -125,6 +125,10 @@ test_that("sparse data agree with dense, directly and by iteration", {
     expect_equal(iterated$fold_errors, dense$fold_errors, tolerance = 1e-7)
     expect_equal(coef(iterated), coef(dense), tolerance = 1e-7)
   }
+  local_iteration()
+  d <- signed_data(400, 300)
+  sparse <- Matrix::Matrix(d$x * (runif(length(d$x)) < 0.03), sparse = TRUE)
+  expect_identical(ridge_cv(sparse, d$y, folds = d$folds, lower = 0)$fit$route, "iteration")
 })
 
 test_that("glmnet agrees, for numbers, classes and counts", {

@@ -53,6 +53,7 @@ class BoundedModel : public Model {
 
   // Nothing is left to see once the columns that are off their bounds are all but unshrunk.
   std::optional<Vector> unseen_shares() const override {
+    if (trusted_from() == 0) return Vector::Zero(size_of(paths_));
     const Grid least{Vector::Constant(1, kFoldMargin * trusted_from())};
     const Targets targets = all_targets(least, size_of(paths_));
     solve(targets);
