@@ -135,6 +135,21 @@ Example for_families(Example example) {
 Example classes(Shape shape) { return for_families(plain(shape)); }
 Example sparse_classes(Shape shape) { return for_families(large_factor(shape)); }
 
+Example with_bounds(Example example) {
+  example.bounded = true;
+  example.digits = std::min(example.digits, 9.0);
+  return example;
+}
+
+Example bounded(Shape shape) { return with_bounds(plain(shape)); }
+Example bounded_powers(Shape shape) { return with_bounds(powers(shape)); }
+
+Example bounded_classes(Shape shape) {
+  Example example = with_bounds(classes(shape));
+  example.lambda = Vector::Constant(1, 0.3);  // Each Newton step allocates as much as a whole fit.
+  return example;
+}
+
 struct Recipe {
   const char* name;
   const char* route;
@@ -157,6 +172,10 @@ const Recipe kRecipes[] = {
     {"smooth landmarks", "precise landmarks", smooth_landmarks, {{{100, 2}, {400, 2}, {2000, 4}}}},
     {"classes", "cross-products", classes, {{{30, 2}, {3000, 20}, {8000, 300}}}},
     {"sparse classes", "iteration", sparse_classes, {{{120, 30}, {6000, 600}, {40000, 5000}}}},
+    {"bounds", "cross-products", bounded, {{{30, 4}, {1000, 220}, {2000, 800}}}},
+    {"bounded powers", "QR", bounded_powers, {{{40, 11}, {1000, 30}, {2000, 300}}}},
+    {"wide bounds", "dual", bounded, {{{8, 12}, {100, 300}, {600, 1500}}}},
+    {"bounded classes", "cross-products", bounded_classes, {{{30, 2}, {2000, 20}, {4000, 200}}}},
 };
 
 }  // namespace
@@ -176,6 +195,10 @@ Specification Example::specification() const {
   data.units = Vector::Ones(data.width());
   model.objective.penalty_factor = Vector::Ones(data.predictors);
   model.objective.standardize.assign(data.predictors, standardize);
+  if (bounded) {
+    model.objective.box = {
+        Vector::Constant(data.predictors, -0.01), Vector::Constant(data.predictors, 0.8), {}};
+  }
   model.kernel = kernel;
   model.landmarks = landmarks;
   model.limits.least_iterated_size = 20;

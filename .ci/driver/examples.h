@@ -21,6 +21,7 @@ struct Example {
   int levels = 0;
   bool standardize = true;
   bool for_families = false;  // For classes and counts, in place of numbers.
+  bool bounded = false;
   std::optional<Kernel> kernel;
   Rows landmarks;  // The first rows.
   Vector lambda;   // Empty for the default search.

@@ -139,8 +139,9 @@ Matrix spreads(const Example& example) { return dependences(example.specificatio
 std::vector<Job> jobs_for(const Example& example) {
   if (example.for_families) {
     std::vector<Job> jobs{{"binomial", deviances<Outcome::kBinomial, false>},
-                          {"multinomial", deviances<Outcome::kMultinomial, false>},
                           {"Poisson", deviances<Outcome::kPoisson, false>}};
+    if (example.bounded) return jobs;
+    jobs.push_back({"multinomial", deviances<Outcome::kMultinomial, false>});
     if (example.route == "iteration") return jobs;
     jobs.push_back({"leave-one-out", deviances<Outcome::kBinomial, true>});
     return jobs;
@@ -150,7 +151,7 @@ std::vector<Job> jobs_for(const Example& example) {
                         {"predictions", predictions}};
   // Dual weights at the smallest penalties have no digits to compare.
   if (!example.kernel) jobs.push_back({"coefficients", coefficients});
-  if (example.route == "iteration") return jobs;
+  if (example.route == "iteration" || example.bounded) return jobs;
   jobs.push_back({"leave-one-out", leave_one_out_errors});
   if (example.kernel) return jobs;
   jobs.insert(jobs.end(), {{"spectrum", eigenvalues}, {"dependences", spreads}});

@@ -286,6 +286,9 @@ test_that("a bound gives separated classes a finite fit", {
   fit <- function(...) ridge_fit(1:4, c(0, 0, 1, 1), 0, family = "binomial", ...)
   expect_equal(unname(coef(fit(upper = 3))), c(-7.5, 3))
   expect_error(fit(lower = 0), class = "ridgecv_separated")
+  x <- cbind(a = 1:8, b = c(1, 3, 2, 1, 2, 1, 3, 2))
+  tiny <- function(...) ridge_fit(x, factor(1:8 > 4), 1e-18, penalty_factor = c(b = 0), ...)
+  expect_equal(coef(tiny(lower = c(a = 0))), coef(tiny()), tolerance = 1e-6)
 })
 
 test_that("results do not depend on the number of threads", {

@@ -16,6 +16,7 @@ struct Position {
   Vector slopes;
   Vector eta{};
   Terms terms{};
+  double penalty = 0;
   double objective = 0;
 };
 
@@ -60,8 +61,8 @@ class ProximalNewton {
         if (left == kInfinity) throw Unsettled(lambda());
         next = evaluated({(at.level + next.level) / 2, (at.slopes + next.slopes) / 2});
       }
+      if (step > kOrdinarySteps && drift > kSureDrift && runs_away(at, next)) throw Separated();
       at = std::move(next);
-      if (step > kOrdinarySteps && runs_away(at, drift)) throw Separated();
     }
     throw Unsettled(lambda());
   }
@@ -81,8 +82,8 @@ class ProximalNewton {
     at.eta = likelihood_.predict(sample_, {&iterate});
     likelihood_.family().evaluate(at.eta, sample_.y.data(), at.terms);
     const Index rows = sample_.size();
-    at.objective = at.terms.deviance.head(rows).dot(sample_.shares.head(rows)) +
-                   shift_ * iterate.z.cwiseAbs2().dot(likelihood_.penalised());
+    at.penalty = shift_ * iterate.z.cwiseAbs2().dot(likelihood_.penalised());
+    at.objective = at.terms.deviance.head(rows).dot(sample_.shares.head(rows)) + at.penalty;
     return at;
   }
 
@@ -94,10 +95,11 @@ class ProximalNewton {
     return change > 0 ? change / std::max(size(to.slopes), change) : 0;
   }
 
-  bool runs_away(const Position& at, double drift) const {
+  // Long steps that cost no penalty, with some rows fitted perfectly.
+  bool runs_away(const Position& from, const Position& to) const {
     const bool unpenalised = shift_ == 0 || !model_.scaling().free.empty();
-    return unpenalised && drift > kSureDrift &&
-           at.terms.curvature.head(sample_.size()).minCoeff() <
+    return unpenalised && to.penalty <= from.penalty &&
+           to.terms.curvature.head(sample_.size()).minCoeff() <
                kSeparatedCurvature * likelihood_.family().null_curvature();
   }
 
@@ -144,10 +146,14 @@ class ProximalNewton {
     Requirements needs = Requirements::at(grid, output);
     needs.exact_df = likelihood_.affords_hessian();
     needs.refinable_condition = kRefinableCondition;
-    Planner(std::move(working), nullptr, needs).on_all_rows([&](const Trained& trained) {
-      trained.model->floor().require(grid);
-      use(*trained.model, all_targets(grid, 1));
-    });
+    try {
+      Planner(std::move(working), nullptr, needs).on_all_rows([&](const Trained& trained) {
+        trained.model->floor().require(grid);
+        use(*trained.model, all_targets(grid, 1));
+      });
+    } catch (const Unsettled&) {
+      throw Unsettled(lambda());  // Its own penalty is in the working weights' units.
+    }
   }
 
   const Likelihood& likelihood_;
