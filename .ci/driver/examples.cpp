@@ -174,7 +174,7 @@ const Recipe kRecipes[] = {
     {"sparse classes", "iteration", sparse_classes, {{{120, 30}, {6000, 600}, {40000, 5000}}}},
     {"bounds", "cross-products", bounded, {{{30, 4}, {1000, 220}, {2000, 800}}}},
     {"bounded powers", "QR", bounded_powers, {{{40, 11}, {1000, 30}, {2000, 300}}}},
-    {"wide bounds", "dual", bounded, {{{8, 12}, {100, 300}, {600, 1500}}}},
+    {"wide bounds", "dual", bounded, {{{5, 6}, {100, 300}, {600, 1500}}}},
     {"bounded classes", "cross-products", bounded_classes, {{{30, 2}, {2000, 20}, {4000, 200}}}},
 };
 

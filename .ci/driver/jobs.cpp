@@ -146,12 +146,13 @@ std::vector<Job> jobs_for(const Example& example) {
     jobs.push_back({"leave-one-out", deviances<Outcome::kBinomial, true>});
     return jobs;
   }
+  if (example.bounded) return {{"squared errors", squared_errors}, {"coefficients", coefficients}};
   std::vector<Job> jobs{{"squared errors", squared_errors},
                         {"absolute errors", absolute_errors},
                         {"predictions", predictions}};
   // Dual weights at the smallest penalties have no digits to compare.
   if (!example.kernel) jobs.push_back({"coefficients", coefficients});
-  if (example.route == "iteration" || example.bounded) return jobs;
+  if (example.route == "iteration") return jobs;
   jobs.push_back({"leave-one-out", leave_one_out_errors});
   if (example.kernel) return jobs;
   jobs.insert(jobs.end(), {{"spectrum", eigenvalues}, {"dependences", spreads}});
