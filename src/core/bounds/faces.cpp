@@ -23,7 +23,7 @@ std::shared_ptr<Moments> predictors_part(const Moments& all, Index d) {
   marginals.mean.high.head(d) = all.mean.high.head(d);
   marginals.mean.low.head(d) = all.mean.low.head(d);
   marginals.squares.head(d) = all.squares.head(d);
-  const auto part = std::make_shared<Moments>(std::move(marginals), d);
+  auto part = std::make_shared<Moments>(std::move(marginals), d);
   part->products.topRows(d).triangularView<Eigen::Lower>() = all.products.topRows(d);
   return part;
 }
@@ -183,7 +183,7 @@ std::shared_ptr<const ExtendedMoments> Faces::extended_remainder() const {
   for (Index j = 0; j < d; ++j) {
     if (held_[j] != 0) map.sources[d].push_back({j, -held_[j]});
   }
-  const auto own = std::make_shared<ExtendedMoments>(restate(*set_.extended_, map, 1));
+  auto own = std::make_shared<ExtendedMoments>(restate(*set_.extended_, map, 1));
   if (problem_.intercept) own->set_mean(d, Extended());
   return own;
 }

@@ -1,6 +1,8 @@
 // The likelihoods of classes and counts. Their arithmetic is in simd/likelihoods.h.
 #pragma once
 
+#include <array>
+
 #include "core/linalg/product.h"
 
 namespace ridgecv {
@@ -26,7 +28,7 @@ struct Terms {
   Vector deviance;
   Vector curvature;
   Vector least_curvature;
-  Matrix by_class[2];  // Scratch.
+  std::array<Matrix, 2> by_class;  // Scratch.
 };
 
 // A likelihood as one training set sees it. A multinomial has one linear predictor fewer than the
