@@ -80,10 +80,11 @@ check_intact <- function(part, facts) {
 
 # Appends columns that are each a term of their own.
 with_extra_columns <- function(blueprint, names) {
-  for (field in c("names", "term_of")) blueprint[[field]] <- c(blueprint[[field]], names)
-  for (field in c("redundant", "is_level")) {
-    blueprint[[field]] <- c(blueprint[[field]], logical(length(names)))
-  }
+  none <- logical(length(names))
+  blueprint[c("names", "term_of", "redundant", "is_level")] <- list(
+    c(blueprint[["names"]], names), c(blueprint[["term_of"]], names),
+    c(blueprint[["redundant"]], none), c(blueprint[["is_level"]], none)
+  )
   blueprint
 }
 

@@ -3,7 +3,7 @@
 new_validation <- function(scheme, loss, keep, family = NULL) {
   loss <- read_loss(loss, family)
   if (scheme$kind == "loo" && is_score(loss$name)) fail_pooled()
-  if (scheme$kind %in% c("gcv", "reml") && !is.null(family)) {
+  if (!is.null(family) && scheme$kind %in% c("gcv", "reml")) {
     fail(c(
       "{toupper(scheme$kind)} rests on squared error and a fit that is linear in the response, and
        the {family$name} family has neither.",
@@ -70,7 +70,7 @@ is_summed_in_core <- function(loss, scheme, inputs) {
 # Says where the curve falls short, and which rows and folds had no score.
 reviewed_curve <- function(result, loss, inputs) {
   if (loss$name == "mse") check_squares_fit(result$summaries$units, inputs$responses)
-  result$se[is.nan(result$se)] <- NA
+  if (anyNA(result$se)) result$se[is.nan(result$se)] <- NA
   iterated <- result$df_estimated && (is.null(inputs$family) || !is.na(result$routes["iteration"]))
   if (result$cut_short && iterated) warn_search_cut(result$lambda)
   if (is.null(inputs$family) && !is_score(loss$name)) return(result)

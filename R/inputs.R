@@ -112,10 +112,10 @@ check_direct_form <- function(x, y, selection) {
     check_not_loose_moments(x)
     fail(c("{.arg y} is missing.", i = "Give {.arg x} and {.arg y}, or a formula and {.arg data}."))
   }
-  if (rlang::is_string(x) && is.list(y)) {
+  if (is.list(y) && rlang::is_string(x)) {
     fail(c("{.arg formula} is text.", i = "Write it without quotes, or use {.fn as.formula}."))
   }
-  if (rlang::is_string(y) && y %in% colnames(x)) {
+  if (is.character(y) && length(y) == 1 && y %in% colnames(x)) {
     fail(c(
       "{.arg y} must be the response's values, not its name.",
       i = "Use a formula: {.code {y} ~ .}"
@@ -189,7 +189,7 @@ learn_matrix <- function(inputs, x, options) {
   check_no_contrasts(options$contrasts)
   warn_if_labelled(x, "x")
   blueprint <- inputs$blueprint
-  blueprint$units <- learn_units(list(x = x))
+  if (is.object(x)) blueprint$units <- learn_units(list(x = x))
   if (!is_plain_number(x) || length(dim(x)) > 2) x <- as_numbers(x, "x")
   given <- dimnames(x)[2][[1]]
   blueprint[c("given_names", "matrix_width")] <- list(given, NCOL(x))
@@ -204,6 +204,7 @@ learn_matrix <- function(inputs, x, options) {
 }
 
 matrix_design <- function(blueprint, x) {
+  if (is.null(blueprint$imputation)) return(new_design(list(x), NROW(x)))
   filled <- apply_imputation(blueprint$imputation, list(x))
   new_design(c(filled$values, filled$flags), NROW(x))
 }

@@ -122,7 +122,7 @@ unit_deviances <- list(
 read_loss <- function(loss, family = NULL) {
   if (is.function(loss)) return(list(name = "custom", of = loss))
   name <- loss %||% "deviance"
-  if (!rlang::is_string(name, names(named_losses))) {
+  if (!is.null(loss) && !rlang::is_string(loss, names(named_losses))) {
     fail(c(
       "{.arg loss} must be {toString(dQuote(names(named_losses), FALSE))} or a function, not
        {describe(loss)}.",
@@ -132,7 +132,7 @@ read_loss <- function(loss, family = NULL) {
   if (is.null(family) && name == "deviance") name <- "mse"
   entry <- c(named_losses[[name]], name = name)
   own <- family$name %||% "gaussian"
-  if (!own %in% (entry$families %||% own)) {
+  if (!is.null(entry$families) && !own %in% entry$families) {
     fail(c(
       "{.code loss = \"{name}\"} has no meaning for the {own} family.",
       i = "It needs the {.or {entry$families}} family."

@@ -72,15 +72,12 @@ warn_if_response_repeated <- function(inputs) {
   }
   if (length(probes) == 0 || probes[1] == probes[2]) return(invisible())
   # A constant response would match every empty column.
-  constant <- which(take_rows(y, probes[1]) == take_rows(y, probes[2]))
-  if (length(constant) > 0) y <- y[, -constant, drop = FALSE]
+  if (is.matrix(y)) y <- y[, which(y[probes[1], ] != y[probes[2], ]), drop = FALSE]
   blocks <- inputs$design$blocks
-  is_vector <- lengths(lapply(blocks, dim)) == 0
-  cells <- unlist(lapply(blocks[is_vector], .subset2, probes[1]))
-  suspects <- which(replace(!is_vector, is_vector, cells %in% take_rows(y, probes[1])))
+  suspects <- if (length(blocks) == 1) 1L else blocks_that_may_hold(blocks, y, probes[1])
   found <- lapply(blocks[suspects], columns_among, y, probes, rows)
+  if (is.null(unlist(found))) return(invisible())
   k <- match(TRUE, lengths(found) > 0)
-  if (is.na(k)) return(invisible())
   column <- sum(vapply(blocks[seq_len(suspects[k] - 1)], block_width, 0L), found[[k]])
   name <- inputs$blueprint$names[column]
   caution(c(
@@ -89,12 +86,20 @@ warn_if_response_repeated <- function(inputs) {
   ))
 }
 
+# A data frame may have thousands of blocks, so its vectors are ruled out together, by one row.
+blocks_that_may_hold <- function(blocks, y, row) {
+  is_vector <- lengths(lapply(blocks, dim)) == 0
+  cells <- unlist(lapply(blocks[is_vector], .subset2, row))
+  which(replace(!is_vector, is_vector, cells %in% take_rows(y, row)))
+}
+
 # The first column of a block that equals a column of `y` on `rows`, or NULL.
 columns_among <- function(block, y, probes, rows) {
   if (is_codes(block)) return(NULL)
   at <- function(x, i, j = TRUE) if (is.null(dim(x))) x[i] else x[i, j]
-  columns <- which(at(block, probes[1]) %in% at(y, probes[1]))
-  if (length(columns) == 0) return(NULL)
+  is_suspect <- match(at(block, probes[1]), at(y, probes[1]), 0L) > 0L
+  if (!any(is_suspect)) return(NULL)
+  columns <- which(is_suspect)
   for (row in c(probes[2], utils::head(rows %||% seq_len(NROW(y)), 30))) {
     if (length(columns) > 0) columns <- columns[at(block, row, columns) %in% at(y, row)]
   }

@@ -86,7 +86,7 @@ with_all_classes <- function(fit) {
 
 # What has coefficients of its own: each response, or each class of a multinomial.
 output_names <- function(fit) {
-  if (!is_multinomial(fit)) return(.subset2(fit, "inputs")$responses)
+  if (is_gaussian(fit) || !is_multinomial(fit)) return(.subset2(fit, "inputs")$responses)
   fit$problem$family$classes[fit[["class"]] %||% TRUE]
 }
 

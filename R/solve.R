@@ -21,15 +21,13 @@ solve_fit <- function(fit, request) {
 # `solved` comes from the core, with every response for the first penalty, then for the second.
 with_solution <- function(fit, solved, by_response) {
   class <- fit[["class"]]
-  fit$class <- NULL
+  if (!is.null(class)) fit$class <- NULL
   own <- if (by_response) TRUE else c(TRUE, logical(output_count(fit) - 1))
-  fit$lambda <- solved$lambda[own]
-  fit$df <- solved$df[own]
+  fit[c("lambda", "df", "df_estimated", "by_response", "route", "solution")] <- list(
+    solved$lambda[own], solved$df[own], solved$df_estimated, by_response, solved$route,
+    plus_target(new_solution(solved), fit$problem$target)
+  )
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
-  fit$df_estimated <- solved$df_estimated
-  fit$by_response <- by_response
-  fit$route <- solved$route
-  fit$solution <- plus_target(new_solution(solved), fit$problem$target)
   if (is_bounded(fit)) {
     fit$solution$slopes <- onto_bounds(fit$solution$slopes, fit$problem)
     fit$solution$df <- solved$df
