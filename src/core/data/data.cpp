@@ -105,10 +105,51 @@ void RowReader::read(Index column, double high, double low, double* out) const {
   simd::active().centre(values, rows_.size, data_.units[column], high, low, out);
 }
 
+// Scattered rows keep the processor waiting for memory, and it can wait for several columns at
+// once.
+void RowReader::read_together(const Index* columns, const Mean& centre, double* out,
+                              Index step) const {
+  struct Source {
+    const double* values;
+    double unit;
+    double high;
+    double low;
+  };
+  const auto source = [&](Index j) -> Source {
+    return {data_.columns[j].reals, data_.units[j], centre.high[j], centre.low[j]};
+  };
+  const Source a = source(columns[0]);
+  const Source b = source(columns[1]);
+  const Source c = source(columns[2]);
+  const Source d = source(columns[3]);
+  for (Index i = 0; i < rows_.size; ++i) {
+    const auto centred = [row = rows_[i]](const Source& own) {
+      return (own.values[row] * own.unit - own.high) - own.low;
+    };
+    out[i] = centred(a);
+    out[i + step] = centred(b);
+    out[i + 2 * step] = centred(c);
+    out[i + 3 * step] = centred(d);
+  }
+}
+
+void RowReader::read(const Indices& columns, const Mean& centre, Eigen::Ref<Matrix> out) const {
+  out.bottomRows(out.rows() - rows_.size).setZero();
+  const auto gathered = [&](Index j) { return !consecutive_ && data_.columns[j].dense_reals(); };
+  for (Index k = 0; k < out.cols();) {
+    if (k + 4 <= out.cols() && std::all_of(&columns[k], &columns[k] + 4, gathered)) {
+      read_together(&columns[k], centre, out.col(k).data(), out.outerStride());
+      k += 4;
+    } else {
+      read(columns[k], centre, out.col(k).data());
+      ++k;
+    }
+  }
+}
+
 Matrix RowReader::read_padded(const Indices& columns, const Mean& centre) const {
   Matrix block(padded(rows_.size), size_of(columns));
-  block.bottomRows(block.rows() - rows_.size).setZero();
-  for (Index k = 0; k < block.cols(); ++k) read(columns[k], centre, block.col(k).data());
+  read(columns, centre, block);
   return block;
 }
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/simd/simd.h"
 #include "core/thresholds.h"
 
 namespace ridgecv {
@@ -25,12 +26,7 @@ struct Column {
   bool generated() const { return reals == nullptr && integers == nullptr; }
 };
 
-// One indicator column per level. Codes count from 1; 0 is a row that has none of the levels.
-struct Categorical {
-  const int* codes;
-  Index first_column;
-  Index levels;
-};
+using simd::Categorical;
 
 // A mean as an unevaluated sum, so that a mean of 1e9 costs an SD of 1 none of its digits.
 struct Mean {
@@ -94,9 +90,12 @@ class RowReader {
     read(column, centre.high[column], centre.low[column], out);
   }
   // The centred columns, with zero rows added to make a padded number.
+  // As many of these columns as `out` has, with zeros under them.
+  void read(const Indices& columns, const Mean& centre, Eigen::Ref<Matrix> out) const;
   Matrix read_padded(const Indices& columns, const Mean& centre) const;
 
  private:
+  void read_together(const Index* columns, const Mean& centre, double* out, Index step) const;
   void read_sparse(const Column& source, double* out) const;
 
   const Data& data_;

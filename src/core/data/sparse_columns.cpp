@@ -47,6 +47,21 @@ void SparseColumns::index_by_row(const Data& data, Index first_position) {
   }
 }
 
+void SparseColumns::add_product(RowSpan span, const Panels& slopes, Output out) const {
+  for (Index k = 0; k < out.cols(); k += kPanel) {
+    simd::active().add_sparse_product(rows(span), slopes.panel(k / kPanel), &out(0, k),
+                                      out.outerStride(), std::min(kPanel, out.cols() - k));
+  }
+}
+
+void SparseColumns::add_transposed_product(RowSpan span, const View& values, Panels& sums) const {
+  for (Index k = 0; k < values.columns; k += kPanel) {
+    simd::active().add_sparse_transposed_product(
+        rows(span), values.middle_columns(k, std::min(kPanel, values.columns - k)).block(),
+        sums.panel(k / kPanel));
+  }
+}
+
 void index_sparse_columns(Data& data, double most_share) {
   if (!data.sparse) data.sparse = std::make_shared<const SparseColumns>(data, most_share);
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/data/summary.h"
+#include "core/linalg/product.h"
 
 namespace ridgecv {
 
@@ -40,7 +41,21 @@ class SparseColumns {
     return sum + other;
   }
 
+  // out += these rows * slopes, and sums += these rows' * values. The columns of the slopes and of
+  // the sums are the rows of panels.
+  void add_product(RowSpan rows, const Panels& slopes, Output out) const;
+  void add_transposed_product(RowSpan rows, const View& values, Panels& sums) const;
+
  private:
+  simd::SparseRows rows(RowSpan rows) const {
+    return {categoricals_.data(),
+            size_of(categoricals_),
+            starts_.empty() ? nullptr : starts_.data(),
+            positions_.data(),
+            values_.data(),
+            rows.rows,
+            rows.size};
+  }
   void index_by_row(const Data& data, Index first_position);
 
   Indices columns_;

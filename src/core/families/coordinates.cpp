@@ -7,10 +7,8 @@
 namespace ridgecv {
 namespace {
 
-using PanelRow = Eigen::Matrix<double, kPanel, 1>;
-
 // Long enough for the dot products down a block to repay their final sums.
-Index block_height(Index columns) { return std::max<Index>(rows_per_block(columns), 240); }
+Index block_height(Index columns) { return std::max<Index>(rows_per_block(columns), 384); }
 
 Indices concatenated(Indices first, const Indices& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -110,37 +108,10 @@ Matrix Coordinates::from_columns(const Matrix& products) const {
 }
 
 Matrix Coordinates::read(RowSpan rows, Index columns) const {
-  const RowReader reader(data_, rows);
   Matrix block(padded(rows.size), columns);
-  block.col(0).setOnes();
-  block.bottomRows(block.rows() - rows.size).setZero();
-  for (Index k = 1; k < columns; ++k) {
-    reader.read(order_[k - 1], model_.scaling().centre, block.col(k).data());
-  }
+  block.col(0).setOnes().tail(block.rows() - rows.size).setZero();
+  RowReader(data_, rows).read(order_, model_.scaling().centre, block.rightCols(columns - 1));
   return block;
-}
-
-// `slopes` and `sums` have a padded row for each column of eta, so that an entry costs one line.
-void Coordinates::add_sparse(RowSpan rows, const Matrix& slopes, Matrix& eta) const {
-  for (Index i = 0; i < rows.size; ++i) {
-    for (Index k = 0; k < slopes.rows(); k += kPanel) {
-      PanelRow sum = PanelRow::Zero();
-      data_.sparse->for_each(rows[i],
-                             [&](Index p, double x) { sum += x * PanelRow::Map(&slopes(k, p)); });
-      for (Index j = k; j < std::min(k + kPanel, eta.cols()); ++j) eta(i, j) += sum[j - k];
-    }
-  }
-}
-
-void Coordinates::add_sparse_products(RowSpan rows, const Matrix& values, Matrix& sums) const {
-  for (Index i = 0; i < rows.size; ++i) {
-    for (Index k = 0; k < sums.rows(); k += kPanel) {
-      const PanelRow own = PanelRow::NullaryExpr(
-          [&](Index j) { return k + j < values.cols() ? values(i, k + j) : 0; });
-      data_.sparse->for_each(rows[i],
-                             [&](Index p, double x) { PanelRow::Map(&sums(k, p)) += x * own; });
-    }
-  }
 }
 
 // The sparse columns are centred by way of the column of ones.
@@ -149,8 +120,7 @@ Matrix Coordinates::sweep(const Sample& sample, const Matrix& z, bool and_back,
   Matrix all = stores_ ? z : to_columns(z);
   const Index sparse = stores_ ? 0 : sparse_means_.size();
   const Index dense = all.rows() - sparse;
-  Matrix sparse_slopes = Matrix::Zero(padded(z.cols()), sparse);
-  sparse_slopes.topRows(z.cols()) = all.bottomRows(sparse).transpose();
+  const Panels sparse_slopes(transposed(all.bottomRows(sparse)));
   if (sparse > 0)
     all.row(0) -= product(transposed(all.bottomRows(sparse)), sparse_means_).transpose();
   const Panels dense_slopes(transposed(all.topRows(dense)));
@@ -163,13 +133,13 @@ Matrix Coordinates::sweep(const Sample& sample, const Matrix& z, bool and_back,
   const Index stripe = height * ceil_div(sample.size(), height * stripes);
   struct Sums {
     Matrix dense;
-    Matrix sparse;
+    Panels sparse{0, 0};
   };
   std::vector<Sums> sums(ceil_div(sample.size(), stripe));
   parallel_chunks(
       sample.size(), stripe, product_of(4, entries, z.cols() + 8), [&](Index top, Index count) {
         Sums& own = sums[top / stripe];
-        if (and_back) own = {Matrix::Zero(dense, z.cols()), Matrix::Zero(padded(z.cols()), sparse)};
+        if (and_back) own = {Matrix::Zero(dense, z.cols()), Panels::zero(z.cols(), sparse)};
         Matrix block;
         Matrix eta;
         for (Index first = top; first < top + count; first += height) {
@@ -179,22 +149,22 @@ Matrix Coordinates::sweep(const Sample& sample, const Matrix& z, bool and_back,
               stores_ ? View(sample.stored.middleRows(first, padded(rows.size))) : View(block);
           eta.resize(x.rows, z.cols());
           assign_outer_product(eta, x, dense_slopes);
-          if (sparse > 0) add_sparse(rows, sparse_slopes, eta);
+          if (sparse > 0) data_.sparse->add_product(rows, sparse_slopes, eta);
           if (sample.offset.size() > 0) eta.colwise() += sample.offset.segment(first, x.rows);
           visit(top / stripe, first, eta);
           if (!and_back) continue;
           simd::active().add_column_dots(x.block(), View(eta).block(), own.dense.data(), dense);
-          if (sparse > 0) add_sparse_products(rows, eta, own.sparse);
+          if (sparse > 0) data_.sparse->add_transposed_product(rows, eta, own.sparse);
         }
       });
   if (!and_back) return {};
   for (Index s = 1; s < size_of(sums); ++s) {
     sums[0].dense += sums[s].dense;
-    sums[0].sparse += sums[s].sparse;
+    sums[0].sparse.add(sums[s].sparse);
   }
   if (stores_) return std::move(sums[0].dense);
   all.topRows(dense) = sums[0].dense;
-  all.bottomRows(sparse) = sums[0].sparse.topRows(z.cols()).transpose();
+  sums[0].sparse.unpack_transposed(all.bottomRows(sparse));
   add_product(all.bottomRows(sparse), -1, sparse_means_, sums[0].dense.topRows(1));
   return from_columns(all);
 }

@@ -55,8 +55,6 @@ class Coordinates {
   Matrix to_columns(const Matrix& z) const;
   Matrix from_columns(const Matrix& products) const;
   Matrix read(RowSpan rows, Index columns) const;
-  void add_sparse(RowSpan rows, const Matrix& slopes, Matrix& eta) const;
-  void add_sparse_products(RowSpan rows, const Matrix& values, Matrix& sums) const;
 
   const Model& model_;
   const Data& data_;

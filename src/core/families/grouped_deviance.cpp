@@ -70,7 +70,7 @@ SlopedErrors sloped_deviance(const Trained& trained, const Outcome& outcome, con
   const Matrix slopes = coordinates.coefficients(z).values;
   const double deviance = (test.shares.array() == 0).select(0, terms.deviance).dot(test.shares);
   return {Vector::Constant(1, deviance),
-          2 * (group_dots(model, groups, slopes, rows, training) -
+          2 * (group_dots(model, groups, slopes, likelihood.sample().rows, training) -
                group_dots(model, groups, slopes, test.rows, held_out))};
 }
 

@@ -3,12 +3,21 @@
 #include "core/progress.h"
 
 namespace ridgecv {
+namespace {
+
+// Fold by fold, each pass would fetch every cache line several times.
+Rows in_memory_order(Rows rows) {
+  std::sort(rows.begin(), rows.end());
+  return rows;
+}
+
+}  // namespace
 
 Likelihood::Likelihood(const Trained& trained, Family family, Rows rows, bool must_store)
     : problem_(trained.model->problem()),
       family_(std::move(family)),
       coordinates_(trained, must_store),
-      sample_(coordinates_.sample(family_, std::move(rows))),
+      sample_(coordinates_.sample(family_, in_memory_order(std::move(rows)))),
       variances_(coordinates_.variances().replicate(family_.width(), 1)) {
   Vector own = Vector::Ones(coordinates_.size());
   own.head(coordinates_.free()).setZero();

@@ -25,10 +25,8 @@ double penalty_paid(const Model& model, Target target) {
 }
 
 Vector log_determinants(const Model& model, const Vector& lambda) {
-  const Eigensystem all = model.solver().eigensystem();
-  const Vector counts = column_dots(all.vectors, all.vectors);
   return model.shifts(lambda).unaryExpr(
-      [&](double shift) { return (counts.array() * (all.values.array() / shift).log1p()).sum(); });
+      [&](double shift) { return model.solver().log_determinant(shift); });
 }
 
 Evaluation log_gml(const Trained& trained, Index rows, Target target) {

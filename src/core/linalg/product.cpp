@@ -71,6 +71,20 @@ Panels::Panels(const View& m) : Panels(m.rows, m.columns) {
   });
 }
 
+Panels Panels::zero(Index width, Index depth) {
+  Panels panels(width, depth);
+  panels.storage_.setZero();
+  return panels;
+}
+
+void Panels::unpack_transposed(Output out) const {
+  for (Index i = 0; i < width_; i += kPanel) {
+    const Index count = std::min(kPanel, width_ - i);
+    out.middleCols(i, count) =
+        Matrix::Map(panel(i / kPanel), kPanel, depth_).topRows(count).transpose();
+  }
+}
+
 void add_product(Output c, double factor, const View& a, const View& b, Part part) {
   if (c.size() == 0 || a.columns == 0) return;
   if (b.columns == 1 && b.row_step == 1) {
@@ -92,12 +106,17 @@ void add_outer_product(Output c, const Panels& a, const Panels& b, Part part) {
   add_packed(c, 1, a, b, part);
 }
 
+// A stretch of a stays in the second-level cache for all of b's panels.
 void assign_outer_product(Output c, const View& a, const Panels& b, Part b_part) {
-  for (Index j = 0; j < c.cols(); j += kPanel) {
-    const Index depth = b_part == Part::kLower ? std::min(j + kPanel, b.depth()) : b.depth();
-    simd::active().multiply_panel({a.data, kPanel, a.column_step, b.panel(j / kPanel),
-                                   c.data() + j * c.outerStride(), c.outerStride(), c.rows(),
-                                   std::min(kPanel, c.cols() - j), depth, 1, false});
+  constexpr Index kStretch = kDepthBlock / 2;
+  for (Index k = 0; k == 0 || k < b.depth(); k += kStretch) {
+    for (Index j = b_part == Part::kLower ? k : 0; j < c.cols(); j += kPanel) {
+      const Index end = b_part == Part::kLower ? std::min(j + kPanel, b.depth()) : b.depth();
+      simd::active().multiply_panel(
+          {a.data + k * a.column_step, kPanel, a.column_step, b.panel(j / kPanel) + k * kPanel,
+           c.data() + j * c.outerStride(), c.outerStride(), c.rows(),
+           std::min(kPanel, c.cols() - j), std::min(kStretch, end - k), 1, k > 0});
+    }
   }
 }
 

@@ -42,6 +42,10 @@ class Panels {
   Panels(Index width, Index depth)
       : width_(width), depth_(depth), storage_(kPanel * depth, ceil_div(width, kPanel)) {}
   explicit Panels(const View& m);
+  static Panels zero(Index width, Index depth);
+
+  void add(const Panels& other) { storage_ += other.storage_; }
+  void unpack_transposed(Output out) const;
 
   Index width() const { return width_; }
   Index depth() const { return depth_; }

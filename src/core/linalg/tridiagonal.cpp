@@ -43,6 +43,17 @@ double Tridiagonal::inverse_trace(double shift) const {
   return log_determinant_slopes(*this, Vector::Constant(1, shift), 0, 1)[0];
 }
 
+double Tridiagonal::log_determinant(double shift) const {
+  double sum = 0;
+  double pivot = 1;
+  for (Index i = 0; i < size(); ++i) {
+    const double own = diagonal[i] - off_diagonal[i] * (off_diagonal[i] / pivot);
+    sum += std::log1p(own / shift);
+    pivot = own + shift;
+  }
+  return sum;
+}
+
 // Sylvester's law of inertia: as many pivots of T - bound I are negative as eigenvalues are.
 Index Tridiagonal::eigenvalues_below(double bound) const {
   Index count = 0;

@@ -20,6 +20,7 @@ struct Tridiagonal {
   // The sums of e / (e + shift) and of 1 / (e + shift) over the eigenvalues e.
   Vector shrunk_counts(const Vector& shifts) const;
   double inverse_trace(double shift) const;
+  double log_determinant(double shift) const;  // Of I + T / shift.
 
   // NaN counts as below, so that a broken matrix is never trusted.
   Index eigenvalues_below(double bound) const;

@@ -71,13 +71,18 @@ inline Lanes exponential(Lanes t) {
   const Lanes shifted = t * (1 / (kLog2High + kLog2Low)) + kRounder;
   const Lanes k = shifted - kRounder;
   const Lanes r = (t - k * kLog2High) - k * kLog2Low;
+  // The odd and the even terms are summed side by side, which halves the wait for them.
   double coefficient = 1 / 6227020800.0;  // 1 / 13!
-  Lanes series = broadcast(coefficient);
+  Lanes odd = {};
+  Lanes even = {};
   RIDGECV_UNROLL
-  for (int power = 13; power > 0; --power) {
+  for (int power = 13; power > 1; power -= 2) {
+    odd = power == 13 ? broadcast(coefficient) : odd * (r * r) + coefficient;
     coefficient *= power;
-    series = series * r + (power > 2 ? coefficient : 1.0);
+    even = power == 13 ? broadcast(coefficient) : even * (r * r) + coefficient;
+    coefficient *= power - 1;
   }
+  const Lanes series = 1 + (r + (r * r) * (even + r * odd));
   const Bits exponent = (reinterpret_cast<Bits>(shifted) + 1023) << 52;
   return t < kUnderflow ? Lanes{} : series * reinterpret_cast<Lanes>(exponent);
 }

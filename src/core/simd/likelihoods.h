@@ -10,14 +10,18 @@ namespace {
 // y is the share of successes.
 inline void binomial_terms(const RowTerms& terms) {
   const RowTerms t = terms;  // A local copy cannot alias the stores.
+  // Short loops let the processor overlap more rows.
+  for (Size i = 0; i < t.rows; i += kLanes)
+    store(t.mean + i, exponential(-magnitude(load(t.eta + i))));
+  for (Size i = 0; i < t.rows; i += kLanes) store(t.deviance + i, logarithm(1 + load(t.mean + i)));
   for (Size i = 0; i < t.rows; i += kLanes) {
     const Lanes eta = load(t.eta + i);
     const Lanes y = load(t.y + i);
-    const Lanes odds = exponential(-magnitude(eta));
+    const Lanes odds = load(t.mean + i);
     const Lanes likely = 1 / (1 + odds);
     const Lanes unlikely = odds * likely;
     const Lanes surprises = eta < 0 ? y : 1 - y;
-    const Lanes log_total = logarithm(1 + odds) + (odds - ((1 + odds) - 1)) * likely;
+    const Lanes log_total = load(t.deviance + i) + (odds - ((1 + odds) - 1)) * likely;
     store(t.mean + i, eta < 0 ? unlikely : likely);
     store(t.residual + i, eta < 0 ? unlikely - surprises : surprises - unlikely);
     store(t.deviance + i, 2 * (log_total + surprises * magnitude(eta)));
@@ -29,13 +33,14 @@ inline void binomial_terms(const RowTerms& terms) {
 inline void poisson_terms(const RowTerms& terms) {
   constexpr double kOverflow = 709;
   const RowTerms t = terms;
+  for (Size i = 0; i < t.rows; i += kLanes) store(t.deviance + i, logarithm(load(t.y + i)));
   for (Size i = 0; i < t.rows; i += kLanes) {
     const Lanes eta = load(t.eta + i);
     const Lanes y = load(t.y + i);
     const Lanes mean = eta < kOverflow ? exponential(eta) : broadcast(__builtin_inf());
     store(t.mean + i, mean);
     store(t.residual + i, mean - y);
-    store(t.deviance + i, 2 * ((mean - y) - y * (eta - logarithm(y))));
+    store(t.deviance + i, 2 * ((mean - y) - y * (eta - load(t.deviance + i))));
     store(t.curvature + i, mean);
     store(t.least_curvature + i, mean);
   }

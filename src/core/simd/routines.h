@@ -8,6 +8,7 @@
 #include "core/simd/likelihoods.h"
 #include "core/simd/matrix_vector.h"
 #include "core/simd/panels.h"
+#include "core/simd/sparse.h"
 
 namespace ridgecv::simd {
 namespace {
@@ -21,6 +22,8 @@ constexpr Routines routines_named(const char* name) {
           transpose_times_vector,
           add_column_dots,
           add_symmetric_times_vector,
+          add_sparse_product,
+          add_sparse_transposed_product,
           add_row_dots,
           solve_tridiagonal,
           dot,

@@ -58,6 +58,25 @@ struct Block {
   Size columns;
 };
 
+// A factor's indicator columns. Its codes count from 1; 0 is no level, and a negative one is
+// missing.
+struct Categorical {
+  const int* codes;
+  Size first_column;
+  Size levels;
+};
+
+// Some rows of a sparse matrix: its factors, and then its other entries by row, if it has any.
+struct SparseRows {
+  const Categorical* factors;
+  Size factor_count;
+  const Size* starts;
+  const int* positions;
+  const double* values;
+  const int* rows;
+  Size count;
+};
+
 // Vectors of unevaluated sums high + low, which hold about 32 digits.
 struct ExtendedSpan {
   double* high;
@@ -111,6 +130,11 @@ struct Routines {
   // y += s * x, for the part of a symmetric s that these columns of its lower triangle stand for.
   // The block starts on the diagonal, is padded both ways, and has full diagonal tiles.
   void (*add_symmetric_times_vector)(const Block& lower, const double* x, double* y);
+
+  // c += a * the first columns of a panel, and panel += a' * b.
+  void (*add_sparse_product)(const SparseRows& a, const double* panel, double* c, Size c_step,
+                             Size columns);
+  void (*add_sparse_transposed_product)(const SparseRows& a, const Block& b, double* panel);
 
   // out[i] += row i of a . row i of b, which has a's shape and step. The rows are padded.
   void (*add_row_dots)(const Block& a, const double* b, double* out);

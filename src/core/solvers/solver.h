@@ -21,7 +21,7 @@ struct Requirements {
   bool exact_df = false;
   bool predictions_only = false;  // The columns are features, whose own slopes no one reads.
   bool leverages = false;
-  bool for_every_split = false;   // Their models must give this output too, and not just solutions.
+  bool for_every_split = false;  // Their models must give this output too, and not just solutions.
   double trusted_condition = kTrustedCondition;
   double refinable_condition = 0;  // Up to this, refinement may supply the missing digits.
 
@@ -100,7 +100,8 @@ class Solver {
   // Below this one, the cost of a solution climbs.
   virtual double least_cheap_shift() const { return 0; }
 
-  // A direct solver for the whole path has these. The second gives the errors of all_targets().
+  // A direct solver for the whole path has these. The last gives the errors of all_targets().
+  virtual double log_determinant(double /*shift*/) const { throw Declined(); }  // Of I + A / shift.
   virtual Eigensystem eigensystem() const { throw Declined(); }
   virtual std::optional<CancellingSums> path_errors(const FormInBasis& /*form_in*/,
                                                     const Vector& /*shifts*/) const {

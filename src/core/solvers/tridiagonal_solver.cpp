@@ -118,6 +118,10 @@ double TridiagonalSolver::energy(Target target) const {
   return sum;
 }
 
+double TridiagonalSolver::log_determinant(double shift) const {
+  return t_.log_determinant(shift) - deflated() * std::log1p(deflated_eigenvalue_ / shift);
+}
+
 Eigensystem TridiagonalSolver::eigensystem() const {
   if (!reflections_ && t_.off_diagonal.isZero(0)) return {basis_, t_.diagonal, rhs_};
   Matrix vectors;

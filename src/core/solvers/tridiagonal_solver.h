@@ -22,6 +22,7 @@ class TridiagonalSolver : public Solver {
   Vector squared_norms(const Targets& targets) const override;
   double energy(Target target) const override;
   double least_useful_shift() const override;
+  double log_determinant(double shift) const override;
   Eigensystem eigensystem() const override;
   std::optional<CancellingSums> path_errors(const FormInBasis& form_in,
                                             const Vector& shifts) const override;
