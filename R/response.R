@@ -4,8 +4,7 @@
 read_response <- function(y, label, options = list(family = "gaussian")) {
   if (is_plain_column(y)) return(y)
   if (NCOL(y) == 0) fail("The response {.field {label}} has no columns.")
-  if (is.data.frame(y) && ncol(y) == 1 && is_text(y[[1]])) y <- y[[1]]
-  if (is.data.frame(y)) return(do.call(cbind, Map(read_response, y, names(y))))
+  if (is.data.frame(y)) return(read_response_frame(y, label, options))
   if (is_text(y)) return(read_text_response(y, label, options))
   if (inherits(y, "Surv")) {
     fail(c(
@@ -16,6 +15,11 @@ read_response <- function(y, label, options = list(family = "gaussian")) {
   y <- read_column(y)
   if (inherits(y, "difftime")) y <- bare(y)
   as_numbers(if (inherits(y, "Matrix")) as.matrix(y) else y, label)
+}
+
+read_response_frame <- function(y, label, options) {
+  if (ncol(y) == 1 && is_text(y[[1]])) return(read_text_response(y[[1]], label, options))
+  do.call(cbind, Map(read_response, y, names(y)))
 }
 
 read_text_response <- function(y, label, options) {

@@ -56,4 +56,4 @@ compare <- function(case) {
 chosen <- commandArgs(trailingOnly = TRUE)
 if (length(chosen) > 0) cases <- cases[match(chosen, cases$case, 0), ]
 results <- do.call(rbind, lapply(seq_len(nrow(cases)), function(k) compare(cases[k, ])))
-print(results, digits = 3, row.names = FALSE)
+print(results, digits = 3, row.names = FALSE, width = 120)

@@ -3,8 +3,8 @@
 #
 #   Rscript bench/families.R [SHARE_OF_ROWS [SHAPE ...]]
 #
-# scikit-learn runs if RIDGECV_PYTHON names a Python that has it. It gets scaled columns, outside its
-# timing, and has no such search for counts.
+# scikit-learn runs if RIDGECV_PYTHON names a Python that has it. It gets scaled columns, outside
+# its timing, and has no such search for counts.
 
 library(ridgecv)
 source("bench/measure.R")

@@ -121,12 +121,16 @@ test_that("the default search suits every fold of a custom kernel", {
 })
 
 test_that("a penalty that the kernel's digits do not hold is refused", {
-  expect_refused(ridge_fit(u, y, 0, kernel = kernel_rbf(1)), "under 1.1e-18 is lost in the rounding")
+  expect_refused(
+    ridge_fit(u, y, 0, kernel = kernel_rbf(1)), "under 1.1e-18 is lost in the rounding"
+  )
   custom <- kernel_custom(rbf_gram(1))
   expect_refused(ridge_fit(u, y, 1e-12, kernel = custom), "kernel_rbf()`, reach smaller")
   expect_refused(ridge_cv(u, y, c(1, 1e-12), 3, kernel = custom), "kernel_rbf()`, reach smaller")
   gram <- rbf_gram(1)(cbind(u), cbind(u))
-  expect_refused(ridge_fit(gram, y, 1e-12, kernel = kernel_precomputed()), "kernel_rbf()`, reach smaller")
+  expect_refused(
+    ridge_fit(gram, y, 1e-12, kernel = kernel_precomputed()), "kernel_rbf()`, reach smaller"
+  )
   fitted_by <- function(kernel) fitted(ridge_fit(u, y, 1e-9, kernel = kernel))
   expect_close(fitted_by(custom), fitted_by(kernel_rbf(1)), 1e-6)
 })

@@ -74,6 +74,26 @@ test_that("a default search that iteration cannot finish says so, and is exact a
   expect_lt(max(abs(sqrt(cv$curve$error) - sqrt(direct$curve$error))), 1e-11 * sd(y))
 })
 
+test_that("empty columns anywhere change no other column's answer, on any route", {
+  skip_if_not_installed("withr")
+  set.seed(12)
+  for (iterates in c(FALSE, TRUE)) for (rows in c(70, 400)) {
+    if (iterates) local_iteration()
+    x <- Matrix::rsparsematrix(rows, 90, 0.06)
+    y <- as.vector(x %*% rnorm(90)) + rnorm(rows)
+    kept <- sort(sample(200, 90))
+    padded <- x %*% Matrix::sparseMatrix(1:90, kept, x = 1, dims = c(90, 200))
+    for (response in list(y, factor(y > 0))) {
+      run <- function(x) ridge_cv(x, response, c(1, 0.1), rep_len(1:3, rows), keep = TRUE)
+      cv <- run(padded)
+      expected <- run(as.matrix(x))
+      expect_equal(cv$held_out$prediction, expected$held_out$prediction, tolerance = 1e-7)
+      expect_equal(unname(coef(cv)[c(1, 1 + kept)]), unname(coef(expected)), tolerance = 1e-7)
+      expect_true(all(coef(cv)[-c(1, 1 + kept)] == 0))
+    }
+  }
+})
+
 test_that("a large factor beside numeric columns iterates to the same answer", {
   skip_if_not_installed("withr")
   local_iteration()

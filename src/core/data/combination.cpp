@@ -9,21 +9,32 @@ double row_cost(const Data& data) {
   return to_double(data.sparse->dense_columns().size()) + 8 * data.sparse->entries_per_row();
 }
 
-Combination::Combination(const Data& data, const Mean& centre, const Matrix& slopes)
-    : data_(data),
-      centre_(centre),
-      numeric_(data.sparse->dense_columns()),
-      numeric_slopes_(select_rows(slopes, numeric_)),
-      packed_slopes_(slopes.cols() > 1 ? Panels(transposed(numeric_slopes_)) : Panels(0, 0)) {
-  const Indices& sparse = data.sparse->columns();
-  if (sparse.empty()) return;
-  sparse_slopes_.resize(slopes.cols(), size_of(sparse));
-  Vector means(size_of(sparse));
-  parallel_chunks(size_of(sparse), 1024, product_of(16, slopes.size()),
+Combination::Combination(const Data& data, const Mean& centre, const Indices& columns,
+                         const Matrix& slopes)
+    : data_(data), centre_(centre), numeric_(data.sparse->dense_columns()) {
+  Indices row_of(data.predictors, -1);
+  for (Index k = 0; k < size_of(columns); ++k) row_of[columns[k]] = k;
+  numeric_slopes_ = Matrix::NullaryExpr(size_of(numeric_), slopes.cols(), [&](Index k, Index t) {
+    return row_of[numeric_[k]] < 0 ? 0 : slopes(row_of[numeric_[k]], t);
+  });
+  if (slopes.cols() > 1) packed_slopes_ = Panels(transposed(numeric_slopes_));
+  if (data.sparse->count() > 0) set_sparse_slopes(row_of, slopes);
+}
+
+void Combination::set_sparse_slopes(const Indices& row_of, const Matrix& slopes) {
+  Indices sloped;
+  for (const Index j : data_.sparse->columns()) {
+    if (row_of[j] >= 0) sloped.push_back(j);
+    slots_.push_back(row_of[j] < 0 ? 0 : size_of(sloped));
+  }
+  sparse_slopes_.resize(slopes.cols(), 1 + size_of(sloped));
+  sparse_slopes_.col(0).setZero();
+  Vector means = Vector::Zero(sparse_slopes_.cols());
+  parallel_chunks(size_of(sloped), 1024, product_of(16, slopes.size()),
                   [&](Index first, Index count) {
-                    for (Index p = first; p < first + count; ++p) {
-                      sparse_slopes_.col(p) = slopes.row(sparse[p]);
-                      means[p] = centre.high[sparse[p]] + centre.low[sparse[p]];
+                    for (Index k = first; k < first + count; ++k) {
+                      sparse_slopes_.col(1 + k) = slopes.row(row_of[sloped[k]]);
+                      means[1 + k] = centre_.high[sloped[k]] + centre_.low[sloped[k]];
                     }
                   });
   sparse_offset_ = -product(sparse_slopes_, means);
@@ -55,12 +66,15 @@ void Combination::add_sparse(RowSpan rows, Output& out) const {
   Vector sum(out.cols());
   for (Index i = 0; i < rows.size; ++i) {
     if (out.cols() == 1) {
-      out(i, 0) += sparse_offset_[0] + data_.sparse->dot(rows[i], sparse_slopes_.data());
+      double dot = 0;
+      data_.sparse->for_each(rows[i],
+                             [&](Index p, double x) { dot += x * sparse_slopes_(slots_[p]); });
+      out(i, 0) += sparse_offset_[0] + dot;
       continue;
     }
     sum = sparse_offset_;
     data_.sparse->for_each(rows[i], [&](Index p, double x) {
-      add_scaled(&sparse_slopes_(0, p), x, sum.data(), sum.size());
+      add_scaled(&sparse_slopes_(0, slots_[p]), x, sum.data(), sum.size());
     });
     out.row(i) += sum;
   }

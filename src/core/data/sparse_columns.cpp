@@ -22,6 +22,9 @@ SparseColumns::SparseColumns(const Data& data, double most_share)
                         to_double(column.sparse_count) <= most_share * to_double(data.rows);
     (sparse ? columns_ : dense_columns_).push_back(j);
   }
+  const auto has_entries = [&](Index j) { return data.columns[j].sparse_count > 0; };
+  filled_ = std::stable_partition(columns_.begin() + levels, columns_.end(), has_entries) -
+            columns_.begin();
   if (count() > levels) index_by_row(data, levels);
 }
 

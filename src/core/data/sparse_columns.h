@@ -18,6 +18,7 @@ class SparseColumns {
   const Indices& columns() const { return columns_; }
   const Indices& dense_columns() const { return dense_columns_; }
   Index count() const { return size_of(columns_); }
+  Index filled() const { return filled_; }  // The columns with no entry come after so many.
   double entries_per_row() const { return entries_per_row_; }
 
   // Calls visit(position, value) for the row's entries, by rising position.
@@ -65,6 +66,7 @@ class SparseColumns {
   std::vector<int> positions_;
   Vector values_;
   double entries_per_row_;
+  Index filled_ = 0;
 };
 
 // Sets data.sparse. The sparse columns' units must be final.

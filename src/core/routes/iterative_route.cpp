@@ -20,9 +20,16 @@ class Products {
         sparse_(*data_.sparse),
         rows_(data_, train, {}),
         scaling_(problem, measure(data_, rows_)),
-        sparse_means_(sparse_.count()) {
-    for (Index p = 0; p < sparse_.count(); ++p)
+        sparse_means_(sparse_.filled()),
+        places_(data_.predictors, -1) {
+    const Indices& dense = sparse_.dense_columns();
+    for (Index p = 0; p < sparse_.filled(); ++p) {
       sparse_means_[p] = scaling_.centre.high[sparse_.columns()[p]];
+      places_[sparse_.columns()[p]] = p;
+    }
+    for (Index k = 0; k < size_of(dense); ++k) places_[dense[k]] = sparse_.filled() + k;
+    for (const Index j : scaling_.penalised)
+      penalised_.push_back({places_[j], 1 / scaling_.divisor[j]});
   }
 
   const Scaling& scaling() const { return scaling_; }
@@ -63,56 +70,68 @@ class Products {
 
   // X'W (X slopes + response), where a negative `response` stands for none.
   Vector with(const Vector& slopes, Index response = -1) const {
-    Combined combined{select_rows(slopes, sparse_.columns()),
-                      select_rows(slopes, sparse_.dense_columns()), 0, response};
-    combined.offset = -combined.sparse.dot(sparse_means_);
-    const double flops = product_of(4, rows_.trained(), row_cost(data_));
-    const Index step = ceil_div(rows_.trained(), flops > 10 * kNegligibleWork ? 8 : 2);
-    Matrix sums(data_.predictors, ceil_div(rows_.trained(), step));
-    parallel_chunks(rows_.trained(), step, flops, [&](Index first, Index count) {
-      sum_rows(combined, first, count, sums.col(first / step).data());
-    });
-    const Vector total = product(sums, Vector::Ones(sums.cols()).eval());
-    Vector products(data_.predictors);
-    for (Index p = 0; p < sparse_.count(); ++p) products[sparse_.columns()[p]] = total[p];
-    for (Index k = 0; k < combined.dense.size(); ++k) {
-      products[sparse_.dense_columns()[k]] = total[sparse_.count() + k];
+    Vector placed = Vector::Zero(width());
+    for (Index j = 0; j < slopes.size(); ++j) {
+      if (places_[j] >= 0) placed[places_[j]] = slopes[j];
     }
-    return products;
+    placed = in_places(placed, response);
+    return Vector::NullaryExpr(slopes.size(),
+                               [&](Index j) { return places_[j] < 0 ? 0 : placed[places_[j]]; });
+  }
+
+  // The same among the scaled, penalised columns.
+  void multiply(const Vector& x, Vector& y) const {
+    Vector placed = Vector::Zero(width());
+    for (Index k = 0; k < size_of(penalised_); ++k) {
+      placed[penalised_[k].place] = x[k] * penalised_[k].multiplier;
+    }
+    placed = in_places(placed, -1);
+    for (Index k = 0; k < size_of(penalised_); ++k) {
+      y[k] = placed[penalised_[k].place] * penalised_[k].multiplier;
+    }
   }
 
  private:
-  struct Combined {
-    Vector sparse;
-    Vector dense;
-    double offset;
-    Index response;
+  struct Scaled {
+    Index place;
+    double multiplier;
   };
 
-  // `out` takes the sparse columns' sums, then the dense ones'.
-  void sum_rows(const Combined& combined, Index first, Index count, double* out) const {
-    Eigen::Map<Vector> sums(out, data_.predictors);
+  Index width() const { return sparse_.filled() + size_of(sparse_.dense_columns()); }
+
+  Vector in_places(const Vector& slopes, Index response) const {
+    const double flops = product_of(4, rows_.trained(), row_cost(data_));
+    const Index step = ceil_div(rows_.trained(), flops > 10 * kNegligibleWork ? 8 : 2);
+    Matrix sums(width(), ceil_div(rows_.trained(), step));
+    const double offset = -slopes.head(sparse_.filled()).dot(sparse_means_);
+    parallel_chunks(rows_.trained(), step, flops, [&](Index first, Index count) {
+      sum_rows(slopes, offset, response, first, count, sums.col(first / step).data());
+    });
+    return product(sums, Vector::Ones(sums.cols()).eval());
+  }
+
+  void sum_rows(const Vector& slopes, double offset, Index response, Index first, Index count,
+                double* out) const {
+    Eigen::Map<Vector> sums(out, width());
     sums.setZero();
-    const double* slopes = combined.sparse.data();
-    const Index step = rows_per_block(combined.dense.size());
+    const Index step = rows_per_block(size_of(sparse_.dense_columns()));
     double total = 0;
     for (Index at = first; at < first + count; at += step) {
       const RowSpan block = RowSpan(rows()).slice(at, std::min(step, first + count - at));
       const RowReader reader(data_, block);
       const Matrix dense = reader.read_padded(sparse_.dense_columns(), scaling_.centre);
       Vector values = Vector::Zero(dense.rows());
-      if (combined.response >= 0)
-        reader.read(data_.predictors + combined.response, scaling_.centre, values.data());
-      add_product(values, 1, dense, combined.dense);
+      if (response >= 0) reader.read(data_.predictors + response, scaling_.centre, values.data());
+      add_product(values, 1, dense, slopes.tail(dense.cols()));
       for (Index i = 0; i < block.size; ++i) {
         const double value =
-            rows_.shares[at + i] * (values[i] + combined.offset + sparse_.dot(block[i], slopes));
+            rows_.shares[at + i] * (values[i] + offset + sparse_.dot(block[i], slopes.data()));
         sparse_.for_each(block[i], [&](Index p, double x) { out[p] += x * value; });
         total += values[i] = value;
       }
       add_product(sums.tail(dense.cols()), 1, transposed(dense), values);
     }
-    sums.head(sparse_.count()) -= total * sparse_means_;
+    sums.head(sparse_.filled()) -= total * sparse_means_;
   }
 
   const Problem& problem_;
@@ -121,6 +140,8 @@ class Products {
   DualRows rows_;
   Scaling scaling_;
   Vector sparse_means_;
+  Indices places_;  // The sparse columns come first, then the dense. Empty ones have no place.
+  std::vector<Scaled> penalised_;
 };
 
 // The free columns are few, so their own products are formed. `overlap` gets those with the
@@ -165,10 +186,8 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
     regression = free.regression.leftCols(size);
   }
   Operator multiply = [products, size, overlap, regression](const Vector& x, Vector& y) {
-    const Scaling& own = products->scaling();
-    const Matrix image = products->with(slopes_on(own.penalised, own, x.head(size)));
-    y.setZero();
-    y.head(size) = gather_scaled(image, own.penalised, own.divisor);
+    y.tail(y.size() - size).setZero();
+    products->multiply(x, y);
     add_product(y.head(size), -1, overlap, product(regression, x.head(size)));
   };
   const Vector variances =

@@ -109,8 +109,15 @@ Matrix LinearModel::slopes(const Targets& targets) const {
   return std::move(found.values);
 }
 
+// Hashed words leave most columns empty, so slopes are spread over all only if more must be done.
 Predictor LinearModel::predictor(const Targets& targets) const {
-  return Combination(problem_.data, scaling_.centre, slopes(targets));
+  if (free_.solver || !doubtful(targets, kTrustedCondition).empty()) {
+    return Combination(problem_.data, scaling_.centre, slopes(targets));
+  }
+  Matrix own = solver_->solve(shifted(targets));
+  own.array().colwise() *=
+      Vector(select_rows(scaling_.divisor, scaling_.penalised).cwiseInverse()).array();
+  return Combination(problem_.data, scaling_.centre, scaling_.penalised, own);
 }
 
 Coefficients LinearModel::coefficients(const Targets& targets) const {
