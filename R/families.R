@@ -39,7 +39,7 @@
 #' if it has no fit (one class or only zeros to train on) or no score (one class under `"auc"`).
 #'
 #' An exact `df` is costly here, so on large data `curve$df` is interpolated to 1%, and the result's
-#' `df_estimated` is `TRUE`.
+#' `df_estimated` is `TRUE`. On large sparse data it is a rougher estimate; see [ridgecv-limits].
 #'
 #' @section Separated classes:
 #' When the predictors tell the classes apart perfectly, `glm()` runs off toward infinite

@@ -1,10 +1,10 @@
 # Bounds against cv.glmnet with the same limits and 10 folds: on the same 100 penalties, and with
-# each package's default call. It prints seconds, and how many times as fast ridgecv is.
+# each package's default call. It rewrites the performance vignette's table.
 #
-#   Rscript bench/bounds.R [CASE ...]
+#   Rscript bench/bounds.R
 
 library(ridgecv)
-source("bench/measure.R")
+for (file in c("data.R", "measure.R")) source(file.path("bench", file))
 
 # Neighbouring columns are correlated, and their effects have both signs.
 cases <- data.frame(
@@ -18,15 +18,12 @@ cases <- data.frame(
 
 compare <- function(case) {
   set.seed(1)
-  x <- matrix(rnorm(case$rows * case$columns), case$rows)
-  for (j in seq_len(case$columns)[-1]) {
-    x[, j] <- case$correlation * x[, j - 1] + sqrt(1 - case$correlation^2) * x[, j]
-  }
+  x <- dense_data(case$rows, case$columns, rho = case$correlation)$x
   signal <- drop(scale(x %*% rnorm(case$columns)))
   numbers <- case$family == "gaussian"
   y <- if (numbers) signal + rnorm(case$rows) else rbinom(case$rows, 1, plogis(2 * signal))
   fold <- sample(rep_len(1:10, case$rows))
-  lambda <- 10^seq(2, -4, length.out = 100)
+  lambda <- penalties()
   own <- function(lambda) {
     best_seconds(function() {
       ridge_cv(x, y, lambda, fold, family = case$family, lower = case$lower, upper = case$upper)
@@ -46,14 +43,7 @@ compare <- function(case) {
     glmnet_given = peer(if (numbers) convert_lambda(lambda, "ridgecv", "glmnet", y) else lambda),
     default = own(NULL), glmnet_default = peer(NULL)
   )
-  report(cbind(
-    case[c("case", "rows", "columns")], seconds,
-    given_ratio = seconds$glmnet_given / seconds$given,
-    default_ratio = seconds$glmnet_default / seconds$default
-  ))
+  report(cbind(case[c("case", "rows", "columns")], seconds))
 }
 
-chosen <- commandArgs(trailingOnly = TRUE)
-if (length(chosen) > 0) cases <- cases[match(chosen, cases$case, 0), ]
-results <- do.call(rbind, lapply(seq_len(nrow(cases)), function(k) compare(cases[k, ])))
-print(results, digits = 3, row.names = FALSE, width = 120)
+save_table(for_each_row(cases, compare), "bounds")

@@ -1,33 +1,20 @@
 # Classes and counts against cv.glmnet and scikit-learn's LogisticRegressionCV, on the same 10 folds
-# and 100 penalties. At full size the peers take about half an hour.
+# and 100 penalties. It rewrites the performance vignette's table, in about five minutes.
 #
-#   Rscript bench/families.R [SHARE_OF_ROWS [SHAPE ...]]
+#   RIDGECV_PYTHON=PYTHON Rscript bench/families.R
 #
-# scikit-learn runs if RIDGECV_PYTHON names a Python that has it. It gets scaled columns, outside
-# its timing, and has no such search for counts.
+# scikit-learn gets scaled columns, outside its timing, and has no such search for counts.
 
 library(ridgecv)
-source("bench/measure.R")
-arguments <- commandArgs(trailingOnly = TRUE)
-share <- as.numeric(c(arguments, 1)[1])
+for (file in c("data.R", "measure.R")) source(file.path("bench", file))
 
 shapes <- data.frame(
   shape = c("small", "tall", "square", "wide", "sparse", "counts", "five classes"),
-  rows = round(share * c(200, 1e5, 1e4, 500, 5e4, 1e5, 2e4)),
-  columns = c(10, 100, 1000, 2e4, 2e4, 100, 100),
+  rows = c(200, 40000, 4000, 300, 15000, 40000, 8000),
+  columns = c(10, 100, 600, 8000, 8000, 100, 100),
   family = c(rep("binomial", 5), "poisson", "multinomial"),
   highest = c(2, 2, 2, 3, 2, 2, 2), lowest = c(-4, -4, -4, -1, -2, -4, -4)
 )
-
-draw_columns <- function(case) {
-  if (case$shape == "sparse") {
-    words <- sample(case$columns, 40 * case$rows, TRUE, 1 / seq_len(case$columns))
-    return(Matrix::sparseMatrix(rep(seq_len(case$rows), 40), words, x = 1))
-  }
-  x <- matrix(rnorm(case$rows * case$columns), case$rows)
-  for (j in seq_len(case$columns)[-1]) x[, j] <- 0.7 * x[, j - 1] + sqrt(1 - 0.7^2) * x[, j]
-  x
-}
 
 draw_outcome <- function(x, family) {
   signal <- function() drop(scale(as.vector(x %*% rnorm(ncol(x)))))
@@ -50,7 +37,7 @@ sklearn_seconds <- function(x, y, fold, lambda) {
 
 compare <- function(case) {
   set.seed(1)
-  x <- draw_columns(case)
+  x <- (if (case$shape == "sparse") text_data else dense_data)(case$rows, case$columns)$x
   y <- draw_outcome(x, case$family)
   fold <- sample(rep_len(1:10, case$rows))
   lambda <- 10^seq(case$highest, case$lowest, length.out = 100)
@@ -65,6 +52,4 @@ compare <- function(case) {
   ))
 }
 
-chosen <- if (length(arguments) > 1) match(arguments[-1], shapes$shape) else seq_len(nrow(shapes))
-results <- do.call(rbind, lapply(chosen, function(k) compare(shapes[k, ])))
-if (length(arguments) < 2) write.csv(results, "vignettes/results/families.csv", row.names = FALSE)
+save_table(for_each_row(shapes, compare), "families")

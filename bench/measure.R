@@ -40,6 +40,26 @@ report <- function(row) {
   row
 }
 
+# The columns that say what a row measured.
+keys <- c("shape", "job", "feature", "interface", "rows", "name")
+
+save_table <- function(table, name, partial = FALSE) {
+  file <- file.path("vignettes", "results", paste0(name, ".csv"))
+  measured <- vapply(table, is.double, NA) & !names(table) %in% keys
+  table[measured] <- lapply(table[measured], signif, 3)
+  if (partial) {
+    old <- read.csv(file)
+    key <- function(x) make.unique(do.call(paste, x[intersect(keys, names(x))]))
+    old[match(key(table), key(old)), ] <- table
+    table <- old
+  }
+  write.csv(table, file, row.names = FALSE)
+}
+
+for_each_row <- function(table, f) {
+  do.call(rbind, lapply(seq_len(nrow(table)), function(k) f(table[k, , drop = FALSE])))
+}
+
 describe_machine <- function() {
   processor <- grep("^model name", readLines("/proc/cpuinfo"), value = TRUE)[1]
   data.frame(

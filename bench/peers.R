@@ -74,7 +74,8 @@ peer_environment <- function() {
   if (!dir.exists(file.path(prefix, "lib", "R", "library", "cvLM"))) {
     packages <- paste0("r-", c("glmnet", "mass", "kernlab", "rcpparmadillo", "rcppparallel"))
     system2("micromamba", c(
-      "create -y -q -c conda-forge -p", shQuote(prefix), packages, "r-rhpcblasctl scikit-learn"
+      "create -y -q --override-channels -c conda-forge -p", shQuote(prefix), packages,
+      "r-rhpcblasctl scikit-learn"
     ))
     install <- sprintf("install.packages('cvLM', repos = '%s')", getOption("repos")[[1]])
     system2("micromamba", c("run -p", shQuote(prefix), "Rscript -e", shQuote(install)))

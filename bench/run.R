@@ -15,22 +15,6 @@ only <- sub("^only=", "", grep("^only=", arguments, value = TRUE))
 sections <- list(peers = race_peers, features = time_features, scaling = time_scaling)
 if (any(arguments %in% names(sections))) sections <- sections[names(sections) %in% arguments]
 
-# The columns that say what a row measured.
-keys <- c("shape", "job", "feature", "interface", "rows", "name")
-
-save_table <- function(table, name, partial = FALSE) {
-  file <- file.path("vignettes", "results", paste0(name, ".csv"))
-  measured <- vapply(table, is.double, NA) & !names(table) %in% keys
-  table[measured] <- lapply(table[measured], signif, 3)
-  if (partial) {
-    old <- read.csv(file)
-    key <- function(x) make.unique(do.call(paste, x[intersect(keys, names(x))]))
-    old[match(key(table), key(old)), ] <- table
-    table <- old
-  }
-  write.csv(table, file, row.names = FALSE)
-}
-
 for (name in names(sections)) {
   table <- sections[[name]](c(only, "")[1])
   if (!is.null(table)) save_table(table, name, partial = length(only) > 0)

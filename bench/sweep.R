@@ -31,7 +31,7 @@ changes <- list(
 )
 
 shapes <- list(
-  `50,000 x 100` = function() dense_data(50000, 100),
+  `30,000 x 100` = function() dense_data(30000, 100),
   `2,000 x 500` = function() dense_data(2000, 500),
   `300 x 5,000` = function() dense_data(300, 5000)
 )
@@ -84,5 +84,4 @@ pattern <- commandArgs(trailingOnly = TRUE)
 whole <- length(pattern) == 0
 cases <- Filter(function(case) whole || grepl(pattern, paste(case$shape, case$change)), cases)
 results <- do.call(rbind, lapply(cases, time_case, whole))
-results[-(1:2)] <- signif(results[-(1:2)], 3)
-if (whole) write.csv(results, "vignettes/results/sweep.csv", row.names = FALSE)
+if (whole) save_table(results, "sweep")

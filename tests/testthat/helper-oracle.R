@@ -126,3 +126,10 @@ oracle_eigenvalues <- function(x) {
   values <- svd(scale(x[, spread > 0, drop = FALSE], TRUE, spread[spread > 0]))$d^2
   values[values > 1e-12 * values[1]]
 }
+
+# glmnet's ridge, run until it has all its digits. Version 5 moved those settings into `control`.
+converged_glmnet <- function(...) {
+  tight <- list(thresh = 1e-22, maxit = 1e7)
+  if ("control" %in% names(formals(glmnet::glmnet))) tight <- list(control = tight)
+  do.call(glmnet::glmnet, c(list(..., alpha = 0), tight))
+}

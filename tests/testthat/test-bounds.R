@@ -139,9 +139,9 @@ test_that("glmnet agrees, for numbers, classes and counts", {
     y <- responses[[family]]
     own <- ridge_fit(d$x, y, 0.05, family = family, lower = -0.05, upper = 0.1)
     lambda <- if (family == "gaussian") convert_lambda(0.05, "ridgecv", "glmnet", y) else 0.05
-    peer <- glmnet::glmnet(
+    peer <- converged_glmnet(
       d$x, y, family,
-      alpha = 0, lambda = lambda, lower.limits = -0.05, upper.limits = 0.1, thresh = 1e-20
+      lambda = lambda, lower.limits = -0.05, upper.limits = 0.1
     )
     expect_equal(unname(coef(own)), as.vector(coef(peer)), tolerance = 1e-6)
   }

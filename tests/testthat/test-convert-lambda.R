@@ -2,12 +2,7 @@ withr::local_seed(7)
 d <- random_data(40, 4)
 weight_choices <- list(NULL, replace(3 * rexp(40), 1:3, 0), rep(2, 40))
 
-# glmnet 5 moved the convergence settings into `control`.
-tight_glmnet <- function(...) {
-  tight <- list(thresh = 1e-22, maxit = 1e7)
-  if ("control" %in% names(formals(glmnet::glmnet))) tight <- list(control = tight)
-  as.vector(coef(do.call(glmnet::glmnet, c(list(d$x, d$y, alpha = 0, ...), tight))))
-}
+tight_glmnet <- function(...) as.vector(coef(converged_glmnet(d$x, d$y, ...)))
 
 test_that("glmnet gives the same coefficients at the converted penalty", {
   skip_if_not_installed("glmnet")

@@ -94,7 +94,7 @@ test_that("glmnet agrees at the same penalty", {
   x <- random_data(80, 5)$x
   for (family in all_families) {
     y <- draw_response(x, family)
-    peer <- suppressWarnings(glmnet::glmnet(x, y, family, alpha = 0, lambda = 0.05, thresh = 1e-20))
+    peer <- converged_glmnet(x, y, family, lambda = 0.05)
     expect_close(
       predict(ridge_fit(x, y, 0.05, family = family), x, type = "response"),
       predict(peer, x, type = "response"), 1e-7

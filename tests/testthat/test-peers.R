@@ -21,15 +21,13 @@ test_that("MASS::lm.ridge() agrees at n times the penalty", {
 
 test_that("glmnet agrees at the penalty times the SD of y", {
   skip_if_not_installed("glmnet")
-  tight <- list(thresh = 1e-22, maxit = 1e7)
-  if ("control" %in% names(formals(glmnet::glmnet))) tight <- list(control = tight)
   factors <- c(0, 2, rep(1, 8)) # glmnet rescales them to a mean of 1, which these have.
   for (weights in list(rep(1, 32), 1:32)) {
     spread <- oracle_spread(cbind(mtcars$mpg), weights, TRUE)
     for (standardize in c(TRUE, FALSE)) {
       shared <- list(cars_x, mtcars$mpg, weights = weights, standardize = standardize)
-      own <- list(alpha = 0, lambda = 0.3 * spread, penalty.factor = factors)
-      reference <- do.call(glmnet::glmnet, c(shared, own, tight))
+      own <- list(lambda = 0.3 * spread, penalty.factor = factors)
+      reference <- do.call(converged_glmnet, c(shared, own))
       fit <- do.call(ridge_fit, c(shared, list(lambda = 0.3, penalty_factor = factors)))
       expect_digits(coef(fit), as.vector(coef(reference)), 6)
     }
