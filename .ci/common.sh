@@ -15,7 +15,7 @@ NUMERICAL_TESTS='^(accuracy|kernels|landmarks|leave-one-out|lectures|moments|rou
 
 # Installs R, what the package and its tests need, and these Debian packages, unless all are there.
 need_debian() {
-  local packages=(git r-base-dev r-cran-{cli,matrix,parallelly,rcpp,rcppeigen,rlang,testthat,withr} "$@")
+  local packages=(ccache git r-base-dev r-cran-{cli,matrix,parallelly,rcpp,rcppeigen,rlang,testthat,withr} "$@")
   if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>&1 | sort -u) != installed ]]; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive \
@@ -129,11 +129,17 @@ system_includes() {
     -e 'cat(paste("-isystem", c(R.home("include"), linked)))'
 }
 
+# Building the vignettes and checking the package each compile it, so the second reuses the first.
+use_cached_builds() {
+  export R_MAKEVARS_USER=$CI_WORK/Makevars-cached CCACHE_DIR=$CI_WORK/ccache
+  printf '%s\n' 'CXX17 := ccache $(CXX17)' 'CXX17FLAGS = -O2' >"$R_MAKEVARS_USER"
+}
+
 # Builds the source package with its vignettes, once, and prints its path.
 tarball() {
   local root=$PWD
   if ! compgen -G "$CI_WORK/ridgecv_*.tar.gz" >/dev/null; then
-    (cd "$CI_WORK" && R CMD build "$root" >&2) || return
+    (use_cached_builds && cd "$CI_WORK" && R CMD build "$root" >&2) || return
   fi
   echo "$CI_WORK"/ridgecv_*.tar.gz
 }

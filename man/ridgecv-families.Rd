@@ -49,7 +49,7 @@ so its held-out rows are left out of that fold's score, with a warning. A whole 
 if it has no fit (one class or only zeros to train on) or no score (one class under \code{"auc"}).
 
 An exact \code{df} is costly here, so on large data \code{curve$df} is interpolated to 1\%, and the result's
-\code{df_estimated} is \code{TRUE}.
+\code{df_estimated} is \code{TRUE}. On large sparse data it is a rougher estimate; see \link{ridgecv-limits}.
 }
 
 \section{Separated classes}{

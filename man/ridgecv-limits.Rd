@@ -18,8 +18,8 @@ place, without a copy.
 
 Sparse data and large factors stay sparse. Up to 2,000 rows or columns they get a \emph{direct solve},
 which factors a square matrix of that size. With more of both they are solved by iteration, to a
-proven relative error of under 1e-8 in the coefficients. A fit's \code{df} is then an estimate, within
-about 1\%, and its \code{df_estimated} is \code{TRUE}.
+proven relative error of under 1e-8 in the coefficients. A fit's \code{df} is then an estimate, whose
+standard error is at most its own square root, and \code{df_estimated} is \code{TRUE}.
 
 Some things still need a direct solve: leave-one-out, GCV, REML, penalty groups, a penalty given
 as \code{df}, standard errors, and a penalty too small for that proof. Such data get one if they have

@@ -3,7 +3,6 @@
 #include "core/tasks/predict.h"
 
 using namespace ridgecv;
-using Rcpp::Named;
 
 namespace {
 

@@ -12,7 +12,7 @@ saved_objects <- function() {
   formulas <- lapply(
     list(
       terms = y ~ poly(a, 2) + b * g + offset(z), plain = y ~ a + b, chunked = y ~ log(b) + a + g,
-      both = cbind(y, z) ~ a + b
+      both = cbind(y, z) ~ a + b, classes = g ~ a + b, counts = w ~ a + g + offset(z)
     ),
     `environment<-`, globalenv()
   )
@@ -25,6 +25,9 @@ saved_objects <- function() {
     kernel_fit = ridge_fit(formulas$plain, data, 0.1, kernel = kernel_rbf(0.5) + kernel_poly(2)),
     precise_kernel_fit = ridge_fit(formulas$plain, data, 1e-11, kernel = kernel_poly(2)),
     landmark_fit = ridge_fit(formulas$plain, data, 0.1, kernel = kernel_laplace(1), landmarks = 30),
-    moments = moments, moments_cv = ridge_cv(moments, c(1, 0.01))
+    moments = moments, moments_cv = ridge_cv(moments, c(1, 0.01)),
+    classes_cv = ridge_cv(formulas$classes, data, c(1, 0.01), data$fold),
+    counts_fit = ridge_fit(formulas$counts, data, 0.1, family = "poisson", impute = "flag"),
+    bounded_fit = ridge_fit(formulas$plain, data, 0.1, upper = c(b = 0.2), target = c(a = 1))
   ))
 }
