@@ -207,6 +207,9 @@ inline constexpr double kRoundSpacings[] = {1, 0.5, 0.25, 0};
 // Interpolation uses up to so many fits, and fewer if it would magnify their errors by more.
 inline constexpr Index kMostNodes = 14;
 inline constexpr double kMostMagnification = 30;
+// With no Hessian each small penalty takes many steps of its own, so a search first stops this much
+// sooner than for least squares, and goes on only while the error falls.
+inline constexpr double kDearerIteration = 10;
 // So many entries stay in cache, so storing a training set beats reading it at each step.
 inline constexpr double kMostStoredEntries = 2e6;
 // Under this many operations every df is exact. Others are interpolated, to 1% by a test at half.

@@ -99,8 +99,11 @@ PenaltyRange WholePath::range() {
   PenaltyRange range{};
   planner_.on_all_rows([&](const Trained& trained) {
     range = penalty_range(*trained.model);
-    const bool refines = trained.route.method != Route::kIteration && !is_dual(trained);
-    if (refines) range.exact_from = kFoldMargin * trained.model->floor().least;
+    if (trained.route.method == Route::kIteration) {
+      range.exact_from *= kDearerIteration;
+    } else if (!is_dual(trained)) {
+      range.exact_from = kFoldMargin * trained.model->floor().least;
+    }
   });
   const double curvature = family_.null_curvature();
   const double end =
