@@ -6,6 +6,8 @@ new_inputs <- function(
     responses = NULL, # the name of each column of `y`
     weights = NULL, # with a mean of 1; NULL if they are equal
     offset = NULL,
+    family = NULL, # for classes and counts; see families.R
+    trials = NULL, # how many rows each stands for
     kept = NULL, # which of the caller's rows these are; NULL for all ...
     given_rows = NULL, # ... of this many
     row_names = NULL,

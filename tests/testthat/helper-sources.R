@@ -53,6 +53,7 @@ local_table <- function(data, engine, envir = parent.frame()) {
 
 # The table `t`, after these statements.
 sql_table <- function(connection, ...) {
+  force(connection) # It skips the test if DBI is absent.
   for (statement in c(...)) DBI::dbExecute(connection, statement)
   dplyr::tbl(connection, "t")
 }

@@ -109,6 +109,7 @@ test_that("a package that is too old is an error that names the least version", 
 })
 
 test_that("a query that fails on a late row is an error", {
+  skip_if_not_installed("dbplyr")
   local_chunk_rows(10)
   overflow <- dbplyr::sql("CASE WHEN id = 90 THEN abs(-9223372036854775807 - id / 90) END")
   query <- dplyr::mutate(local_table(numbered_rows(), "RSQLite"), z = !!overflow)
