@@ -11,6 +11,12 @@
 namespace ridgecv {
 namespace {
 
+// A null vector of the scaled, penalised columns, from the first of its entries that is not 0.
+struct FactorNull {
+  Index first;
+  Vector entries;
+};
+
 // The mean products of the centred columns with a combination of them, on one training set.
 class Products {
  public:
@@ -51,6 +57,27 @@ class Products {
       columns.col(k).array() *= rows_.shares.array().sqrt() / scaling_.divisor[j];
     }
     return {std::move(huge), truncated_svd(columns).vectors};
+  }
+
+  // A factor's indicators sum to the intercept, if every row is in one that is penalised.
+  std::vector<FactorNull> factor_nulls() const {
+    const Indices& penalised = scaling_.penalised;
+    const auto position = [&](Index j) {
+      return std::lower_bound(penalised.begin(), penalised.end(), j) - penalised.begin();
+    };
+    std::vector<FactorNull> nulls;
+    for (const Categorical& factor : data_.categoricals) {
+      const auto is_penalised = [&](int row) {
+        const Index j = factor.first_column + factor.codes[row] - 1;
+        return factor.codes[row] > 0 && scaling_.divisor[j] > 0 && problem_.penalty_factor[j] > 0;
+      };
+      if (!problem_.intercept || !std::all_of(rows().begin(), rows().end(), is_penalised)) continue;
+      const Index first = position(factor.first_column);
+      const Indices levels(penalised.begin() + first,
+                           penalised.begin() + position(factor.first_column + factor.levels));
+      nulls.push_back({first, select_rows(scaling_.divisor, levels).stableNormalized()});
+    }
+    return nulls;
   }
 
   // A column that only light rows use has a tiny SD, and standardising then divides the error of
@@ -185,13 +212,19 @@ std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Row
     free = eliminate_free(problem, *products, responses, rhs, overlap);
     regression = free.regression.leftCols(size);
   }
-  Operator multiply = [products, size, overlap, regression](const Vector& x, Vector& y) {
+  const Vector variances =
+      gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).cwiseAbs2();
+  // Unless the nulls are deflated, a tiny penalty magnifies the rounding along them.
+  Operator multiply = [products, size, overlap, regression, nulls = products->factor_nulls(),
+                       typical = median(variances)](const Vector& x, Vector& y) {
     y.tail(y.size() - size).setZero();
     products->multiply(x, y);
     add_product(y.head(size), -1, overlap, product(regression, x.head(size)));
+    for (const auto& [first, entries] : nulls) {
+      y.segment(first, entries.size()) +=
+          typical * entries.dot(x.segment(first, entries.size())) * entries;
+    }
   };
-  const Vector variances =
-      gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).cwiseAbs2();
   const Index rows = size_of(products->rows());
   const Index independent = rows - (problem.intercept ? 1 : 0);
   std::unique_ptr<Solver> solver = solve_bordered(
