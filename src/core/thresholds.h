@@ -191,6 +191,8 @@ inline constexpr double kObjectiveNoise = 1e-10;
 inline constexpr Index kRememberedSteps = 8;
 // Ordinary fits need fewer steps than this, and so no Hessian.
 inline constexpr Index kOrdinarySteps = 30;
+// Several classes have no Hessian past this size, since it would take minutes and gigabytes.
+inline constexpr Index kMostJointHessianSize = 5000;
 // One Hessian serves the penalties within this factor of its own.
 inline constexpr double kHessianReach = 4;
 // Each moves the linear predictor of separated rows by 1 or more, and exp(-750) is 0.

@@ -112,9 +112,9 @@ class BoundedModel : public Model {
     const double largest = problem_.penalty(solver_->bounds().largest);
     const double least_step = std::max({largest / kTrustedCondition, floor_.least,
                                         problem_.penalty(solver_->least_cheap_shift())});
-    const auto [from, start] = nearest_known(response, *penalties.begin());
-    BoundedPath walk(faces, start);
-    double last = from;
+    const std::pair<double, Vector> start = nearest_known(response, *penalties.begin());
+    BoundedPath walk(faces, start.second);
+    double last = start.first;
     for (const double lambda : penalties) {
       last = std::min(last, largest);
       while ((last /= kWidestBoundedStep) > std::max(lambda, least_step)) walk.move_to(last);

@@ -50,17 +50,17 @@ void SparseColumns::index_by_row(const Data& data, Index first_position) {
   }
 }
 
-void SparseColumns::add_product(RowSpan span, const Panels& slopes, Output out) const {
+void SparseColumns::add_product(RowSpan rows, const Panels& slopes, Output out) const {
   for (Index k = 0; k < out.cols(); k += kPanel) {
-    simd::active().add_sparse_product(rows(span), slopes.panel(k / kPanel), &out(0, k),
+    simd::active().add_sparse_product(view(rows), slopes.panel(k / kPanel), &out(0, k),
                                       out.outerStride(), std::min(kPanel, out.cols() - k));
   }
 }
 
-void SparseColumns::add_transposed_product(RowSpan span, const View& values, Panels& sums) const {
+void SparseColumns::add_transposed_product(RowSpan rows, const View& values, Panels& sums) const {
   for (Index k = 0; k < values.columns; k += kPanel) {
     simd::active().add_sparse_transposed_product(
-        rows(span), values.middle_columns(k, std::min(kPanel, values.columns - k)).block(),
+        view(rows), values.middle_columns(k, std::min(kPanel, values.columns - k)).block(),
         sums.panel(k / kPanel));
   }
 }

@@ -48,7 +48,7 @@ class SparseColumns {
   void add_transposed_product(RowSpan rows, const View& values, Panels& sums) const;
 
  private:
-  simd::SparseRows rows(RowSpan rows) const {
+  simd::SparseRows view(RowSpan rows) const {
     return {categoricals_.data(),
             size_of(categoricals_),
             starts_.empty() ? nullptr : starts_.data(),

@@ -23,7 +23,7 @@ Likelihood::Likelihood(const Trained& trained, Family family, Rows rows, bool mu
   own.head(coordinates_.free()).setZero();
   penalised_ = own.replicate(family_.width(), 1);
   affords_hessian_ = trained.route.method != Route::kIteration &&
-                     (family_.width() == 1 || size() <= kMostSparseDirectSize / 2);
+                     (family_.width() == 1 || size() <= kMostJointHessianSize);
 }
 
 Vector Likelihood::null_model() const {
@@ -76,6 +76,7 @@ void Likelihood::evaluate(std::vector<Iterate>& iterates, const Iterate* anchor)
     }
   };
   std::vector<const Iterate*> all;
+  all.reserve(count + 1);
   for (const Iterate& iterate : iterates) all.push_back(&iterate);
   if (anchor != nullptr) all.push_back(anchor);
   const Matrix products = coordinates_.sweep(sample_, stacked(all), true, add_block);

@@ -73,7 +73,7 @@ class Descent {
     const simd::Routines& fast = simd::active();
     Vector x = -at_.gradient;
     const auto dot = [&](const Vector& y) { return fast.dot(x.data(), y.data(), x.size()); };
-    double amounts[kRememberedSteps];
+    double amounts[kRememberedSteps] = {};
     for (Index k = size_of(history_) - 1; k >= 0; --k) {
       amounts[k] = dot(history_[k].step) / history_[k].product;
       fast.add_scaled(history_[k].change.data(), -amounts[k], x.data(), x.size());
@@ -190,6 +190,7 @@ bool fits_perfectly(const Likelihood& likelihood, double curvature) {
 void minimise(const Likelihood& likelihood, std::vector<Iterate>& iterates, double tolerance,
               const Hessian* given) {
   std::vector<Pending> pending;
+  pending.reserve(iterates.size());
   for (Iterate& iterate : iterates) pending.push_back({&iterate, kInfinity});
   // About as many steps as a Hessian costs.
   const Index worth = likelihood.size() / 8;

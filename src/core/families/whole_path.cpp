@@ -18,12 +18,13 @@ Specification with_response(Specification model, const Vector& y) {
   return model;
 }
 
-Requirements needs_of_components(PenaltyRequest request, double curvature, bool exact_df) {
-  request.values /= curvature;
+Requirements needs_of_components(PenaltyRequest request, const Family& family, bool leverages) {
+  request.values /= family.null_curvature();
   Requirements needs = request.needs();
   needs.output = Requirements::kWholePath;
-  needs.for_every_split = true;
-  needs.exact_df = needs.exact_df || exact_df;
+  needs.linear_predictors = family.width();
+  needs.leverages = leverages;
+  needs.exact_df = needs.exact_df || leverages;
   return needs;
 }
 
@@ -52,7 +53,7 @@ WholePath::WholePath(Specification model, const Outcome& outcome, SharedLayout l
       family_(family_of_all(model.data, outcome)),
       stores_(for_leave_one_out),
       planner_(with_response(std::move(model), zeros_), std::move(layout),
-               needs_of_components(request, family_.null_curvature(), for_leave_one_out)) {}
+               needs_of_components(request, family_, for_leave_one_out)) {}
 
 void WholePath::set_penalty_factor(const Vector& factors) {
   model_ = nullptr;

@@ -90,6 +90,22 @@ Footprint footprint(Route route, const Specification& model, const Layout& layou
   }
 }
 
+// What a likelihood adds to each model: some vectors by row, Hessians, and the rows' coordinates
+// where they cost too much to make again.
+double likelihood_footprint(Route route, const Specification& model, double rows,
+                            const Requirements& needs) {
+  const double width = to_double(needs.linear_predictors);
+  const double vectors = 8 * width * rows;
+  if (width == 0 || route.method == Route::kIteration) return vectors;
+  double size = to_double(model.kernel ? size_of(model.landmarks) : model.data.predictors);
+  if (route.basis == Route::kKernelFeatures) size = monomial_count(model);
+  if (route.basis == Route::kKernelMatrix || size > rows) size = rows;
+  const bool read_in_place = route.basis == Route::kColumns && route.method == Route::kGram;
+  const double copies = needs.leverages ? 3 : (read_in_place && size < rows ? 0 : 1);
+  const double side = std::max(size, std::min(width * size, to_double(kMostJointHessianSize)));
+  return vectors + 3 * side * side + copies * rows * size;
+}
+
 }  // namespace
 
 std::string Route::name(bool tall) const {
@@ -143,6 +159,7 @@ Index affordable_models(Route route, const Specification& model, const Layout& l
     throw TooLarge(0, route, model, rows);
   }
   Footprint doubles = footprint(route, model, layout, needs);
+  doubles.each += likelihood_footprint(route, model, to_double(rows), needs);
   if (model.objective.bounded()) {  // A face's model too, and the slopes along each path.
     doubles.each =
         2 * doubles.each + product_of(kGridSize, model.data.predictors, model.data.responses());

@@ -217,8 +217,8 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
   };
   for (const Index s : pending) stage->design.summarise(layout, precision_of(layout->splits[s]));
 
-  Requirements needs =
-      Requirements::at(grid, needs_.for_every_split ? needs_.output : Requirements::kSolutions);
+  Requirements needs = Requirements::at(
+      grid, needs_.linear_predictors > 0 ? needs_.output : Requirements::kSolutions);
   needs.refinable_condition = kRefinableCondition;
   std::vector<std::exception_ptr> declined(pending.size());
   std::vector<std::string> names(pending.size());
@@ -239,7 +239,7 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
     }
   };
   const double size = to_double(std::min(rows(), stage->design.data().width()));
-  double flops = model_.kernel || needs_.for_every_split || model_.objective.bounded()
+  double flops = model_.kernel || needs_.linear_predictors > 0 || model_.objective.bounded()
                      ? kInfinity
                      : product_of(3, size, size, size + 200, pending.size());
   if (model_.kernel && model_.kernel->calls_back()) flops = 0;

@@ -61,11 +61,13 @@ void scatter_rows(const SparseRows a, const Block b, double* panel) {
 
 inline void add_sparse_product(const SparseRows& a, const double* panel, double* c, Size c_step,
                                Size columns) {
-  (columns <= kLanes ? gather_rows<1> : gather_rows<kLanesPerPanel>)(a, panel, c, c_step, columns);
+  if (columns <= kLanes) return gather_rows<1>(a, panel, c, c_step, columns);
+  gather_rows<kLanesPerPanel>(a, panel, c, c_step, columns);
 }
 
 inline void add_sparse_transposed_product(const SparseRows& a, const Block& b, double* panel) {
-  (b.columns <= kLanes ? scatter_rows<1> : scatter_rows<kLanesPerPanel>)(a, b, panel);
+  if (b.columns <= kLanes) return scatter_rows<1>(a, b, panel);
+  scatter_rows<kLanesPerPanel>(a, b, panel);
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ struct Requirements {
   bool exact_df = false;
   bool predictions_only = false;  // The columns are features, whose own slopes no one reads.
   bool leverages = false;
-  bool for_every_split = false;  // Their models must give this output too, and not just solutions.
+  // Of a likelihood, which needs this output from every split too. 0 for least squares.
+  Index linear_predictors = 0;
   double trusted_condition = kTrustedCondition;
   double refinable_condition = 0;  // Up to this, refinement may supply the missing digits.
 

@@ -90,6 +90,7 @@ Curve gather(std::vector<Curve> parts, const Vector& lambda) {
   }
   const auto gathered = [&](auto score_of) {
     std::vector<Score*> scores;
+    scores.reserve(parts.size());
     for (Curve& part : parts) scores.push_back(&score_of(part));
     return gather_scores(scores, sources, parts[0].responses());
   };
