@@ -10,7 +10,7 @@ for (file in c("data.R", "measure.R")) source(file.path("bench", file))
 banded_data <- function(rows, columns) {
   x <- dense_data(rows, columns)$x
   group <- sort(rep_len(1:5, columns))
-  c(with_response(x, signal = x * rep(0.5^group, each = rows)), list(group = group))
+  c(add_response(x, signal = x * rep(0.5^group, each = rows)), list(group = group))
 }
 
 five_groups <- function(rows, columns) {
@@ -25,7 +25,7 @@ five_groups <- function(rows, columns) {
 reml <- function(...) ridge_cv(..., folds = "reml", standardize = FALSE)
 
 markers <- function(rows, columns) {
-  d <- with_response(matrix(as.double(rbinom(rows * columns, 2, 0.4)), rows))
+  d <- add_response(matrix(as.double(rbinom(rows * columns, 2, 0.4)), rows))
   list(
     against = "rrBLUP", ours = function() reml(d$x, d$y),
     other = function() rrBLUP::mixed.solve(d$y, d$x)

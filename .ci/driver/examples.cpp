@@ -169,7 +169,7 @@ const Recipe kRecipes[] = {
     {"cubic kernel", "kernel features", cubic_kernel, {{{30, 2}, {500, 4}, {3000, 10}}}},
     {"smooth kernel", "kernel features", smooth_kernel, {{{20, 2}, {150, 2}, {600, 4}}}},
     {"landmarks", "landmarks", landmarks, {{{40, 3}, {600, 5}, {3000, 5}}}},
-    {"smooth landmarks", "precise landmarks", smooth_landmarks, {{{100, 2}, {400, 2}, {2000, 4}}}},
+    {"smooth landmarks", "precise landmarks", smooth_landmarks, {{{160, 2}, {400, 2}, {2000, 4}}}},
     {"classes", "cross-products", classes, {{{30, 2}, {3000, 20}, {8000, 300}}}},
     {"sparse classes", "iteration", sparse_classes, {{{120, 30}, {6000, 600}, {40000, 5000}}}},
     {"bounds", "cross-products", bounded, {{{30, 4}, {1000, 220}, {2000, 800}}}},

@@ -109,6 +109,12 @@ inline Matrix spread_rows(const Matrix& x, const Indices& chosen, Index rows) {
   return spread;
 }
 
+inline Matrix one_above_other(const Matrix& top, const Matrix& bottom) {
+  Matrix both(top.rows() + bottom.rows(), top.cols());
+  both << top, bottom;  // Nothing may throw in the middle of this.
+  return both;
+}
+
 inline Matrix select_columns(const Matrix& x, const Indices& chosen) {
   Matrix selected(x.rows(), size_of(chosen));
   for (Index k = 0; k < selected.cols(); ++k) selected.col(k) = x.col(chosen[k]);

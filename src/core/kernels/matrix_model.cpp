@@ -123,22 +123,21 @@ class KernelMatrixModel : public DualModel {
     const Matrix weights = roots_.asDiagonal() * a;
     KernelExpansion start{points.topRows(count), ExtendedMatrix(count + 1, a.cols())};
     start.weights.high.topRows(count) = weights;
-    Matrix x(count + points.rows(), a.cols());
-    x << a,
-        by_blocks(points, a.cols(), [&](const Matrix& block) { return start.at(kernel_, block); });
+    Matrix x = one_above_other(a, by_blocks(points, a.cols(), [&](const Matrix& block) {
+                                 return start.at(kernel_, block);
+                               }));
     const auto residuals = [&](const Targets& own, const Matrix& current) {
       Matrix left = -current.middleRows(count, count);
       for (Index k = 0; k < left.cols(); ++k) left.col(k) += responses_.col(own[k].response);
       return left;
     };
     const auto step_of = [&](const Targets& own, const Matrix& current, const Matrix& change) {
-      Matrix step(x.rows(), change.cols());
-      step << roots_.cwiseInverse().asDiagonal() * change,
-          by_blocks(points, change.cols(), [&](const Matrix& block) {
-            Matrix rounded(block.rows(), count);
-            kernel_.evaluate(block, start.pivots, rounded);
-            return product(rounded, change);
-          });
+      const Matrix moves = by_blocks(points, change.cols(), [&](const Matrix& block) {
+        Matrix rounded(block.rows(), count);
+        kernel_.evaluate(block, start.pivots, rounded);
+        return product(rounded, change);
+      });
+      Matrix step = one_above_other(roots_.cwiseInverse().asDiagonal() * change, moves);
       if (!problem_.intercept) return step;
       const Vector means = product(transposed(residuals(own, current + step)), rows_.shares);
       step.bottomRows(points.rows()).rowwise() += means.transpose();

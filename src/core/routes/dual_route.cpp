@@ -51,10 +51,9 @@ class WideModel : public DualModel {
     if (chosen.empty()) return all;
     const Targets own = select_targets(targets, chosen);
     const Matrix x = solve(own);
-    Matrix refined(all.rows(), x.cols());
-    refined << fitted(x.topRows(rows_.trained()), own),
-        combine(RowSpan(rows_.rows).slice(rows_.trained(), rows_.others()), x) +
-            free_part(free_fit(x, own));
+    const Matrix others = combine(RowSpan(rows_.rows).slice(rows_.trained(), rows_.others()), x) +
+                          free_part(free_fit(x, own));
+    const Matrix refined = one_above_other(fitted(x.topRows(rows_.trained()), own), others);
     for (Index k = 0; k < refined.cols(); ++k) all.col(chosen[k]) = refined.col(k);
     return all;
   }
@@ -67,11 +66,7 @@ class WideModel : public DualModel {
   // its own account.
   Matrix solve(const Targets& targets) const {
     const Index count = rows_.trained();
-    const auto with_slopes = [&](const Matrix& a) {
-      Matrix both(count + problem_.data.predictors, a.cols());
-      both << a, slopes_of(a);
-      return both;
-    };
+    const auto with_slopes = [&](const Matrix& a) { return one_above_other(a, slopes_of(a)); };
     const auto correction = [&](const Targets& own, const Matrix& current) {
       const Vector mu = shifts(penalties_of(own));
       return with_slopes(solver_->solve_for(

@@ -70,8 +70,7 @@ void LinearModel::polish(const Targets& targets, Indices chosen, bool from_rows,
   if (chosen.empty()) return;
   const Index d = problem_.data.predictors;
   const Rows rows = from_rows ? evidence_.rows() : Rows();
-  Matrix x(d + 1, size_of(targets));
-  x << found.values, found.intercept.transpose();
+  Matrix x = one_above_other(found.values, found.intercept.transpose());
   const auto correction = [&](const Targets& own, const Matrix& current) {
     const Matrix slopes = current.topRows(d);
     const Gradient gradient =
@@ -183,8 +182,8 @@ Components LinearModel::components() const {
   Components found{
       Vector(count), free.values.size(), Matrix(problem_.data.predictors, count), {}, {}};
   found.variances << free.values, penalised.values.cwiseMax(0);
-  found.directions << slopes_on(scaling_.free, scaling_, free.vectors),
-      slopes_of(penalised.vectors);
+  found.directions.leftCols(found.free) = slopes_on(scaling_.free, scaling_, free.vectors);
+  found.directions.rightCols(count - found.free) = slopes_of(penalised.vectors);
   return found;
 }
 
