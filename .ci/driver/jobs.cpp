@@ -56,8 +56,29 @@ Matrix leave_one_out_errors(const Example& example) {
   return errors_of(cross_validate(model, validation, request_of(example)));
 }
 
+// Every other column is in the second group.
+void add_groups(const Specification& model, Validation& validation) {
+  for (int j = 0; j < model.data.predictors; ++j) validation.groups.push_back(j % 2);
+}
+
+Matrix least_error(const CrossValidation& result) {
+  return result.curve.overall.error.colwise().minCoeff();
+}
+
+template <bool kReml>
+Matrix grouped_error(const Example& example) {
+  const Specification model = example.specification();
+  Validation validation = k_folds(model.data.present_rows());
+  if (kReml) {
+    validation.scheme = Validation::kReml;
+    validation.layouts = {std::make_shared<Layout>(Layout{model.data.present_rows(), {}})};
+  }
+  add_groups(model, validation);
+  return least_error(cross_validate(model, validation, {PenaltyRequest::kSearch, {}}));
+}
+
 // The first response's fraction, in so many steps, serves as a class or a count.
-template <Outcome::Kind kKind, bool kLeaveOneOut>
+template <Outcome::Kind kKind, bool kLeaveOneOut, bool kGrouped = false>
 Matrix deviances(const Example& example) {
   constexpr Index kClasses = kKind == Outcome::kBinomial ? 2 : 3;
   const Vector y = (example.y.col(0) * (kClasses / 2.0)).array().floor();
@@ -71,7 +92,9 @@ Matrix deviances(const Example& example) {
   }
   validation.refit = true;
   const Outcome outcome{kKind, kKind == Outcome::kPoisson ? 0 : kClasses, y.data()};
-  return errors_of(cross_validate(model, outcome, validation, request_of(example)));
+  if (!kGrouped) return errors_of(cross_validate(model, outcome, validation, request_of(example)));
+  add_groups(model, validation);
+  return least_error(cross_validate(model, outcome, validation, {PenaltyRequest::kSearch, {}}));
 }
 
 // As if the rows had come in two equal chunks, and were gone.
@@ -135,6 +158,12 @@ Matrix eigenvalues(const Example& example) {
 Matrix spreads(const Example& example) { return dependences(example.specification()).spread; }
 
 }  // namespace
+
+std::vector<Job> group_searches_for(const Example& example) {
+  if (example.name == "classes") return {{"groups", deviances<Outcome::kMultinomial, false, true>}};
+  if (example.name != "search" && example.name != "wide") return {};
+  return {{"groups", grouped_error<false>}, {"REML", grouped_error<true>}};
+}
 
 std::vector<Job> jobs_for(const Example& example) {
   if (example.for_families) {

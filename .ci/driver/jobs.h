@@ -11,6 +11,8 @@ struct Job {
 };
 
 std::vector<Job> jobs_for(const Example& example);
+// Each is many of those, and stops at a tolerance.
+std::vector<Job> group_searches_for(const Example& example);
 
 // Throws unless the claim holds.
 void require(bool holds, const std::string& claim);

@@ -51,18 +51,23 @@ void check_failing_helper() {
   });
 }
 
+void print_answers(const Example& example, const std::vector<Job>& jobs, double digits) {
+  for (const Job& job : jobs) {
+    const std::string name = example.name + ": " + job.name;
+    const Matrix answer = answer_on(kThreads, job, example);
+    require(answer == answer_on(1, job, example), name + " is the same on one thread");
+    for (Index i = 0; i < answer.size(); ++i) {
+      std::printf("%s\t%g\t%.17g\n", name.c_str(), digits, answer(i));
+    }
+  }
+}
+
 void run() {
   check_failing_helper();
   for (const Example& example : examples(kMedium)) {
     check_interrupt(example);
-    for (const Job& job : jobs_for(example)) {
-      const std::string name = example.name + ": " + job.name;
-      const Matrix answer = answer_on(kThreads, job, example);
-      require(answer == answer_on(1, job, example), name + " is the same on one thread");
-      for (Index i = 0; i < answer.size(); ++i) {
-        std::printf("%s\t%g\t%.17g\n", name.c_str(), example.digits, answer(i));
-      }
-    }
+    print_answers(example, jobs_for(example), example.digits);
+    print_answers(example, group_searches_for(example), 4);
   }
 }
 
