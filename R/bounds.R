@@ -162,7 +162,6 @@ check_bounded_request <- function(problem, request) {
 }
 
 check_bounded_validation <- function(model, scheme) {
-  if (!is_bounded(model)) return(invisible())
   if (scheme$kind != "splits") {
     fail(c(
       "{.code folds = \"{scheme$kind}\"} rests on a fit that is linear in the response, and one with

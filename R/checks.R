@@ -1,9 +1,11 @@
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
 check_flag <- function(x, name) {
-  if (!isTRUE(x) && !isFALSE(x)) fail("{.arg {name}} must be TRUE or FALSE, not {describe(x)}.")
+  if (!is_flag(x)) fail("{.arg {name}} must be TRUE or FALSE, not {describe(x)}.")
   x
 }
+
+is_flag <- function(x) is.logical(x) && length(x) == 1 && !is.na(x)
 
 check_count <- function(x, name, least = 1) {
   if (!is_number(x) || x < least || x != round(x) || x > .Machine$integer.max) {

@@ -27,8 +27,10 @@ validate_model <- function(model, request, validation, threads, refit) {
   inputs <- model$inputs
   scheme <- validation$scheme
   loss <- validation$loss
-  check_bounded_request(model$problem, request)
-  check_bounded_validation(model, scheme)
+  if (is_bounded(model)) {
+    check_bounded_request(model$problem, request)
+    check_bounded_validation(model, scheme)
+  }
   in_core <- is_summed_in_core(loss, scheme, inputs)
   if (validation$keep || !in_core) check_prediction_memory(model, request, scheme)
   problem <- shifted_problem(model$problem, threads)
@@ -36,7 +38,7 @@ validate_model <- function(model, request, validation, threads, refit) {
   offset <- if (is.null(inputs$family)) inputs$offset # Else the core has added it.
   for_core <- list(
     kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, keep = validation$keep,
-    absolute = loss$name == "mae", stepped = isTRUE(loss$stepped), refit = refit,
+    absolute = loss$name == "mae", stepped = !is.null(loss$stepped), refit = refit,
     groups = group_numbers(model, request, scheme),
     scorer = if (!in_core) {
       function(predictions, se) {
@@ -62,7 +64,7 @@ validate_model <- function(model, request, validation, threads, refit) {
 
 # The core's standard error over rows knows nothing of trials.
 is_summed_in_core <- function(loss, scheme, inputs) {
-  if (is.null(inputs$family)) return(loss$name %in% c("mse", "mae"))
+  if (is.null(inputs$family)) return(loss$name == "mse" || loss$name == "mae")
   over_rows <- scheme$kind == "loo" || scheme$count == 1
   loss$name == "deviance" && !(over_rows && !is.null(inputs$trials))
 }

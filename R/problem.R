@@ -95,11 +95,9 @@ new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL, land
 }
 
 standardized_columns <- function(standardize, blueprint) {
+  if (is_flag(standardize)) return(rep(standardize, length(blueprint$names)))
   if (identical(standardize, "numeric")) return(!blueprint$is_level)
-  if (!isTRUE(standardize) && !isFALSE(standardize)) {
-    fail("{.arg standardize} must be TRUE, FALSE or {.val numeric}, not {describe(standardize)}.")
-  }
-  rep(standardize, length(blueprint$names))
+  fail("{.arg standardize} must be TRUE, FALSE or {.val numeric}, not {describe(standardize)}.")
 }
 
 read_penalty_factor <- function(penalty_factor, blueprint, kernel) {

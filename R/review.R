@@ -76,7 +76,7 @@ warn_if_response_repeated <- function(inputs) {
   blocks <- inputs$design$blocks
   suspects <- if (length(blocks) == 1) 1L else blocks_that_may_hold(blocks, y, probes[1])
   found <- lapply(blocks[suspects], columns_among, y, probes, rows)
-  if (is.null(unlist(found))) return(invisible())
+  if (all(lengths(found) == 0)) return(invisible())
   k <- match(TRUE, lengths(found) > 0)
   column <- sum(vapply(blocks[seq_len(suspects[k] - 1)], block_width, 0L), found[[k]])
   name <- inputs$blueprint$names[column]

@@ -45,6 +45,7 @@ list_scheme <- function(folds, rows, argument) {
 
 absent_rows_note <- function(inputs) {
   used <- inputs$design$rows
+  if (is.null(inputs$weights) && identical(inputs$given_rows, used)) return(NULL)
   missing <- length(inputs$na_action)
   absent <- c(
     "dropped for missing values" = missing,
@@ -130,7 +131,7 @@ as_cells <- function(labels) {
 
 # Integers from 1 to `most`, found without a copy.
 are_positions <- function(x, most) {
-  is.integer(x) && !is.object(x) && !anyNA(x) && isTRUE(min(x) >= 1) && max(x) <= most
+  is.integer(x) && !is.object(x) && !anyNA(x) && length(x) > 0 && min(x) >= 1 && max(x) <= most
 }
 
 # `cells` comes from as_cells().

@@ -32,9 +32,9 @@ class FamilyValidator : public Searchable, public Groupable {
   CrossValidation run(const PenaltyRequest& request) && {
     CrossValidation result;
     if (request.kind == PenaltyRequest::kSearch) {
-      result = validation_.groups.empty() ? search_penalty() : search_groups(*this, validation_);
+      result = validation_.groups.empty() ? search_penalty({}) : search_groups(*this, validation_);
     } else {
-      result.curve = curve_at(falling(whole_.penalties(request)));
+      result.curve = evaluate(falling(whole_.penalties(request)));
     }
     if (validation_.refit)
       result.refit = whole_.fit(select_rows(result.curve.lambda, result.curve.best()));
@@ -55,7 +55,7 @@ class FamilyValidator : public Searchable, public Groupable {
   // Once the classes are told apart, the search sees a flat curve.
   Matrix errors(const Grid& grid) override {
     const Progress progress(0.9);
-    Vector errors = parts_.emplace_back(curve_at(grid.lambda)).overall.error;
+    Vector errors = parts_.emplace_back(evaluate(grid.lambda)).overall.error;
     if (validation_.stepped_loss) errors = deviances_;
     if (parts_.size() == 1) null_deviance_ = deviances_[0];
     for (Index l = 0; l < grid.size(); ++l) {
@@ -76,10 +76,10 @@ class FamilyValidator : public Searchable, public Groupable {
     return grouped_deviance(planner(), outcome_, validation_, groups, shares_);
   }
 
-  CrossValidation search_penalty() override {
+  CrossValidation search_penalty(const Vector& hints) override {
     deepen_if_cheap(whole_.planner());
     separated_from_ = 0;
-    const Searched found = search(*this, !validation_.custom_loss);
+    const Searched found = search(*this, !validation_.custom_loss, hints);
     const Index count = (found.lambda.array() > separated_from_).count();
     Vector lambda = Vector::Constant(count + (separated_from_ > 0 ? 1 : 0), separated_from_);
     lambda.head(count) = found.lambda.head(count);
@@ -87,36 +87,6 @@ class FamilyValidator : public Searchable, public Groupable {
     result.curve = gather(std::exchange(parts_, {}), lambda);
     result.cut_short = found.cut_short;
     return result;
-  }
-
-  Curve curve_at(const Vector& lambda) override {
-    Curve curve{lambda, {}, {}, {}, {}};
-    std::vector<HeldOut> splits;
-    {
-      const Progress first(
-          1 / to_double(1 + validation_.layouts.size() * validation_.layouts[0]->splits.size()));
-      splits = score_all_rows(curve);
-    }
-    Progress progress(1);
-    for (const SharedLayout& layout : validation_.layouts) {
-      const Progress own(progress, 1 / to_double(validation_.layouts.size()));
-      const Index first = size_of(splits);
-      splits.resize(first + layout->splits.size());
-      whole_.on_splits(layout, lambda, [&](Index s, const Trained& trained) {
-        splits[first + s] = score_split(trained, lambda);
-      });
-    }
-    deviances_ = overall(splits).error;
-    shares_ = Vector::NullaryExpr(size_of(splits), [&](Index s) {
-      return std::isnan(splits[s].score.error[0]) ? 0 : splits[s].share;
-    });
-    for (HeldOut& own : splits) {
-      if (validation_.custom_loss) apply_custom_loss(own, splits.size() == 1);
-      lacked_.insert(own.lacked.begin(), own.lacked.end());
-    }
-    curve.overall = overall(splits);
-    for (HeldOut& own : splits) curve.splits.push_back(std::move(own.score));
-    return curve;
   }
 
  private:
@@ -210,6 +180,36 @@ class FamilyValidator : public Searchable, public Groupable {
     if (splits.size() == 1 || scores.empty())
       return {splits[0].score.error, splits[0].score.se, {}, {}};
     return average_splits(scores, to_vector(shares), repeats);
+  }
+
+  Curve evaluate(const Vector& lambda) {
+    Curve curve{lambda, {}, {}, {}, {}};
+    std::vector<HeldOut> splits;
+    {
+      const Progress first(
+          1 / to_double(1 + validation_.layouts.size() * validation_.layouts[0]->splits.size()));
+      splits = score_all_rows(curve);
+    }
+    Progress progress(1);
+    for (const SharedLayout& layout : validation_.layouts) {
+      const Progress own(progress, 1 / to_double(validation_.layouts.size()));
+      const Index first = size_of(splits);
+      splits.resize(first + layout->splits.size());
+      whole_.on_splits(layout, lambda, [&](Index s, const Trained& trained) {
+        splits[first + s] = score_split(trained, lambda);
+      });
+    }
+    deviances_ = overall(splits).error;
+    shares_ = Vector::NullaryExpr(size_of(splits), [&](Index s) {
+      return std::isnan(splits[s].score.error[0]) ? 0 : splits[s].share;
+    });
+    for (HeldOut& own : splits) {
+      if (validation_.custom_loss) apply_custom_loss(own, splits.size() == 1);
+      lacked_.insert(own.lacked.begin(), own.lacked.end());
+    }
+    curve.overall = overall(splits);
+    for (HeldOut& own : splits) curve.splits.push_back(std::move(own.score));
+    return curve;
   }
 
   const Outcome& outcome_;

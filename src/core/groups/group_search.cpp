@@ -139,25 +139,12 @@ SlopedErrors SlopedErrors::weighted_sum(const std::vector<SlopedErrors>& parts,
   return total;
 }
 
-void Groupable::add_penalties(Curve& curve, const Vector& lambda) {
-  std::vector<Curve> parts;
-  try {
-    parts.push_back(curve_at(falling(lambda)));
-  } catch (const Declined&) {
-    return;
-  }
-  Vector all(lambda.size() + curve.lambda.size());
-  all << lambda, curve.lambda;
-  parts.push_back(std::move(curve));
-  curve = gather(std::move(parts), falling(all));
-}
-
 // One penalty for all groups is both a start, and the error to beat.
 CrossValidation search_groups(Groupable& subject, const Validation& validation) {
   CrossValidation result;
   {
     const Progress first(0.2);
-    result = subject.search_penalty();
+    result = subject.search_penalty({});
   }
   const Groups groups(validation.groups);
   result.group_ratios = Vector::Ones(groups.count);
@@ -170,8 +157,7 @@ CrossValidation search_groups(Groupable& subject, const Validation& validation) 
 
   const Vector given = subject.planner().specification().objective.penalty_factor;
   subject.set_penalty_factor(groups.scaled_factors(given, found.ratios));
-  CrossValidation tuned = subject.search_penalty();
-  if (!reml) subject.add_penalties(tuned.curve, Vector::Constant(1, found.lambda));
+  CrossValidation tuned = subject.search_penalty(Vector::Constant(1, found.lambda));
   if (typical_error(tuned.curve) <= typical_error(result.curve)) {
     result = std::move(tuned);
     result.group_ratios = found.ratios;

@@ -55,13 +55,9 @@ class Groupable {
 
   virtual const Planner& planner() const = 0;
   virtual void set_penalty_factor(const Vector& factors) = 0;
-  virtual CrossValidation search_penalty() = 0;
-  virtual Curve curve_at(const Vector& falling_lambda) = 0;
+  virtual CrossValidation search_penalty(const Vector& hints) = 0;
   // For the penalty factors as they are now.
   virtual std::unique_ptr<GroupedError> grouped_error(const Groups& groups) = 0;
-
-  // Adds nothing if no route can serve them.
-  void add_penalties(Curve& curve, const Vector& lambda);
 };
 
 // It leaves the subject with the factors of the result.

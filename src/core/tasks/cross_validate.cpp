@@ -61,7 +61,7 @@ class Validator : public Searchable, public Groupable {
   CrossValidation run(const PenaltyRequest& request) && {
     CrossValidation result;
     if (request.kind == PenaltyRequest::kSearch) {
-      result = validation_.groups.empty() ? search_penalty() : search_groups(*this, validation_);
+      result = validation_.groups.empty() ? search_penalty({}) : search_groups(*this, validation_);
     } else {
       result.curve = evaluate({falling_penalties(request)});
     }
@@ -103,14 +103,13 @@ class Validator : public Searchable, public Groupable {
 
   const Planner& planner() const override { return planner_; }
   void set_penalty_factor(const Vector& factors) override { planner_.set_penalty_factor(factors); }
-  Curve curve_at(const Vector& lambda) override { return evaluate({lambda}); }
   std::unique_ptr<GroupedError> grouped_error(const Groups& groups) override {
     return grouped_squared_error(planner_, validation_, groups, shares_);
   }
 
-  CrossValidation search_penalty() override {
+  CrossValidation search_penalty(const Vector& hints) override {
     deepen_if_cheap(planner_);
-    const Searched found = search(*this, !validation_.absolute && !validation_.custom_loss);
+    const Searched found = search(*this, !validation_.absolute && !validation_.custom_loss, hints);
     CrossValidation result;
     result.curve = gather(std::exchange(parts_, {}), found.lambda);
     result.cut_short = found.cut_short;
@@ -126,6 +125,20 @@ class Validator : public Searchable, public Groupable {
 
  private:
   bool is_reml() const { return validation_.scheme == Validation::kReml; }
+
+  // Adds nothing if no route can serve them.
+  void add_penalties(Curve& curve, const Vector& lambda) {
+    std::vector<Curve> parts;
+    try {
+      parts.push_back(evaluate({falling(lambda)}));
+    } catch (const Declined&) {
+      return;
+    }
+    Vector all(lambda.size() + curve.lambda.size());
+    all << lambda, curve.lambda;
+    parts.push_back(std::move(curve));
+    curve = gather(std::move(parts), falling(all));
+  }
 
   template <class Question>
   std::invoke_result_t<Question, const Model&> ask(Question question) {

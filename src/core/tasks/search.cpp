@@ -35,8 +35,9 @@ class Search {
   Search(Searchable& subject, bool smooth)
       : subject_(subject), range_(subject.range()), dip_share_(smooth ? 0.25 : 0.5) {}
 
-  Searched run() && {
+  Searched run(const Vector& hints) && {
     Penalties first{range_.highest};
+    first.insert(hints.data(), hints.data() + hints.size());
     cover(first, range_.highest, kGridSize - 1);
     evaluate(std::move(first), range_.exact_from);
     for (int round = 1;
@@ -276,6 +277,8 @@ class Search {
 
 }  // namespace
 
-Searched search(Searchable& subject, bool smooth) { return Search(subject, smooth).run(); }
+Searched search(Searchable& subject, bool smooth, const Vector& hints) {
+  return Search(subject, smooth).run(hints);
+}
 
 }  // namespace ridgecv

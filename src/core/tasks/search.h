@@ -30,7 +30,8 @@ struct Searched {
   bool cut_short;  // The error was still falling at the least penalty that any route could serve.
 };
 
-// `smooth` says that the loss has no corners, so that a valley's floor is round.
-Searched search(Searchable& subject, bool smooth);
+// `smooth` says that the loss has no corners, so that a valley's floor is round. The `hints`
+// are tried with the first grid.
+Searched search(Searchable& subject, bool smooth, const Vector& hints);
 
 }  // namespace ridgecv
