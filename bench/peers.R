@@ -78,7 +78,11 @@ peer_environment <- function() {
       "r-rhpcblasctl scikit-learn"
     ))
     install <- sprintf("install.packages('cvLM', repos = '%s')", getOption("repos")[[1]])
-    system2("micromamba", c("run -p", shQuote(prefix), "Rscript -e", shQuote(install)))
+    # That R must not see this one's libraries.
+    system2("env", c(
+      paste("-u", c("R_HOME", "R_LIBS", "R_LIBS_SITE", "R_LIBS_USER")), "micromamba run -p",
+      shQuote(prefix), "Rscript -e", shQuote(install)
+    ))
   }
   prefix
 }
