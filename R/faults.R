@@ -37,7 +37,11 @@ from_core <- function(result, inputs = NULL, exact_for = NULL) {
       i = "It has been changed since it was made. Make it again."
     )),
     rows_needed = fail_rows_needed(),
-    memory = fail(c("The job ran out of memory.", i = "Use fewer {.arg threads}, or less data."))
+    # Not by fail(): cli compiles regular expressions, and R crashes if that too runs out.
+    memory = stop(errorCondition(
+      "The job ran out of memory. Use fewer `threads`, or less data.",
+      class = "ridgecv_error"
+    ))
   )
 }
 

@@ -131,7 +131,8 @@ as_cells <- function(labels) {
 
 # Integers from 1 to `most`, found without a copy.
 are_positions <- function(x, most) {
-  is.integer(x) && !is.object(x) && !anyNA(x) && length(x) > 0 && min(x) >= 1 && max(x) <= most
+  if (!is.integer(x) || is.object(x) || length(x) == 0) return(FALSE)
+  !anyNA(x) && min(x) >= 1 && max(x) <= most
 }
 
 # `cells` comes from as_cells().

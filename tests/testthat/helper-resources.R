@@ -18,6 +18,9 @@ sweep_memory <- function(jobs, allowances) {
   # R's interpreter dies if its stack cannot grow, whatever it is running, so grow that first.
   descend <- function(depth) if (depth > 0) lapply(depth - 1, descend)
   descend(100)
+  # Nor do its byte compiler and its loading of packages always survive.
+  compiler::enableJIT(0)
+  tryCatch(ridgecv::ridge_fit(1:3, 3:1, -1), error = conditionMessage)
   force(jobs)
   gc()
   vapply(jobs, function(job) {

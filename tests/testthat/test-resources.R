@@ -72,8 +72,6 @@ test_that("under a limit, a job is refused at once if it cannot fit, and runs if
         if (grepl("would need about", conditionMessage(error))) stop(error) else "failed later"
       })
     }
-    # The first message loads cli, whose thread reserves most of the smaller allowance.
-    unless_refused(ridgecv::ridge_fit(x, y, -1))
     # Each takes 110 to 130 MB: the first for its folds' summaries, the second for its coefficients.
     sweep(list(
       function() unless_refused(ridgecv::ridge_cv(x, y[, 1], lambda = 9, threads = 1)$lambda_min),
