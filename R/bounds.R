@@ -88,11 +88,11 @@ with_bounds <- function(problem, bounds, blueprint) {
     ))
   }
   problem$bounds <- lapply(bounds, `[`, seq_along(blueprint$names))
-  stuck <- which(problem$penalty_factor == Inf & excludes_target(problem))[1]
-  if (!is.na(stuck)) {
+  conflict <- which(problem$penalty_factor == Inf & excludes_target(problem))[1]
+  if (!is.na(conflict)) {
     fail(c(
-      "A {.arg penalty_factor} of Inf holds {.field {blueprint$names[stuck]}} at
-       {problem$target$slopes[stuck] %||% 0}, which is outside its bounds.",
+      "A {.arg penalty_factor} of Inf holds {.field {blueprint$names[conflict]}} at
+       {problem$target$slopes[conflict] %||% 0}, which is outside its bounds.",
       i = "Change its bounds or its factor. Equal bounds fix a coefficient at any value."
     ))
   }

@@ -20,7 +20,7 @@ class Descent {
   Iterate trial() const { return {at_.shift, at_.z + length_ * step_, at_.absent}; }
   double error() const { return error_; }
   Index steps() const { return steps_; }
-  bool stuck() const { return length_ < kEpsilon * kEpsilon; }
+  bool stalled() const { return length_ < kEpsilon * kEpsilon; }
   void finish() { at_.z += step_; }
 
   // Takes the evaluated trial point, or else shortens the step.
@@ -116,10 +116,10 @@ class Descent {
   double relative_size(const Vector& change) const {
     const auto penalised = likelihood_.penalised().array();
     const auto variances = likelihood_.variances().array();
-    const double faint =
+    const double least_signal =
         (variances * (at_.curvature / diagonal_.array()).square() * penalised).sum();
     const double own =
-        (penalised * at_.z.array().square()).sum() + kLeastSignal * kLeastSignal * faint;
+        (penalised * at_.z.array().square()).sum() + kLeastSignal * kLeastSignal * least_signal;
     const double moved = (variances * (penalised * step_.array().square() +
                                        (1 - penalised) * change.array().square()))
                              .sum();
@@ -166,7 +166,7 @@ std::vector<Pending> descend(const Likelihood& likelihood, std::vector<Pending> 
       if (settled(all[active[a]])) descent.finish();
     });
     const auto ended = [&](Index k) {
-      return settled(all[k]) || descents[k].steps() >= most_steps || descents[k].stuck();
+      return settled(all[k]) || descents[k].steps() >= most_steps || descents[k].stalled();
     };
     active.erase(std::remove_if(active.begin(), active.end(), ended), active.end());
   }

@@ -154,7 +154,7 @@ class Validator : public Searchable, public Groupable {
     return to_double(count > 0 ? std::min(count, planner_.rows()) : planner_.rows());
   }
 
-  // With no rows to consult: eigenvalues that thin out steadily bring no surprise, but those beyond
+  // With no rows to consult: eigenvalues that fall steadily bring no surprise, but those beyond
   // a gap may, and so may a scale that hides ordinary penalties.
   bool hides_a_cluster(const Model& model) const {
     const double least = model.rough_from();
