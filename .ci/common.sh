@@ -132,14 +132,15 @@ system_includes() {
 # Building the vignettes and checking the package each compile it, so the second reuses the first.
 use_cached_builds() {
   export R_MAKEVARS_USER=$CI_WORK/Makevars-cached CCACHE_DIR=$CI_WORK/ccache
-  printf '%s\n' 'CXX17 := ccache $(CXX17)' 'CXX17FLAGS = -O2' >"$R_MAKEVARS_USER"
+  printf '%s\n' 'CXX17 := ccache $(CXX17)' 'CXX17FLAGS += -g0' >"$R_MAKEVARS_USER"
 }
 
-# Builds the source package with its vignettes, once, and prints its path.
+# tarball [R] builds the source package with its vignettes, once, and prints its path. R is the
+# command that starts R.
 tarball() {
   local root=$PWD
   if ! compgen -G "$CI_WORK/ridgecv_*.tar.gz" >/dev/null; then
-    (use_cached_builds && cd "$CI_WORK" && R CMD build "$root" >&2) || return
+    (use_cached_builds && cd "$CI_WORK" && ${1:-R} CMD build "$root" >&2) || return
   fi
   echo "$CI_WORK"/ridgecv_*.tar.gz
 }
