@@ -47,6 +47,7 @@ ggplot_chart <- function(chart) {
     lapply(unname(chart$layers), ggplot_layer, chart) +
     ggplot_tags(chart) +
     ggplot_legend(chart) +
+    (if (room > 0.3) ggplot2::theme(legend.position = "bottom")) + # Long tags need the width.
     ggplot_scale(ggplot2::scale_x_continuous, ggplot2::scale_x_log10, chart$x, chart$top) +
     ggplot_scale(ggplot2::scale_y_continuous, ggplot2::scale_y_log10, chart$y) +
     do.call(if (chart$equal) ggplot2::coord_fixed else ggplot2::coord_cartesian, window) +

@@ -48,17 +48,13 @@ NULL
 
 # A `lower` and an `upper` bound for each column, or NULL if none is finite.
 read_bounds <- function(lower, upper, blueprint, kernel) {
-  if (is.null(lower) && is.null(upper)) return(NULL)
   lower <- read_bound(lower, blueprint, "lower", -Inf)
   upper <- read_bound(upper, blueprint, "upper", Inf)
   if (!any(is.finite(c(lower, upper)))) return(NULL)
-  if (!is.null(kernel)) {
-    fail(c(
-      "{.arg lower} and {.arg upper} have no meaning with a non-linear kernel, which has no
-       coefficient for each column.",
-      i = "Use {.arg degree} for a curved fit that has them."
-    ))
-  }
+  check_no_kernel(
+    kernel, "{.arg lower} and {.arg upper} have",
+    "Use {.arg degree} for a curved fit that has them."
+  )
   crossed <- which(lower > upper)[1]
   if (!is.na(crossed)) {
     fail(c(
@@ -79,7 +75,6 @@ read_bound <- function(bound, blueprint, argument, none) {
 }
 
 with_bounds <- function(problem, bounds, blueprint) {
-  if (is.null(bounds)) return(problem)
   if (identical(problem$family$name, "multinomial")) {
     fail(c(
       "{.arg lower} and {.arg upper} have no meaning for the multinomial family, where each column's
@@ -144,7 +139,6 @@ bounds_line <- function(fit) {
 }
 
 check_bounded_request <- function(problem, request) {
-  if (is.null(problem$bounds)) return(invisible())
   if (request$kind == "df") {
     fail(c(
       "{.arg df} cannot set the penalty under {.arg lower} and {.arg upper}: it jumps where a

@@ -1,21 +1,14 @@
 # The models to compare: every combination of `degree` and the kernel's parameters. Returns their
-# `settings`, a data frame of what varies, and a function that builds the k-th.
-candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel,
-                             landmarks = NULL, target = NULL, groups = NULL, lower = NULL,
-                             upper = NULL) {
-  if (!is.null(landmarks)) landmarks <- choose_landmarks(landmarks, kernel, inputs)
-  if (is.null(landmarks)) kernel <- read_kernel(kernel)
-  degree <- if (identical(degree, 1)) 1L else unique(check_degrees(degree, "degree"))
+# `settings`, a data frame of what varies, and a function that builds the k-th. `verb` is the frame
+# that holds the arguments.
+candidate_models <- function(inputs, verb) {
+  landmarks <- if (!is.null(verb$landmarks)) choose_landmarks(verb$landmarks, verb$kernel, inputs)
+  kernel <- verb$kernel
+  if (!is.null(kernel) && is.null(landmarks)) kernel <- read_kernel(kernel)
+  degree <- if (identical(verb$degree, 1)) 1L else unique(check_degrees(verb$degree, "degree"))
   richest <- with_degree(inputs, max(degree))
-  penalty_factor <- read_penalty_factor(penalty_factor, richest$blueprint, kernel)
-  target <- read_target(target, richest$blueprint, kernel)
-  bounds <- read_bounds(lower, upper, richest$blueprint, kernel)
-  groups <- read_groups(groups, richest$blueprint, kernel)
-  choices <- c(if (length(degree) > 1) list(degree = degree), tuned_parameters(kernel))
-  settings <- if (length(choices) > 0) {
-    names(choices) <- make.unique(names(choices), sep = "_")
-    rev(expand.grid(rev(lapply(choices, sort)), KEEP.OUT.ATTRS = FALSE))
-  }
+  by_column <- read_column_options(verb, richest$blueprint, kernel)
+  settings <- if (length(degree) > 1 || !is.null(kernel)) tuned_settings(degree, kernel)
   build <- function(k) {
     chosen <- if (!is.null(settings)) as.list(settings[k, , drop = FALSE])
     own <- richest
@@ -24,65 +17,44 @@ candidate_models <- function(inputs, standardize, penalty_factor, degree, kernel
       chosen <- chosen[-1]
     }
     if (!is.null(kernel)) own$kernel <- set_parameters(kernel, chosen)
-    # Lower degrees come first, so their columns are the first of the richest model's.
-    factors <- penalty_factor[seq_along(own$blueprint$names)]
-    problem <- new_problem(own, standardize, factors, own$kernel, landmarks)
-    problem <- with_bounds(with_target(problem, target), bounds, own$blueprint)
-    model <- list(inputs = own, problem = problem)
-    model$groups <- tuned_groups(groups, factors)
-    model
+    new_model(own, verb$standardize, by_column, landmarks)
   }
   list(settings = settings, count = if (is.null(settings)) 1L else nrow(settings), build = build)
 }
 
-# Validates every candidate, and refits the best on all rows.
-choose_model <- function(candidates, request, validation, threads) {
-  if (start_job()) on.exit(end_job())
-  model <- NULL
-  results <- in_parts(candidates$count, function(k) {
-    model <<- candidates$build(k)
-    tune_model(model, request, validation, threads, refit = candidates$count == 1)
-  })
-  responses <- length(model$inputs$responses)
-  best <- best_candidate(results, responses)
-  if (best != candidates$count) model <- candidates$build(best)
-  model$problem$penalty_factor <- results[[best]]$penalty_factor
-  chosen <- choose_penalties(results[[best]], model$inputs$responses)
-  fit <- refit_model(model, results[[best]], chosen$lambda_min, threads)
-  # The search ends on a least-squares fit only where that is the best of all.
-  if (request$kind != "default") warn_if_singular(fit, results[[best]])
-  if (validation$scheme$kind == "gcv") warn_if_interpolating(fit)
-
-  joined <- join_results(results, candidates$settings, model$inputs$responses)
-  cv <- c(joined, chosen, list(
-    best = if (candidates$count > 1) as.list(candidates$settings[best, , drop = FALSE]),
-    fit = fit, routes = results[[best]]$routes, splits = validation$scheme,
-    searched = request$kind == "default" && !results[[best]]$cut_short,
-    n_fits = validation$scheme$count * (length(.subset2(joined$curve, 1)) / responses),
-    scheme = validation$scheme$label, loss = validation$loss$name, format_version = format_version
-  ))
-  if (!is_gaussian(fit)) cv$df_estimated <- any(vapply(results, `[[`, NA, "df_estimated"))
-  if (validation$scheme$kind == "reml") cv$loss <- "reml"
-  cv <- c(with_derived_choices(cv), group_fields(model, results[[best]], cv$lambda_min))
-  class(cv) <- "ridgecv_cv"
-  cv
+# NULL if nothing varies.
+tuned_settings <- function(degree, kernel) {
+  choices <- c(if (length(degree) > 1) list(degree = degree), tuned_parameters(kernel))
+  if (length(choices) == 0) return(NULL)
+  names(choices) <- make.unique(names(choices), sep = "_")
+  rev(expand.grid(rev(lapply(choices, sort)), KEEP.OUT.ATTRS = FALSE))
 }
 
-refit_model <- function(model, result, lambda, threads) {
-  model$problem$summaries <- result$summaries
-  fit <- new_fit(model, threads)
-  if (is.null(result$refit)) return(solve_fit(fit, list(kind = "by_response", values = lambda)))
-  if (is_gaussian(fit)) result$refit$df_estimated <- result$df_estimated # It has the curve's df.
-  with_solution(fit, result$refit, length(lambda) > 1)
+# The arguments that have a value for each column. Each is NULL unless it was given.
+read_column_options <- function(verb, blueprint, kernel) {
+  list(
+    factors = if (!is.null(verb$penalty_factor)) {
+      read_penalty_factor(verb$penalty_factor, blueprint, kernel)
+    },
+    target = if (!is.null(verb$target)) read_target(verb$target, blueprint, kernel),
+    bounds = if (!is.null(verb$lower) || !is.null(verb$upper)) {
+      read_bounds(verb$lower, verb$upper, blueprint, kernel)
+    },
+    groups = if (!is.null(verb$penalty_groups)) read_groups(verb$penalty_groups, blueprint, kernel)
+  )
 }
 
-warn_if_interpolating <- function(fit) {
-  trace <- max(fit$df) + fit$problem$intercept
-  if (trace > 0.8 * nobs(fit)) {
-    caution(c(
-      "GCV chose a fit with a trace of {signif(trace, 3)} on {count_of(nobs(fit), 'row')}, and it
-       is unreliable so near interpolation.",
-      i = "Use {.code folds = \"loo\"} or K-fold."
-    ))
+# Lower degrees come first, so a model's columns are the first of those in `by_column`.
+new_model <- function(inputs, standardize, by_column, landmarks) {
+  count <- length(inputs$blueprint$names)
+  factors <- if (is.null(by_column$factors)) rep(1, count) else by_column$factors[seq_len(count)]
+  problem <- new_problem(inputs, standardize, factors, inputs$kernel, landmarks)
+  if (!is.null(by_column$target)) problem <- with_target(problem, by_column$target)
+  if (!is.null(by_column$bounds)) {
+    problem <- with_bounds(problem, by_column$bounds, inputs$blueprint)
   }
+  list(
+    inputs = inputs, problem = problem,
+    groups = if (!is.null(by_column$groups)) tuned_groups(by_column$groups, factors)
+  )
 }

@@ -81,7 +81,7 @@ caret_grid <- function(x, y, count, search, settings) {
     x <- take_rows(x, complete)
     y <- y[complete]
   }
-  path <- solve_fit(caret_fit(x, y, 1, NULL, settings), read_request(NULL, NULL))
+  path <- solve_fit(caret_fit(x, y, 1, NULL, settings), read_request(NULL))
   # Penalties that leave under one degree of freedom would crowd a short grid.
   least_df <- min(path$df) + min(1, diff(range(path$df)) / 4)
   ends <- log(range(path$lambda[path$df >= least_df & path$lambda > 0]))

@@ -15,8 +15,7 @@ coef_chart <- function(object, response = NULL, lambda = NULL, labels = 15, stan
     term = names[shown], estimate = estimate, lower = estimate - half, upper = estimate + half
   )
   at <- rev(seq_along(shown))
-  title <- if (standardized) "Coefficient per SD" else "Coefficient"
-  title <- paste0(title, if (!all(is.na(half))) ", with 95% interval")
+  title <- paste0(slope_title(standardized), if (!all(is.na(half))) ", with 95% interval")
   x <- chart_axis(for_response(title, object, response), c(0, unlist(data[-1])))
   layers <- list(
     lines_layer(x$limits, rbind(at, at), colour = ink$wash, lwd = 0.7),

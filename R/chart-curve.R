@@ -54,13 +54,18 @@ residuals_chart <- function(object, response = NULL, lambda = NULL) {
   splits <- object[["splits"]]
   if (is.null(splits) || holds_out_none(splits$kind)) {
     training_rows(fit)
-    splits <- read_folds("loo", training_inputs(fit), "folds")
+    splits <- read_folds(stand_in_folds(fit), training_inputs(fit), "folds")
   }
   held_out <- held_out_matrix(fit, splits)[, 1]
   rows <- thinned(which(!is.na(held_out)))
   chart <- observed_chart(data.frame(held_out = held_out[rows]), fit, rows, "Held-out prediction")
   chart$data$residual <- chart$data$observed - chart$data$held_out
   replace(chart, "note", paste("From", splits$label))
+}
+
+# Bounds rule out leave-one-out. The rows are dealt in turn, since a plot must not use the RNG.
+stand_in_folds <- function(fit) {
+  if (is_bounded(fit)) rep_len(1:10, fit$inputs$given_rows) else "loo"
 }
 
 # `data` has the predictions for the `rows`. A perfect fit would lie on the diagonal.
@@ -111,7 +116,7 @@ observed_title <- function(fit) {
 }
 
 shown_rows <- function(fit) {
-  thinned(present_rows(fit$problem$weights) %||% seq_len(training_rows(fit)$design$rows))
+  thinned(present_among(fit$problem$weights, training_rows(fit)$design$rows))
 }
 
 thinned <- function(rows, most = 10000) {
@@ -135,8 +140,7 @@ time_ticks <- function(x, kind) {
 single_predictor <- function(fit) {
   blueprint <- fit$inputs$blueprint
   columns <- length(blueprint$names) - NROW(blueprint$monomials$powers)
-  is_precomputed <- is_kernel_fit(fit) && length(fit$problem$kernel) == 0
-  if (is_precomputed || is_slim(fit) || "text" %in% blueprint$kinds) return(NULL)
+  if (is_precomputed_fit(fit) || is_slim(fit) || "text" %in% blueprint$kinds) return(NULL)
   if (columns != 1) return(transformed_predictor(fit))
   list(
     name = blueprint$names[1], kind = blueprint$kinds[1],

@@ -3,7 +3,7 @@
 
 small_text <- 0.8
 
-draw_chart <- function(chart, settings, legend = TRUE) {
+draw_chart <- function(chart, settings, legend) {
   check_settings(settings)
   check_legend(legend)
   chart <- restyle(reframe(chart, settings), settings)

@@ -12,7 +12,7 @@ error_chart <- function(object, response = NULL, train = FALSE, folds = FALSE) {
 }
 
 one_curve_chart <- function(object, response, train, folds) {
-  r <- response_position(object$fit$inputs$responses, response %||% 1)
+  r <- shown_response(object, response)
   rows <- chosen_rows(object, r)
   curve <- object$curve[rows, ]
   at <- penalty_positions(curve$lambda)
@@ -143,7 +143,7 @@ responses_chart <- function(cv) {
 
 # One curve for each degree, at the best values of any other parameters.
 degrees_chart <- function(cv, response) {
-  r <- response_position(cv$fit$inputs$responses, response %||% 1)
+  r <- shown_response(cv, response)
   any_degree <- replace(cv, "best", list(cv$best[names(cv$best) != "degree"]))
   curve <- cv$curve[chosen_rows(any_degree, r), ]
   at <- penalty_positions(curve$lambda)

@@ -7,7 +7,7 @@ heatmap_chart <- function(object, response = NULL) {
       i = "Give {.fn ridge_cv} several values of {.arg degree}, or of a kernel's parameter."
     ))
   }
-  r <- response_position(object$fit$inputs$responses, response %||% 1)
+  r <- shown_response(object, response)
   size <- nrow(object$curve) / length(object$lambda_min)
   before <- (r - 1) * size
   curve <- object$curve[before + seq_len(size), ]

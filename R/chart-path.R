@@ -7,7 +7,7 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
   if (length(names) == 0) fail("The model has no predictors, so there are no paths to plot.")
   marks <- if (inherits(object, "ridgecv_cv") && is.null(lambda)) {
     own <- if (!is_multinomial(fit)) response
-    chosen_penalties(object, response_position(object$fit$inputs$responses, own %||% 1))
+    chosen_penalties(object, shown_response(object, own))
   } else {
     stats::setNames(fit$lambda, penalty_label(fit$lambda))
   }
@@ -36,10 +36,9 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
     term = rep(names, each = length(at)), lambda = rep(lambda, length(names)),
     df = rep(path$df[falling], length(names)), estimate = as.vector(slopes)
   ))
-  title <- if (standardized) "Coefficient per SD" else "Coefficient"
+  title <- for_response(slope_title(standardized), object, response)
   new_chart(
-    data, penalty_axis(lambda), chart_axis(for_response(title, object, response), range(0, slopes)),
-    layers,
+    data, penalty_axis(lambda), chart_axis(title, range(0, slopes)), layers,
     top = df_axis(at, path$df[falling], path$df_estimated),
     tags = if (length(named) > 0) {
       data.frame(
@@ -52,16 +51,18 @@ path_chart <- function(object, response = NULL, lambda = NULL, labels = 12, stan
 
 # The fit on the default grid, widened if need be to take in the `marks`.
 whole_path <- function(fit, marks) {
-  path <- solve_fit(fit, list(kind = "default", values = numeric()))
+  path <- solve_fit(fit, read_request(NULL))
   if (all(marks >= min(path$lambda) & marks <= max(path$lambda))) return(path)
   ends <- log(range(setdiff(c(path$lambda, marks), 0)))
   grid <- c(exp(seq(ends[2], ends[1], length.out = 100)), if (any(marks == 0)) 0)
-  solve_fit(path, list(kind = "lambda", values = grid))
+  solve_fit(path, read_request(grid))
 }
 
 shows_standardized <- function(fit, standardized) {
   check_flag(standardized %||% any(fit$problem$standardize), "standardized")
 }
+
+slope_title <- function(standardized) if (standardized) "Coefficient per SD" else "Coefficient"
 
 # What each slope is multiplied by for display.
 slope_units <- function(fit, standardized) {

@@ -1,11 +1,9 @@
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
 check_flag <- function(x, name) {
-  if (!is_flag(x)) fail("{.arg {name}} must be TRUE or FALSE, not {describe(x)}.")
-  x
+  if (is.logical(x) && length(x) == 1 && !is.na(x)) return(x)
+  fail("{.arg {name}} must be TRUE or FALSE, not {describe(x)}.")
 }
-
-is_flag <- function(x) is.logical(x) && length(x) == 1 && !is.na(x)
 
 check_count <- function(x, name, least = 1) {
   if (!is_number(x) || x < least || x != round(x) || x > .Machine$integer.max) {
@@ -22,7 +20,7 @@ check_share <- function(x, name) {
 }
 
 check_choice <- function(x, name, choices) {
-  if (!is.character(x) || length(x) != 1 || !x %in% choices) {
+  if (!is.character(x) || length(x) != 1 || match(x, choices, 0L) == 0L) {
     fail("{.arg {name}} must be {.or {.val {choices}}}, not {describe(x)}.")
   }
   x

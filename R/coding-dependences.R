@@ -54,5 +54,5 @@ term_margins <- function(t, blueprint) {
 term_positions <- function(blueprint, t) {
   members <- blueprint$members[[t]]
   parts <- Map(variable_columns, members, term_codings(blueprint, t), list(blueprint))
-  arrayInd(blueprint$cells[[t]] %||% seq_len(prod(lengths(parts))), lengths(parts))
+  cell_positions(blueprint$cells[[t]], lengths(parts))
 }

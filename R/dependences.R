@@ -107,7 +107,7 @@ warn_if_singular <- function(fit, path = fit) {
     min(spare_rows(fit$problem), length(fit$support$rows))
   } else if (is_bounded(fit)) { # Only the columns that are off their bounds count.
     lambda <- 0
-    path <- if (identical(fit$lambda, 0)) fit else solve_fit(fit, read_request(0, NULL))
+    path <- if (identical(fit$lambda, 0)) fit else solve_fit(fit, read_request(0))
     mean(colSums(own_columns(fit) & !at_bounds(path)))
   } else {
     sum(own_columns(fit))

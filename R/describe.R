@@ -19,3 +19,15 @@ count_of <- function(n, noun) {
 }
 
 short_number <- function(x, digits = 3) vapply(signif(x, digits), format, "", digits = digits)
+
+big_number <- function(n) format(n, big.mark = ",", scientific = FALSE)
+
+# Cuts from the middle, since a term's start names its variable and its end the level.
+shorten <- function(text, width) {
+  long <- nchar(text) > width
+  half <- (width - 3) %/% 2
+  end <- substring(text[long], nchar(text[long]) - half + 1)
+  replace(text, long, paste0(substring(text[long], 1, half), "...", end))
+}
+
+capitalised <- function(text) paste0(toupper(substring(text, 1, 1)), substring(text, 2))

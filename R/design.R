@@ -44,3 +44,19 @@ from_matrix_package <- function(x) {
   for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) x <- methods::as(x, class)
   x
 }
+
+# (x - centre) %*% slopes, by the core.
+centred_product <- function(design, centre, slopes, threads) {
+  solution <- list(centre = centre, slopes = slopes, level = numeric(ncol(slopes)))
+  from_core(core_predict_linear(design, solution, threads))
+}
+
+# The sum of squares of each of its rows.
+row_squares <- function(design, centre, slopes, threads) {
+  from_core(core_row_squares(design, centre, slopes, threads))
+}
+
+# Stock R's %*% is slow on large matrices.
+fast_product <- function(a, b, threads) {
+  centred_product(new_design(list(a), nrow(a)), numeric(ncol(a)), b, threads)
+}

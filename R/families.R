@@ -92,7 +92,7 @@ read_family <- function(family) {
 # Settles the family, once the rows are known.
 with_family <- function(inputs, name) {
   y <- inputs$y
-  if (!is.factor(y) && (is.null(name) || name == "gaussian")) return(inputs)
+  if (!inherits(y, "factor") && (is.null(name) || name == "gaussian")) return(inputs)
   if (NCOL(y) == 2 && name == "binomial") return(with_trials(inputs))
   if (NCOL(y) > 1) {
     fail(c(

@@ -84,8 +84,8 @@ null_deviance <- function(fit) {
   rows <- training_rows(fit)$design$rows
   fit$problem[c("design", "kernel", "landmarks", "summaries", "penalty_factor", "standardize")] <-
     list(new_design(list(numeric(rows)), rows), NULL, NULL, list(), 1, FALSE)
-  fit$problem$resolution <- fit$problem$target <- fit$problem$bounds <- NULL
-  family_deviance(solve_fit(fit, list(kind = "lambda", values = 1)))
+  fit$problem$least_lambda <- fit$problem$target <- fit$problem$bounds <- NULL
+  family_deviance(solve_fit(fit, read_request(1)))
 }
 
 family_statistics <- function(fit) {

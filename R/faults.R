@@ -109,7 +109,7 @@ fail_not_finite <- function(inputs, row, column) {
   fail_cell(argument, value, row, if (name != argument) name)
 }
 
-fail_cell <- function(argument, value, row, column = NULL, can_impute = argument == "x") {
+fail_cell <- function(argument, value, row, column, can_impute = argument == "x") {
   fail(c(
     paste0(
       "{.arg {argument}} has {format(value)} in row {row_label(row)}",

@@ -2,17 +2,16 @@
 # penalties. The problem keeps the core's summaries, so another penalty needs no pass over the rows.
 
 new_fit <- function(model, threads) {
-  model$inputs$folds <- NULL
-  model$inputs$design <- NULL
-  model$inputs$moments <- NULL
+  inputs <- model$inputs
+  problem <- model$problem
+  inputs[match(c("folds", "design", "moments"), names(inputs), 0L)] <- NULL
   fit <- list(
-    format_version = format_version, inputs = model$inputs, problem = model$problem,
-    threads = threads
+    format_version = format_version, inputs = inputs, problem = problem, threads = threads
   )
-  if (is_kernel_fit(fit)) { # The rows that have a dual weight.
-    all <- seq_len(fit$problem$design$rows)
-    rows <- fit$problem$landmarks %||% present_rows(fit$problem$weights) %||% all
-    fit$support <- list(rows = rows, names = (fit$inputs$row_names %||% all)[rows])
+  if (!is.null(problem$kernel)) { # The rows that have a dual weight.
+    all <- seq_len(problem$design$rows)
+    rows <- problem$landmarks %||% present_rows(problem$weights) %||% all
+    fit$support <- list(rows = rows, names = (inputs$row_names %||% all)[rows])
   }
   fit
 }
@@ -24,7 +23,7 @@ fit_at <- function(object, lambda) {
   object <- upgrade(object)
   if (inherits(object, "ridgecv_cv")) return(chosen_fit(object, lambda))
   if (is.null(lambda)) return(object)
-  request <- pair_with_responses(read_request(lambda, NULL), lambda, object$inputs$responses)
+  request <- pair_with_responses(read_request(lambda), lambda, object$inputs$responses)
   is_own <- identical(request$values, unname(object$lambda)) &&
     object$by_response == (request$kind == "by_response")
   fit <- if (is_own) object else solve_fit(object, request)
@@ -53,4 +52,33 @@ pair_with_responses <- function(request, lambda, responses) {
   own <- if (identical(given, responses)) seq_along(given) else match(responses, given)
   if (anyNA(own) || anyDuplicated(own)) return(request)
   list(kind = "by_response", values = request$values[own])
+}
+
+is_kernel_fit <- function(fit) !is.null(fit$problem$kernel)
+
+is_precomputed_fit <- function(fit) identical(fit$problem$kernel, list())
+
+check_linear <- function(fit, what) {
+  if (is_kernel_fit(fit)) {
+    fail(c(
+      paste(what, "needs one slope for each column, and a kernel fit has none."),
+      i = "Use {.arg degree} for a curved fit that has them."
+    ))
+  }
+  invisible(fit)
+}
+
+term_names <- function(fit) {
+  names <- if (is_kernel_fit(fit)) fit$support$names else fit$inputs$blueprint$names
+  c(if (fit$problem$intercept) "(Intercept)", as.character(names))
+}
+
+training_rows <- function(fit) {
+  if (is_slim(fit)) fail_rows_needed()
+  list(design = fit$problem$design, offset = fit$inputs$offset, row_names = fit$inputs$row_names)
+}
+
+support_design <- function(fit) {
+  design <- fit$support$design %||% fit$problem$design
+  if (design$rows == length(fit$support$rows)) design else design_rows(design, fit$support$rows)
 }

@@ -1,8 +1,8 @@
 # Runs the fold loop for one model.
 
-new_validation <- function(scheme, loss, keep, family = NULL) {
+new_validation <- function(scheme, loss, keep, family) {
   loss <- read_loss(loss, family)
-  if (scheme$kind == "loo" && is_score(loss$name)) fail_pooled()
+  if (scheme$kind == "loo" && !is.null(loss$of_fold)) fail_pooled()
   if (!is.null(family) && scheme$kind %in% c("gcv", "reml")) {
     fail(c(
       "{toupper(scheme$kind)} rests on squared error and a fit that is linear in the response, and
@@ -25,41 +25,42 @@ new_validation <- function(scheme, loss, keep, family = NULL) {
 # also has the solution on all rows at each response's best penalty.
 validate_model <- function(model, request, validation, threads, refit) {
   inputs <- model$inputs
+  problem <- model$problem
   scheme <- validation$scheme
   loss <- validation$loss
-  if (is_bounded(model)) {
-    check_bounded_request(model$problem, request)
+  if (!is.null(problem$bounds)) {
+    check_bounded_request(problem, request)
     check_bounded_validation(model, scheme)
   }
   in_core <- is_summed_in_core(loss, scheme, inputs)
   if (validation$keep || !in_core) check_prediction_memory(model, request, scheme)
-  problem <- shifted_problem(model$problem, threads)
+  if (!is.null(problem$target)) problem <- shifted_problem(problem, threads)
   if (!is.null(problem$shift)) inputs$offset <- problem$shift + (inputs$offset %||% 0)
   offset <- if (is.null(inputs$family)) inputs$offset # Else the core has added it.
   for_core <- list(
-    kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, keep = validation$keep,
-    absolute = loss$name == "mae", stepped = !is.null(loss$stepped), refit = refit,
-    groups = group_numbers(model, request, scheme),
+    kind = scheme$kind, plans = scheme$plans, repeats = scheme$repeats, names = scheme$names,
+    keep = validation$keep, absolute = loss$name == "mae", stepped = !is.null(loss$stepped),
+    refit = refit, groups = if (!is.null(model$groups)) group_numbers(model, request, scheme),
     scorer = if (!in_core) {
       function(predictions, se) {
         score_predictions(add_offset(predictions, offset), loss, inputs, se, scheme$kind == "loo")
       }
     }
   )
-  exact_for <- if (scheme$kind == "splits") request$exact_for else scheme$label
-  if (!is.null(model$groups)) exact_for <- "`penalty_groups`"
   result <- from_core(
-    core_cross_validate(problem, request, for_core, threads_for(problem, threads)),
-    inputs, exact_for
+    core_cross_validate(problem, request, for_core, thread_count(threads, problem)),
+    inputs, why_exact(model, request, scheme)
   )
-  result <- reviewed_curve(result, loss, inputs)
-  result$fold_errors <- if (scheme$kind == "splits") {
-    `dimnames<-`(result$fold_errors, list(NULL, scheme$names))
+  if (validation$keep) {
+    result$held_out <- stack_held_out(lapply(result$held_out, add_offset, offset), scheme, inputs)
   }
-  result$held_out <- if (validation$keep) {
-    stack_held_out(lapply(result$held_out, add_offset, offset), scheme, inputs)
-  }
-  result
+  reviewed_curve(result, loss, inputs)
+}
+
+# What rules out iteration, or NULL.
+why_exact <- function(model, request, scheme) {
+  if (!is.null(model$groups)) return("`penalty_groups`")
+  if (scheme$kind == "splits") request$exact_for else scheme$label
 }
 
 # The core's standard error over rows knows nothing of trials.
@@ -75,13 +76,13 @@ reviewed_curve <- function(result, loss, inputs) {
   if (anyNA(result$se)) result$se[is.nan(result$se)] <- NA
   iterated <- result$df_estimated && (is.null(inputs$family) || !is.na(result$routes["iteration"]))
   if (result$cut_short && iterated) warn_search_cut(result$lambda)
-  if (is.null(inputs$family) && !is_score(loss$name)) return(result)
+  if (is.null(inputs$family) && is.null(loss$of_fold)) return(result)
   if (anyNA(result$error)) fail_unscored(inputs$family)
   unscored <- sum(is.na(result$fold_errors[1, ]))
   if (length(result$lacked) + unscored > 0) {
     warn_left_out(inputs$family$classes[result$lacked], unscored)
   }
-  result$fold_errors[is.nan(result$fold_errors)] <- NA
+  if (anyNA(result$fold_errors)) result$fold_errors[is.nan(result$fold_errors)] <- NA
   result
 }
 

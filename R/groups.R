@@ -68,16 +68,11 @@ NULL
 # A tuned penalty for each group of columns. The core finds the groups' ratios, and they become
 # penalty factors.
 
-# A factor with each column's group, or NULL.
+# A factor with each column's group.
 read_groups <- function(groups, blueprint, kernel) {
-  if (is.null(groups)) return(NULL)
-  if (!is.null(kernel)) {
-    fail(c(
-      "{.arg penalty_groups} has no meaning with a non-linear kernel, which has no coefficient for
-       each column.",
-      i = "Leave out one of them, or use {.arg degree}."
-    ))
-  }
+  check_no_kernel(
+    kernel, "{.arg penalty_groups} has", "Leave out one of them, or use {.arg degree}."
+  )
   if (identical(groups, "terms")) {
     terms <- blueprint$term_of
     several <- unique(terms[duplicated(terms)])
@@ -128,7 +123,6 @@ listed_groups <- function(groups, blueprint) {
 
 # The groups of one model's columns. Those whose factor is 0 or Inf have none.
 tuned_groups <- function(groups, factors) {
-  if (is.null(groups)) return(NULL)
   groups <- droplevels(replace(groups[seq_along(factors)], !is_tunable(factors), NA))
   if (nlevels(groups) == 0) {
     fail(c(
@@ -144,7 +138,6 @@ is_tunable <- function(factors) factors > 0 & factors < Inf
 # Each column's group, for the core, which ignores that of a column that has none.
 group_numbers <- function(model, request, scheme) {
   groups <- model$groups
-  if (is.null(groups)) return(NULL)
   if (request$kind != "default") {
     fail(c(
       "{.arg {request$kind}} has no meaning with {.arg penalty_groups}, whose search sets every
@@ -162,11 +155,13 @@ group_numbers <- function(model, request, scheme) {
   replace(as.integer(groups), is.na(groups), 1L)
 }
 
-# validate_model(), with the `penalty_factor` that it ends on.
+# validate_model(), with the `penalty_factor` that groups or REML end on.
 tune_model <- function(model, request, validation, threads, refit) {
   result <- validate_model(model, request, validation, threads, refit)
+  is_reml <- validation$scheme$kind == "reml"
+  if (is.null(model$groups) && !is_reml) return(result)
   result$penalty_factor <- tuned_factors(model, result$group_ratios)
-  if (validation$scheme$kind != "reml") return(result)
+  if (!is_reml) return(result)
   result$error <- reml_errors(result$error, model)
   if (request$kind != "default" || !wants_infinite_factors(model, result)) return(result)
   count <- nlevels(model$groups)
@@ -185,8 +180,6 @@ tuned_factors <- function(model, ratios) {
 
 # What groups and REML add to a cross-validation.
 group_fields <- function(model, result, lambda) {
-  is_reml <- length(result$variances) > 0
-  if (is.null(model$groups) && !is_reml) return(NULL)
   fields <- list()
   if (!is.null(model$groups)) {
     ratios <- result$group_ratios
@@ -199,7 +192,7 @@ group_fields <- function(model, result, lambda) {
     fields$penalty_factor <- model$problem$penalty_factor
     names(fields$penalty_factor) <- model$inputs$blueprint$names
   }
-  if (is_reml) fields$variances <- reml_variances(model, result)
+  if (length(result$variances) > 0) fields$variances <- reml_variances(model, result)
   fields
 }
 

@@ -32,9 +32,8 @@ held_out_matrix <- function(fit, splits) {
     result <- run_splits(slice_fit(fit, responses), unique(lambda[own]), splits)
     column <- match(lambda[own], result$lambda) +
       length(result$lambda) * (match(response[own], responses) - 1)
-    times <- tabulate(result$held_out$row)
-    sums <- rowsum(result$held_out$prediction[, column, drop = FALSE], result$held_out$row)
-    values[which(times > 0), own] <- sums / times[times > 0]
+    predictions <- result$held_out$prediction[, column, drop = FALSE]
+    values[, own] <- mean_by_row(predictions, result$held_out$row, nrow(values))
   }
   values
 }
@@ -46,18 +45,23 @@ held_out_means <- function(fit, splits) {
   before <- count * (match(fit$lambda, result$lambda) - 1)
   columns <- outer(fit[["class"]] %||% seq_len(count), before, "+")
   scored <- !is.na(all[, 1])
-  row <- result$held_out$row[scored]
-  times <- tabulate(row, fit$problem$design$rows)
-  values <- matrix(NA_real_, length(times), length(columns))
-  values[times > 0, ] <- rowsum(all[scored, columns, drop = FALSE], row) / times[times > 0]
-  values
+  rows <- result$held_out$row[scored]
+  mean_by_row(all[scored, columns, drop = FALSE], rows, fit$problem$design$rows)
+}
+
+# NA for those of the `count` rows that have no prediction.
+mean_by_row <- function(predictions, rows, count) {
+  times <- tabulate(rows, count)
+  means <- matrix(NA_real_, count, ncol(predictions))
+  means[times > 0, ] <- rowsum(predictions, rows) / times[times > 0]
+  means
 }
 
 run_splits <- function(fit, lambda, splits) {
   model <- list(inputs = training_inputs(fit), problem = fit$problem)
   model$inputs$kept <- NULL # So that rows are numbered as in the design.
   validation <- new_validation(splits, if (is_gaussian(fit)) "mae", TRUE, fit$problem$family)
-  validate_model(model, read_request(lambda, NULL), validation, fit$threads, refit = FALSE)
+  validate_model(model, read_request(lambda), validation, fit$threads, refit = FALSE)
 }
 
 # One minus each of the curve's squared errors at `rows`, over the variance of its response.
@@ -82,7 +86,7 @@ response_variances <- function(fit) {
 response_spread <- function(inputs) {
   y <- as.matrix(inputs$y)
   centred <- centred_columns(y, inputs$weights)
-  rows <- present_rows(inputs$weights) %||% seq_len(nrow(y))
+  rows <- present_among(inputs$weights, nrow(y))
   list(
     mean = y[rows[1], ] - centred[rows[1], ],
     variance = (column_norms(centred, inputs$weights) / sqrt(length(rows)))^2

@@ -5,7 +5,7 @@
 # made, from the blueprint's `source_means`, so that `poly(x, 2)` stays a polynomial in `x`.
 
 read_impute <- function(impute) {
-  if (is.null(impute) || isFALSE(impute)) return(NULL)
+  if (identical(impute, FALSE) || is.null(impute)) return(NULL)
   if (rlang::is_string(impute, c("mean", "flag"))) return(impute)
   fail("{.arg impute} must be FALSE, {.val mean} or {.val flag}, not {describe(impute)}.")
 }
@@ -51,6 +51,21 @@ apply_imputation <- function(imputation, values) {
     values = Map(fill, values, imputation$means),
     flags = Map(flag, values[has_flags], imputation$flagged[has_flags])
   )
+}
+
+# For the inputs of a matrix.
+with_imputed_matrix <- function(inputs, impute) {
+  blueprint <- inputs$blueprint
+  blueprint$imputation <- learn_imputation(inputs$design$blocks, inputs$weights, impute)
+  inputs$blueprint <- with_flag_columns(blueprint, list(blueprint$names))
+  inputs$design <- imputed_design(blueprint$imputation, inputs$design)
+  inputs
+}
+
+imputed_design <- function(imputation, design) {
+  blocks <- if (length(design$blocks) == 1) design$blocks else list(dense_matrix(design))
+  filled <- apply_imputation(imputation, blocks)
+  new_design(c(filled$values, filled$flags), design$rows)
 }
 
 # `names` has the names of each variable's columns.

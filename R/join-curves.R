@@ -6,10 +6,11 @@ join_results <- function(results, settings, responses) {
   } else {
     join_parts(lapply(results, curve_part, responses), settings, length(responses))
   }
-  attributes(joined$curve) <- list(
-    names = names(joined$curve), class = "data.frame",
-    row.names = c(NA, -length(joined$curve$lambda))
+  curve <- joined$curve
+  attributes(curve) <- list(
+    names = names(curve), class = "data.frame", row.names = c(NA, -length(curve$lambda))
   )
+  joined$curve <- curve
   joined
 }
 
@@ -21,7 +22,7 @@ curve_part <- function(result, responses) {
   )
   if (count > 1) curve$response <- rep(responses, each = length(result$lambda))
   part <- list(curve = curve, fold_errors = result$fold_errors)
-  part$held_out <- result$held_out
+  if (!is.null(result$held_out)) part$held_out <- result$held_out
   part
 }
 
@@ -31,7 +32,7 @@ join_parts <- function(parts, settings, responses) {
   sizes <- lengths(gather("curve", "lambda"))
   penalties <- rep(sizes / responses, each = responses)
   sorted <- order(rep(rep(seq_len(responses), length(sizes)), penalties))
-  curve <- c(do.call(Map, c(list(c), gather("curve"))), lapply(settings, rep, sizes))
+  curve <- c(join_fields(gather("curve")), lapply(settings, rep, sizes))
   joined <- parts[[1]]
   joined$curve <- lapply(curve, `[`, sorted)
   if (!is.null(joined$fold_errors)) {
@@ -45,3 +46,6 @@ join_parts <- function(parts, settings, responses) {
   }
   joined
 }
+
+# From lists that have the same fields to one list, with each field joined end to end.
+join_fields <- function(parts) do.call(Map, c(list(c), parts))

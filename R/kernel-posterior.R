@@ -12,7 +12,7 @@ kernel_variances <- function(fit, design, may_be_new) {
   features <- features_of(design)
   linear <- posterior(feature_fit(fit, features_of))
   variances <- row_variances(linear, new_design(list(features), design$rows), may_be_new)
-  if (!may_be_new || fit$lambda == 0 || length(fit$problem$kernel) == 0) return(variances)
+  if (!may_be_new || fit$lambda == 0 || is_precomputed_fit(fit)) return(variances)
   prior <- kernel_diagonal(fit, design)
   missed <- prior - rowSums(features^2)
   variances + missed * (missed > 1e-12 * prior) / linear$lambda
@@ -36,7 +36,7 @@ kernel_features <- function(fit) {
 # The same model as a linear fit, if the features hold all that the fit uses.
 feature_fit <- function(fit, features_of) {
   problem <- fit$problem
-  rows <- present_rows(problem$weights) %||% seq_len(problem$design$rows)
+  rows <- present_among(problem$weights, problem$design$rows)
   y <- if (is_gaussian(fit)) problem$y else observed_response(fit$inputs)
   weights <- row_counts(fit)[rows] / (problem$trials[rows] %||% 1)
   linear <- suppressWarnings(classes = "ridgecv_warning", ridge_fit(
@@ -55,7 +55,7 @@ feature_fit <- function(fit, features_of) {
 
 # Rows of `design` by support rows.
 kernel_values <- function(fit, design) {
-  if (length(fit$problem$kernel) == 0) return(design_columns(design, fit$support$rows))
+  if (is_precomputed_fit(fit)) return(design_columns(design, fit$support$rows))
   evaluate_kernel(fit, scaled_points(fit, design), scaled_points(fit, support_design(fit)))
 }
 

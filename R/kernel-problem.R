@@ -7,16 +7,16 @@ choose_landmarks <- function(landmarks, kernel, inputs) {
       i = "Add a {.arg kernel} such as {.code kernel_rbf()}, or leave {.arg landmarks} out."
     ))
   }
-  present <- present_rows(inputs$weights) %||% seq_len(inputs$design$rows)
+  present <- present_among(inputs$weights, inputs$design$rows)
   if (count >= length(present)) present else present[sort(sample.int(length(present), count))]
 }
 
 # Adds a kernel to a problem, in the core's form.
 with_kernel <- function(problem, kernel, inputs) {
-  problem$kernel <- kernel_terms(kernel, inputs$blueprint$names)
-  present <- present_rows(problem$weights) %||% seq_len(problem$design$rows)
+  present <- present_among(problem$weights, problem$design$rows)
   delayedAssign("points", kernel_points(problem, inputs, present))
   if (is_precomputed(kernel)) {
+    problem$kernel <- list() # It has no terms.
     if (is.null(inputs$blueprint$matrix_width) || !is.null(inputs$blueprint$monomials)) {
       fail("A precomputed kernel needs {.arg x} to be the kernel matrix, with no formula or
             degree.")
@@ -67,16 +67,6 @@ kernel_points <- function(problem, inputs, present) {
   x
 }
 
-weighted_mean <- function(x, weights) {
-  if (is.null(weights)) mean(x) else sum(weights * x) / sum(weights)
-}
-
-deviations <- function(x, weights) x - weighted_mean(x, weights)
-
-root_mean_square <- function(x, weights) {
-  column_norms(cbind(x), weights)[[1]] / sqrt(if (is.null(weights)) length(x) else sum(weights))
-}
-
 # 1 over the sum of the columns' SDs to the kernel's `distance_power`. Where that is beyond R's
 # numbers, the core measures distances in a `unit` that brings it back.
 with_default_gamma <- function(kernel, points, weights) {
@@ -93,9 +83,7 @@ with_default_gamma <- function(kernel, points, weights) {
   kernel
 }
 
-# A precomputed kernel has none.
 kernel_terms <- function(kernel, columns) {
-  if (is_precomputed(kernel)) return(list())
   basics <- lapply(kernel$basics, function(basic) {
     own <- if (!is.null(basic$f)) list(f = basic$f, columns = columns)
     c(basic["kind"], basic$parameters, own)
@@ -105,9 +93,11 @@ kernel_terms <- function(kernel, columns) {
   }, kernel$coefficients, kernel$products)
 }
 
-has_custom_kernel <- function(problem) {
-  calls_back(unlist(lapply(problem$kernel, `[[`, "factors"), recursive = FALSE))
+kernel_factors <- function(problem) {
+  unlist(lapply(problem$kernel, `[[`, "factors"), recursive = FALSE)
 }
+
+has_custom_kernel <- function(problem) calls_back(kernel_factors(problem))
 
 calls_back <- function(basics) any(vapply(basics, function(basic) !is.null(basic[["f"]]), NA))
 

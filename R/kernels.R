@@ -201,7 +201,6 @@ read_kernel <- function(kernel) {
 
 # The parameters that have several values, as a named list.
 tuned_parameters <- function(kernel) {
-  if (is.null(kernel)) return(NULL)
   all <- unlist(lapply(kernel$basics, `[[`, "parameters"), recursive = FALSE)
   all[lengths(all) > 1]
 }

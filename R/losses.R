@@ -153,7 +153,7 @@ is_score <- function(name) !is.null(named_losses[[name]]$of_fold)
 # The weighted mean loss, and its standard error if wanted, for each column of predictions. A
 # multinomial's have every row for the first class, then for the second. `pooled` rows come from
 # leave-one-out.
-score_predictions <- function(predictions, loss, inputs, se = TRUE, pooled = FALSE) {
+score_predictions <- function(predictions, loss, inputs, se, pooled) {
   cases <- scored_cases(predictions$rows, inputs, loss$name == "custom")
   shares <- cases$weights / sum(cases$weights)
   spare_rows <- 1 / sum(shares^2 / cases$counts) - 1

@@ -55,7 +55,7 @@ term_basis <- function(old, t, new) {
   members <- old$members[[t]]
   is_text <- old$kinds[members] == "text"
   sizes <- ifelse(is_text, lengths(old$levels[members]), old$widths[members])
-  positions <- arrayInd(old$cells[[t]] %||% seq_len(prod(sizes)), sizes)
+  positions <- cell_positions(old$cells[[t]], sizes)
   lapply(seq_along(members), function(k) {
     v <- members[k]
     if (!is_text[k]) return(diag(sizes[k])[positions[, k], , drop = FALSE])
@@ -125,7 +125,7 @@ first_values <- function(inputs) {
 # A column with three values is marked by NA, so that a summary keeps none of them.
 unite_values <- function(parts) {
   if (length(parts[[1]]) == 0) return(NULL)
-  lapply(do.call(Map, c(list(c), parts)), function(values) {
+  lapply(join_fields(parts), function(values) {
     values <- unique(values)
     if (anyNA(values) || length(values) > 2) NA_real_ else sort(values)
   })

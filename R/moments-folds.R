@@ -27,8 +27,7 @@ dealt_folds <- function(k, seed, first, count) {
 }
 
 labelled_folds <- function(folds, inputs) {
-  is_scheme <- is.list(folds) && !inherits(folds, "POSIXlt")
-  if (is_scheme || identical(folds, "loo") || holds_out_none(folds)) fail_scheme(folds)
+  if (is_collection(folds) || identical(folds, "loo") || holds_out_none(folds)) fail_scheme(folds)
   as_cells(labels_of(folds, row_map(inputs), "folds"))
 }
 

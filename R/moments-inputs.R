@@ -1,6 +1,6 @@
 # Summaries in place of data: inputs with no rows, and a problem that carries the sums.
 
-given_moments_inputs <- function(moments, y, verb, schemes, intercept, contrasts, na_action) {
+given_moments_inputs <- function(moments, y, verb, schemes) {
   moments <- upgrade(moments)
   if (!is.null(y)) fail("{.arg x} is a summary, which has its own formula or response.")
   if (!is.null(substitute(offset, verb)) && "offset" %in% names(verb)) {
@@ -10,7 +10,7 @@ given_moments_inputs <- function(moments, y, verb, schemes, intercept, contrasts
     ))
   }
   is_given <- function(name) !eval(call("missing", as.name(name)), verb)
-  fixed <- c(Filter(is_given, c("weights", "subset")), if (!is.null(na_action)) "na.action")
+  fixed <- c(Filter(is_given, c("weights", "subset")), if (!is.null(verb$na.action)) "na.action")
   if (length(fixed) > 0) {
     fail(c(
       "{.arg {fixed[1]}} applies to rows, and {.arg x} is a summary.",
@@ -19,7 +19,7 @@ given_moments_inputs <- function(moments, y, verb, schemes, intercept, contrasts
   }
   check_needs_no_rows(verb, schemes)
   folds <- if ("folds" %in% schemes) verb$folds %||% "own"
-  moments_inputs(moments, folds, verb, intercept, contrasts)
+  moments_inputs(moments, folds, verb)
 }
 
 # Runs before any scan, so that a refusal costs nothing.
@@ -57,7 +57,7 @@ fail_needs_rows <- function(what) {
 
 # `folds` is "own" for the summary's, and NULL for a verb that has none. A scan has also counted
 # what is `missing` in each column.
-moments_inputs <- function(moments, folds, verb, intercept, contrasts, missing = NULL) {
+moments_inputs <- function(moments, folds, verb, missing = NULL) {
   if (moments$rows == 0) {
     fail(c("The data have no rows to fit.", x = if (!is.null(moments$reason)) "{moments$reason}"))
   }
@@ -69,10 +69,10 @@ moments_inputs <- function(moments, folds, verb, intercept, contrasts, missing =
     ))
   }
   outline <- moments$outline
-  outline$intercept <- outline$intercept && intercept
-  if (is.null(outline$members)) check_no_contrasts(contrasts)
+  outline$intercept <- outline$intercept && verb$intercept
+  if (is.null(outline$members) && !is.null(verb$contrasts)) fail_no_factors()
   check_logicals_coded(outline)
-  contrasts <- all_contrasts(outline, contrasts)
+  contrasts <- all_contrasts(outline, verb$contrasts)
   check_level_order(outline, contrasts)
   given_rows <- moments$dropped + moments$rows
   warn_if_mostly_dropped(moments$dropped, given_rows, missing, can_impute = FALSE)

@@ -103,7 +103,7 @@ ridge_moments.default <- function(x, y = NULL, folds = NULL, weights = NULL, ...
     return(scan_table(formula, data, quosures, degree, na.action, threads)$moments)
   }
   or_empty({
-    inputs <- read_inputs(x, y, verb, "folds", TRUE, NULL, na.action, is_chunk = TRUE)
+    inputs <- read_inputs(x, y, verb, "folds", is_chunk = TRUE)
     if (!is.null(formula)) inputs$outline <- portable_outline(inputs, data, quosures)
     summarise_rows(inputs, chunk_folds(inputs), degree, threads)
   })

@@ -6,15 +6,16 @@ read_newdata <- function(blueprint, newdata) {
   } else {
     matrix_newdata(blueprint, newdata)
   }
-  new$design <- add_monomials(new$design, blueprint$monomials)
+  if (!is.null(blueprint$monomials)) new$design <- add_monomials(new$design, blueprint$monomials)
   new
 }
 
 matrix_newdata <- function(blueprint, newdata) {
   width <- blueprint$matrix_width
-  unit <- blueprint$units$x
-  if (!is.list(newdata)) newdata <- in_training_units(list(x = newdata), blueprint$units)$x
-  newdata <- vector_as_row(newdata, blueprint)
+  if (!is.list(newdata) && !is.null(blueprint$units)) {
+    newdata <- in_training_units(list(x = newdata), blueprint$units)$x
+  }
+  if (!is.matrix(newdata)) newdata <- vector_as_row(newdata, blueprint)
   if (is.list(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
   newdata <- match_by_name(blueprint, newdata)
   if (NCOL(newdata) != width) {
@@ -23,19 +24,18 @@ matrix_newdata <- function(blueprint, newdata) {
       i = "Without names on both sides, columns are matched by position."
     ))
   }
-  blocks <- if (is.data.frame(newdata)) {
-    Map(encode_by_value, newdata, names(newdata), list(unit))
-  } else if (is.character(newdata) && is.matrix(newdata)) {
-    fail_not_numbers(newdata, "newdata")
-  } else {
-    list(encode_new(newdata, "x", "numbers", NULL, width))
-  }
-  design <- new_design(unname(blocks), NROW(newdata))
-  if (!is.null(blueprint$imputation)) {
-    x <- if (length(blocks) == 1) blocks[[1]] else dense_matrix(design)
-    design <- matrix_design(blueprint, x)
-  }
+  design <- new_design(matrix_blocks(newdata, blueprint), NROW(newdata))
+  if (!is.null(blueprint$imputation)) design <- imputed_design(blueprint$imputation, design)
   list(design = design, row_names = own_row_names(newdata))
+}
+
+matrix_blocks <- function(newdata, blueprint) {
+  if (is.matrix(newdata) && is_plain_number(newdata)) return(list(newdata))
+  if (is.data.frame(newdata)) {
+    return(unname(Map(encode_by_value, newdata, names(newdata), list(blueprint$units$x))))
+  }
+  if (is.character(newdata) && is.matrix(newdata)) fail_not_numbers(newdata, "newdata")
+  list(encode_new(newdata, "x", "numbers", NULL, blueprint$matrix_width))
 }
 
 # To a model of a matrix with several columns, a vector is one row.

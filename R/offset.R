@@ -28,7 +28,6 @@ plus_given_offset <- function(offset, given, blueprint, rows) {
 
 # For inputs that have no formula.
 with_offset <- function(inputs, offset) {
-  if (is.null(offset)) return(inputs)
   inputs$blueprint$takes_offset <- TRUE
   inputs$offset <- plus_given_offset(NULL, offset, inputs$blueprint, inputs$given_rows)
   check_offset(inputs$offset, present_rows(inputs$weights), "offset")
@@ -41,30 +40,32 @@ check_offset <- function(offset, rows, argument, column = NULL) {
   if (length(bad) > 0) fail_cell(argument, offset[bad[1]], bad[1], column)
 }
 
-# The rows for predict(). `offset` is its argument as a quosure, to be looked up in `newdata` first.
-rows_to_predict <- function(fit, newdata, offset, adds_offset = TRUE) {
-  blueprint <- fit$inputs$blueprint
-  given <- look_up(offset, if (is.list(newdata)) newdata, "offset")
-  is_needed <- isTRUE(blueprint$takes_offset) && !is.null(newdata)
-  if (adds_offset) check_new_offset(given, is_needed)
-  if (is.null(newdata) && is_slim(fit)) fail_rows_needed("Give {.arg newdata} to {.fn predict}.")
-  if (is.null(newdata)) return(training_rows(fit))
+# The rows for predict(). Any `offset` is a quosure, to be looked up in `newdata` first.
+rows_to_predict <- function(fit, newdata, offset, adds_offset) {
+  blueprint <- .subset2(fit, "inputs")$blueprint
+  given <- if (!is.null(offset)) look_up(offset, if (is.list(newdata)) newdata, "offset")
+  is_needed <- !is.null(blueprint$takes_offset) && !is.null(newdata)
+  if (adds_offset && is_needed == is.null(given)) fail_new_offset(is_needed)
+  if (is.null(newdata)) {
+    if (is_slim(fit)) fail_rows_needed("Give {.arg newdata} to {.fn predict}.")
+    return(training_rows(fit))
+  }
   new <- read_newdata(blueprint, newdata)
-  new$offset <- plus_given_offset(new$offset, given, blueprint, new$design$rows)
+  if (!is.null(given)) {
+    new$offset <- plus_given_offset(new$offset, given, blueprint, new$design$rows)
+  }
   new
 }
 
-check_new_offset <- function(given, is_needed) {
-  if (is_needed && is.null(given)) {
+fail_new_offset <- function(is_needed) {
+  if (is_needed) {
     fail(c(
       "The model was fitted with an {.arg offset}, so new rows need one too.",
       i = "Give {.arg offset} with {.arg newdata}. An {.fn offset} in a formula is found by itself."
     ))
   }
-  if (!is_needed && !is.null(given)) {
-    fail(c(
-      "{.arg offset} is for the new rows of a model that was fitted with that argument.",
-      i = "Leave it out. The training rows, and an {.fn offset} in a formula, have their own."
-    ))
-  }
+  fail(c(
+    "{.arg offset} is for the new rows of a model that was fitted with that argument.",
+    i = "Leave it out. The training rows, and an {.fn offset} in a formula, have their own."
+  ))
 }

@@ -49,7 +49,8 @@
 #' @section Predictions:
 #' `"fitted"` flatters a model, since it has seen those rows. `"residuals"` predicts each row from
 #' the fold that held it out, so its distance from the diagonal is an honest error. A result without
-#' folds, such as a single fit or GCV, uses leave-one-out. These two and `"curve"` draw at most
+#' folds, such as a single fit or GCV, uses leave-one-out, or under bounds 10 folds that take
+#' the rows in turn. These two and `"curve"` draw at most
 #' 10,000 evenly spaced rows.
 #'
 #' For classes, both are calibration plots. The rows are sorted by their probability into at most 10
@@ -156,6 +157,9 @@ shown_fit <- function(object, response, lambda) {
   fit <- fit_at(object, lambda)
   select_response(fit, response %||% 1)
 }
+
+# Its position in a cross-validation.
+shown_response <- function(cv, response) response_position(cv$fit$inputs$responses, response %||% 1)
 
 # Names the response in an axis title, if the model has several.
 for_response <- function(title, object, response, responses = output_names(fit_at(object, NULL))) {

@@ -59,7 +59,7 @@ powers_floor <- function(inputs, penalty_factor, standardize) {
 }
 
 fail_blurred_powers <- function(least, inputs) {
-  far <- do.call(Map, c(list(c), inputs$far_columns))
+  far <- join_fields(inputs$far_columns)
   far$name <- inputs$blueprint$names[far$column]
   fail(c(
     paste(

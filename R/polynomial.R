@@ -53,7 +53,7 @@ with_degree <- function(inputs, degree) {
 
 # The columns with more than two values. The first rows settle it for nearly all of them.
 varied_columns <- function(inputs, columns) {
-  present <- present_rows(inputs$weights) %||% seq_len(inputs$design$rows)
+  present <- present_among(inputs$weights, inputs$design$rows)
   first <- design_columns(design_rows(inputs$design, utils::head(present, 50)), columns)
   is_varied <- function(k) {
     has_three_values(first[, k]) ||

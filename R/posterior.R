@@ -59,22 +59,6 @@ without_directions <- function(posterior, unwanted) {
   directions - fast_product(unwanted, overlap, threads)
 }
 
-# (x - centre) %*% slopes, by the core.
-centred_product <- function(design, centre, slopes, threads = thread_count(NULL)) {
-  solution <- list(centre = centre, slopes = slopes, level = numeric(ncol(slopes)))
-  from_core(core_predict_linear(design, solution, threads))
-}
-
-# The sum of squares of each of its rows.
-row_squares <- function(design, centre, slopes, threads) {
-  from_core(core_row_squares(design, centre, slopes, threads))
-}
-
-# Stock R's %*% is slow on large matrices.
-fast_product <- function(a, b, threads) {
-  centred_product(new_design(list(a), nrow(a)), numeric(ncol(a)), b, threads)
-}
-
 # Each row of `combinations` is a combination of the slopes; this is the same of the prior's root.
 prior_root <- function(posterior, combinations) {
   combinations * rep(posterior$prior_scale, each = nrow(combinations)) +

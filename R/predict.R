@@ -69,7 +69,8 @@ predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type
   if (type == "class") check_has_classes(fit, '{.code type = "class"}')
   if (!is.null(response)) fit <- select_response(fit, response)
   if (interval != "none") check_has_interval(fit, newdata, type, interval)
-  new <- rows_to_predict(fit, newdata, rlang::enquo(offset), type != "terms")
+  offset <- if (!missing(offset)) rlang::enquo(offset)
+  new <- rows_to_predict(fit, newdata, offset, type != "terms")
   values <- if (type == "terms") {
     predict_terms(one_target(fit, NULL, '{.code type = "terms"}'), new)
   } else if (interval != "none") {
@@ -82,7 +83,7 @@ predict.ridgecv_fit <- function(object, newdata = NULL, lambda = NULL, ..., type
     shape_by_target(predictor(fit, new$design, new$offset), fit, new$row_names)
   }
   if (is.null(newdata)) return(restore_excluded(values, fit))
-  warn_if_mostly_unpredicted(values, new, fit$inputs$blueprint)
+  if (anyNA(values)) warn_if_mostly_unpredicted(values, new, fit$inputs$blueprint)
   values
 }
 
@@ -101,7 +102,7 @@ check_has_interval <- function(fit, newdata, type, interval) {
       i = "Leave out one of them. {.fn confint} has the intervals of the coefficients."
     ))
   }
-  if (!is.null(newdata) && is_kernel_fit(fit) && length(fit$problem$kernel) == 0) {
+  if (!is.null(newdata) && is_precomputed_fit(fit)) {
     fail(c(
       "An interval needs the kernel of each new row with itself, which a precomputed kernel lacks.",
       i = "Give the kernel as a function, with {.fn kernel_custom}."
@@ -190,35 +191,9 @@ fitted.ridgecv_cv <- fitted.ridgecv_fit
 #' @export
 residuals.ridgecv_cv <- residuals.ridgecv_fit
 
-is_kernel_fit <- function(fit) !is.null(fit$problem$kernel)
-
-check_linear <- function(fit, what) {
-  if (is_kernel_fit(fit)) {
-    fail(c(
-      paste(what, "needs one slope for each column, and a kernel fit has none."),
-      i = "Use {.arg degree} for a curved fit that has them."
-    ))
-  }
-  invisible(fit)
-}
-
-term_names <- function(fit) {
-  names <- if (is_kernel_fit(fit)) fit$support$names else fit$inputs$blueprint$names
-  c(if (fit$problem$intercept) "(Intercept)", as.character(names))
-}
-
-training_rows <- function(fit) {
-  if (is_slim(fit)) fail_rows_needed()
-  list(design = fit$problem$design, offset = fit$inputs$offset, row_names = fit$inputs$row_names)
-}
-
-support_design <- function(fit) {
-  design <- fit$support$design %||% fit$problem$design
-  if (design$rows == length(fit$support$rows)) design else design_rows(design, fit$support$rows)
-}
-
 # Rows by targets: every response at the first penalty, then at the second.
 predict_design <- function(fit, design, offset = NULL) {
+  fit <- unclass(fit)
   solution <- fit$solution
   kernel <- fit$problem$kernel
   threads <- thread_count(fit$threads)
@@ -249,26 +224,18 @@ residual_matrix <- function(fit) {
   centred_columns(values, fit$problem$weights)
 }
 
-# Rows of weight 0 may hold anything.
-centred_columns <- function(x, weights) {
-  present <- present_rows(weights)
-  counted <- if (is.null(present)) x else x[present, , drop = FALSE]
-  if (!is.null(weights)) counted <- counted * weights[present %||% TRUE] # Their mean is 1.
-  x - rep(colMeans(counted), each = nrow(x))
-}
-
 shape_by_target <- function(values, fit, row_names) {
   responses <- output_names(fit)
-  margins <- list(
-    if (!is.null(row_names)) as.character(row_names),
-    if (length(responses) > 1) responses,
-    if (length(fit$lambda) > 1 && !fit$by_response) as.character(signif(fit$lambda, 4))
+  lambda <- .subset2(fit, "lambda")
+  if (!is.null(row_names)) row_names <- as.character(row_names)
+  margins <- c(
+    if (length(responses) > 1) list(responses),
+    if (length(lambda) > 1 && !fit$by_response) list(as.character(signif(lambda, 4)))
   )
-  margins <- margins[c(TRUE, lengths(margins[-1]) > 0)]
-  attributes(values) <- if (length(margins) == 1) {
-    list(names = margins[[1]])
+  attributes(values) <- if (is.null(margins)) {
+    list(names = row_names)
   } else {
-    list(dim = c(nrow(values), lengths(margins[-1])), dimnames = margins)
+    list(dim = c(nrow(values), lengths(margins)), dimnames = c(list(row_names), margins))
   }
   values
 }

@@ -25,14 +25,6 @@ format_column <- function(x, digits) {
   replace(cells, is.na(x) & !is.nan(x), "")
 }
 
-# Cuts from the middle, since a term's start names its variable and its end the level.
-shorten <- function(text, width) {
-  long <- nchar(text) > width
-  half <- (width - 3) %/% 2
-  end <- substring(text[long], nchar(text[long]) - half + 1)
-  replace(text, long, paste0(substring(text[long], 1, half), "...", end))
-}
-
 # Of many terms, the first few say nothing, so this shows those that move the prediction most.
 print_coefficients <- function(table, per_sd, is_intercept, digits, most) {
   slopes <- !is_intercept
@@ -45,5 +37,3 @@ print_coefficients <- function(table, per_sd, is_intercept, digits, most) {
   }
   print_table(table, digits, rownames(table), most = Inf)
 }
-
-big_number <- function(n) format(n, big.mark = ",", scientific = FALSE)

@@ -41,13 +41,6 @@ print.ridgecv_assessment <- function(x, digits = 4, ...) {
   invisible(x)
 }
 
-print_choices <- function(choices, notes, digits) {
-  choices$df <- round(choices$df, 2)
-  if (!is.null(choices$cv_r_squared)) choices$cv_r_squared <- round(choices$cv_r_squared, digits)
-  print_table(choices[colSums(!is.na(choices)) > 0], digits, row.names(choices))
-  if (length(notes) > 0) writeLines(c("", strwrap(notes, getOption("width"))))
-}
-
 print_groups <- function(cv, digits) {
   groups <- group_table(cv)
   if (!is.null(groups)) {
@@ -85,8 +78,6 @@ model_title <- function(fit) {
   )
 }
 
-capitalised <- function(text) paste0(toupper(substring(text, 1, 1)), substring(text, 2))
-
 formula_suffix <- function(formula) {
   if (is.null(formula)) return(NULL)
   text <- deparse1(formula)
@@ -98,7 +89,7 @@ formula_suffix <- function(formula) {
 # With the gamma that the data gave, where the caller left it open.
 kernel_as_fitted <- function(fit) {
   kernel <- fit$inputs$kernel
-  used <- unlist(lapply(fit$problem$kernel, `[[`, "factors"), recursive = FALSE)
+  used <- kernel_factors(fit$problem)
   for (k in seq_along(used)) {
     found <- used[[k]][intersect(c("gamma", "unit"), names(used[[k]]))]
     kernel$basics[[unlist(kernel$products)[k]]]$parameters[names(found)] <- found
@@ -165,67 +156,6 @@ best_value <- function(cv, name) {
   can_fall <- value > as.numeric(startsWith(name, "degree"))
   end <- c("largest", "smallest")[value == rev(range(cv$curve[[name]])) & c(TRUE, can_fall)]
   paste0(name, " = ", format(value, digits = 4), if (length(end) > 0) paste0(" (", end, " tried)"))
-}
-
-choice_table <- function(cv) {
-  at <- function(rows) {
-    table <- with_rmse(cv$curve[rows, c("lambda", "df", "error", "se")], cv$loss)
-    table$cv_r_squared <- held_out_r_squared(cv, rows)
-    table
-  }
-  if (length(cv$lambda_min) > 1) {
-    table <- cbind(at(rows_at(cv, cv$lambda_min)), lambda_1se = cv$lambda_1se)
-    names(table)[1] <- "lambda_min"
-    row.names(table) <- make.unique(names(cv$lambda_min))
-    return(table)
-  }
-  rows <- c(lambda_min = rows_at(cv, cv$lambda_min), lambda_1se = rows_at(cv, cv$lambda_1se))
-  rows <- rows[!is.na(rows)]
-  table <- at(rows)
-  row.names(table) <- names(rows)
-  table
-}
-
-# The root is in the response's own units, and a score is shown as itself.
-with_rmse <- function(table, loss) {
-  if (is_score(loss)) table[[loss]] <- 1 - table$error
-  if (loss == "mse") table$rmse <- sqrt(table$error)
-  table
-}
-
-# Says when an extreme does best, and when a minimum at an end of the grid may not be the true one.
-choice_notes <- function(cv) {
-  tried <- cv$curve$lambda[chosen_rows(cv)]
-  factors <- cv$fit$problem$penalty_factor[own_columns(cv$fit)]
-  if (length(tried) == 1 || (all(factors == 0) && is.null(cv[["penalty_factor"]]))) return(NULL)
-  df_at <- function(lambda) cv$curve$df[rows_at(cv, lambda)]
-  most_df <- min(spare_rows(cv$fit$problem), if (!is_kernel_fit(cv$fit)) length(factors))
-  most_df <- most_df * predictor_count(cv$fit)
-  least_df <- sum(factors == 0) * predictor_count(cv$fit)
-  is_unshrunk <- cv$lambda_min == 0 | df_at(cv$lambda_min) > most_df - 0.01
-  can_be_empty <- !is_unshrunk & least_df_is_empty(cv$fit$problem)
-  is_empty <- function(lambda) (df_at(lambda) < least_df + 0.01) %in% TRUE & can_be_empty
-  is_open <- !cv$searched & !is_empty(cv$lambda_min) & !is_unshrunk
-  note <- function(applies, finding, meaning) {
-    whose <- if (length(applies) > 1) paste(" for", count_of(sum(applies), "response"))
-    if (any(applies)) paste0(finding, whose, ": ", meaning, ".")
-  }
-  what <- if (any(factors == 0)) "penalised predictor" else "predictor"
-  has_target <- !is.null(cv$fit$problem$target)
-  without <- if (has_target) "keeping the target" else paste("using no", what)
-  subject <- if (has_target) "These rows" else paste0("The ", what, "s")
-  help <- function(how) paste(subject, how, "help")
-  at_end <- function(end) paste("The minimum is at the", end, "end of the grid")
-  c(
-    note(is_empty(cv$lambda_min), help("do not"), paste(without, "does best")),
-    note(
-      is_empty(cv$lambda_1se) & !is_empty(cv$lambda_min), help("may not"),
-      paste(without, "is within one standard error of the best")
-    ),
-    note(is_unshrunk, "No penalty is needed", paste(unpenalised_name(cv$fit), "does best")),
-    note(is_open & cv$lambda_min == max(tried), at_end("upper"), "try larger penalties"),
-    note(is_open & cv$lambda_min == min(tried), at_end("lower"), "a smaller penalty may do as well")
-  )
 }
 
 unpenalised_name <- function(fit) if (is_gaussian(fit)) "least squares" else "maximum likelihood"

@@ -72,16 +72,17 @@
 NULL
 
 # The objective, in the form that the core reads.
-new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL, landmarks = NULL) {
-  present <- present_rows(inputs$weights)
+new_problem <- function(inputs, standardize, penalty_factor, kernel, landmarks) {
+  blueprint <- inputs$blueprint
+  weights <- inputs$weights
   problem <- list(
     design = inputs$design,
     y = if (is.null(inputs$offset)) inputs$y else inputs$y - inputs$offset,
-    weights = inputs$weights,
-    present = if (is.null(present)) inputs$design$rows else length(present),
-    intercept = inputs$blueprint$intercept,
+    weights = weights,
+    present = if (is.null(weights)) inputs$design$rows else sum(weights > 0),
+    intercept = blueprint$intercept,
     penalty_factor = penalty_factor,
-    standardize = standardized_columns(standardize, inputs$blueprint),
+    standardize = standardized_columns(standardize, blueprint),
     kernel = NULL,
     landmarks = landmarks,
     summaries = list()
@@ -95,22 +96,29 @@ new_problem <- function(inputs, standardize, penalty_factor, kernel = NULL, land
 }
 
 standardized_columns <- function(standardize, blueprint) {
-  if (is_flag(standardize)) return(rep(standardize, length(blueprint$names)))
+  if (isTRUE(standardize) || isFALSE(standardize)) {
+    return(rep(standardize, length(blueprint$names)))
+  }
   if (identical(standardize, "numeric")) return(!blueprint$is_level)
   fail("{.arg standardize} must be TRUE, FALSE or {.val numeric}, not {describe(standardize)}.")
 }
 
 read_penalty_factor <- function(penalty_factor, blueprint, kernel) {
-  if (is.null(penalty_factor)) return(rep(1, length(blueprint$names)))
-  if (!is.null(kernel)) {
-    fail(c(
-      "{.arg penalty_factor} has no meaning with a non-linear kernel, which has no coefficient for
-       each column.",
-      i = "Rescale the columns and use {.code standardize = FALSE}, or use {.arg degree}."
-    ))
-  }
+  check_no_kernel(
+    kernel, "{.arg penalty_factor} has",
+    "Rescale the columns and use {.code standardize = FALSE}, or use {.arg degree}."
+  )
   values <- check_numbers(penalty_factor, "penalty_factor", function(x) x >= 0, "0 or above")
   per_column(values, names(penalty_factor), blueprint, "penalty_factor", 1)
+}
+
+check_no_kernel <- function(kernel, subject, remedy) {
+  if (is.null(kernel)) return(invisible())
+  fail(c(
+    paste(subject, "no meaning with a non-linear kernel, which has no coefficient for each
+                    column."),
+    i = remedy
+  ))
 }
 
 # One value for each column, from `values` in their order or with the names `given`. A column's own
@@ -141,15 +149,18 @@ per_column <- function(values, given, blueprint, argument, default) {
 
 # What is asked of the core: the `kind` of penalty and its `values`. It may also have `exact_for`,
 # which names something that needs an exact `df`.
-read_request <- function(lambda, df, max_sq_norm = NULL) {
-  given <- c("lambda", "df", "max_sq_norm")[!c(is.null(lambda), is.null(df), is.null(max_sq_norm))]
-  if (length(given) > 1) {
-    fail(c("{.arg {given}} each set the penalty.", i = "Give only one of them."))
+read_request <- function(lambda, df = NULL, max_sq_norm = NULL) {
+  is_absent <- c(is.null(lambda), is.null(df), is.null(max_sq_norm))
+  if (sum(is_absent) < 2) {
+    fail(c(
+      "{.arg {c('lambda', 'df', 'max_sq_norm')[!is_absent]}} each set the penalty.",
+      i = "Give only one of them."
+    ))
   }
-  switch(c(given, "none")[1],
-    lambda = list(kind = "lambda", values = check_lambda(lambda)),
-    df = list(kind = "df", values = check_not_negative(df, "df"), exact_for = "`df`"),
-    max_sq_norm = list(kind = "max_sq_norm", values = check_positive(max_sq_norm, "max_sq_norm")),
-    list(kind = "default", values = numeric())
-  )
+  if (!is.null(lambda)) return(list(kind = "lambda", values = check_lambda(lambda)))
+  if (!is.null(df)) {
+    return(list(kind = "df", values = check_not_negative(df, "df"), exact_for = "`df`"))
+  }
+  if (is.null(max_sq_norm)) return(list(kind = "default", values = numeric()))
+  list(kind = "max_sq_norm", values = check_positive(max_sq_norm, "max_sq_norm"))
 }

@@ -1,10 +1,15 @@
 machine <- new.env(parent = emptyenv())
 
 # Counting the cores takes milliseconds, longer than a small fit, so it happens once.
-thread_count <- function(threads) {
-  if (!is.null(threads)) return(check_count(threads, "threads"))
-  if (is.null(machine$cores)) machine$cores <- as.integer(parallelly::availableCores())
-  machine$cores
+thread_count <- function(threads, problem = NULL) {
+  if (is.null(threads)) {
+    if (is.null(machine$cores)) machine$cores <- as.integer(parallelly::availableCores())
+    count <- machine$cores
+  } else {
+    count <- check_count(threads, "threads")
+  }
+  # Worker threads compute the landmarks' features, and must not call R.
+  if (!is.null(problem$landmarks) && has_custom_kernel(problem)) 1L else count
 }
 
 has_memory <- function(bytes) bytes < 1e8 || (core_has_memory(bytes) && bytes < memory_quota())
@@ -29,10 +34,4 @@ check_memory <- function(bytes, job, remedy) {
 fail_memory <- function(bytes, job, remedy) {
   size <- format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
   fail(c(paste("{job} would need about", size, "of memory, more than there is."), i = remedy))
-}
-
-# Worker threads compute the landmarks' features, and must not call R.
-threads_for <- function(problem, threads) {
-  threads <- thread_count(threads)
-  if (!is.null(problem$landmarks) && has_custom_kernel(problem)) 1L else threads
 }

@@ -52,7 +52,9 @@ read_classes <- function(y, label, family) {
   y
 }
 
-response_names <- function(y, label) filled_names(if (is.matrix(y)) colnames(y), NCOL(y), label)
+response_names <- function(y, label) {
+  if (is.matrix(y)) filled_names(colnames(y), ncol(y), label) else label
+}
 
 # cbind() names only the columns that are plain names.
 formula_response_names <- function(y, left) {
@@ -66,6 +68,5 @@ formula_response_names <- function(y, left) {
 
 # The unit of a difference between two values of the response, or NULL.
 response_unit <- function(y) {
-  if (!is.object(y)) return(NULL)
   if (inherits(y, "POSIXt")) "secs" else unit_of(read_column(y))
 }

@@ -75,11 +75,15 @@ warn_if_response_repeated <- function(inputs) {
   if (is.matrix(y)) y <- y[, which(y[probes[1], ] != y[probes[2], ]), drop = FALSE]
   blocks <- inputs$design$blocks
   suspects <- if (length(blocks) == 1) 1L else blocks_that_may_hold(blocks, y, probes[1])
-  found <- lapply(blocks[suspects], columns_among, y, probes, rows)
-  if (all(lengths(found) == 0)) return(invisible())
-  k <- match(TRUE, lengths(found) > 0)
-  column <- sum(vapply(blocks[seq_len(suspects[k] - 1)], block_width, 0L), found[[k]])
-  name <- inputs$blueprint$names[column]
+  for (k in suspects) {
+    found <- columns_among(blocks[[k]], y, probes, rows)
+    if (is.null(found)) next
+    column <- sum(vapply(blocks[seq_len(k - 1)], block_width, 0L), found)
+    return(warn_response_repeated(inputs$blueprint$names[column]))
+  }
+}
+
+warn_response_repeated <- function(name) {
   caution(c(
     "The predictor {.field {name}} equals the response, so the fit is perfect and says nothing.",
     i = if (matches(name, "\\blag[(]")) lag_remedy else "Leave it out."
@@ -95,7 +99,7 @@ blocks_that_may_hold <- function(blocks, y, row) {
 
 # The first column of a block that equals a column of `y` on `rows`, or NULL.
 columns_among <- function(block, y, probes, rows) {
-  if (is_codes(block)) return(NULL)
+  if (length(block) == 0 || is_codes(block)) return(NULL)
   at <- function(x, i, j = TRUE) if (is.null(dim(x))) x[i] else x[i, j]
   is_suspect <- match(at(block, probes[1]), at(y, probes[1]), 0L) > 0L
   if (!any(is_suspect)) return(NULL)
@@ -148,7 +152,6 @@ warn_if_mostly_dropped <- function(dropped, rows, counts, can_impute = TRUE) {
 
 # `values` are the predictions for the rows `new`, which come from read_newdata().
 warn_if_mostly_unpredicted <- function(values, new, blueprint) {
-  if (!anyNA(values)) return(invisible())
   lost <- sum(missing_by_row(matrix(unlist(values), NROW(values))))
   if (lost <= NROW(values) / 2) return(invisible())
   count <- function(x) sum(missing_by_row(x %||% 0))

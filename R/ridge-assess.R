@@ -56,7 +56,8 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
     fail("{.fn ridge_assess} tunes afresh, so give it the data as you would to {.fn ridge_cv}.")
   }
   request <- read_request(lambda, df)
-  inputs <- read_inputs(x, y, environment(), c("outer", "folds"), intercept, contrasts, na.action)
+  verb <- environment()
+  inputs <- read_inputs(x, y, verb, c("outer", "folds"))
   check_nesting(inputs$folds$outer, inputs$folds$folds)
   scheme <- read_folds(inputs$folds$outer, inputs, "outer")
   scored <- read_loss(loss, inputs$family)
@@ -70,11 +71,7 @@ ridge_assess.default <- function(x, y = NULL, outer = 10, ..., lambda = NULL, fo
     if (!is.null(own$family) && !has_fit(own)) return(NULL)
     inner <- read_folds(inputs$folds$folds, own, "folds", note)
     validation <- new_validation(inner, loss, FALSE, own$family)
-    candidates <- candidate_models(
-      own, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups,
-      lower = lower, upper = upper
-    )
-    choose_model(candidates, request, validation, threads)
+    choose_model(candidate_models(own, verb), request, validation, threads)
   }
   makers <- split_makers(scheme, row_map(inputs))
   assessment <- warning_once({
@@ -96,7 +93,7 @@ check_nesting <- function(outer, inner) {
       i = "Use a number or {.val loo}."
     ))
   }
-  if (is.list(inner) && !inherits(inner, c("ridgecv_folds", "POSIXlt"))) {
+  if (is_collection(inner) && !inherits(inner, "ridgecv_folds")) {
     fail(c(
       "The inner {.arg folds} cannot be fixed splits: each outer training set has other rows.",
       i = "Use a number, labels, or a scheme such as {.fn folds_kfold}."

@@ -83,11 +83,9 @@ ridge_cv.default <- function(x, y = NULL, lambda = NULL, folds = 10, ..., df = N
   check_no_dots(...)
   call <- verb_call("ridge_cv", piped = inherits(y, "formula"))
   request <- read_request(lambda, df)
-  inputs <- read_inputs(x, y, environment(), "folds", intercept, contrasts, na.action)
-  candidates <- candidate_models(
-    inputs, standardize, penalty_factor, degree, kernel, landmarks, target, penalty_groups,
-    lower = lower, upper = upper
-  )
+  verb <- environment()
+  inputs <- read_inputs(x, y, verb, "folds")
+  candidates <- candidate_models(inputs, verb)
   scheme <- read_folds(inputs$folds$folds, inputs, "folds")
   validation <- new_validation(scheme, loss, check_flag(keep, "keep"), inputs$family)
   with_calls(choose_model(candidates, request, validation, threads), call)

@@ -68,9 +68,10 @@ ridge_diagnose.default <- function(x, y = NULL, ..., weights = NULL, intercept =
   } else if (!inherits(x, "ridgecv_moments")) {
     y <- if (inherits(y, "formula")) with_response(y, x) else y %||% numeric(NROW(x))
   }
-  inputs <- read_inputs(x, y, environment(), NULL, intercept, contrasts, NULL)
-  candidates <- candidate_models(inputs, standardize, NULL, check_count(degree, "degree"), NULL)
-  diagnose(new_fit(candidates$build(1), threads))
+  verb <- environment()
+  inputs <- read_inputs(x, y, verb)
+  check_count(degree, "degree")
+  diagnose(new_fit(candidate_models(inputs, verb)$build(1), threads))
 }
 
 #' @rdname ridge_diagnose

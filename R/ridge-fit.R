@@ -107,18 +107,16 @@ ridge_fit.default <- function(x, y = NULL, lambda = NULL, ..., df = NULL, max_sq
       i = "To choose the penalty from the data, use {.fn ridge_cv}."
     ))
   }
-  inputs <- read_inputs(x, y, environment(), NULL, intercept, contrasts, na.action)
-  candidates <- candidate_models(
-    inputs, standardize, penalty_factor, degree, kernel, landmarks, target,
-    lower = lower, upper = upper
-  )
+  verb <- environment()
+  inputs <- read_inputs(x, y, verb)
+  candidates <- candidate_models(inputs, verb)
   if (candidates$count > 1) {
     fail(c(
       "{.fn ridge_fit} takes one value of {.arg {names(candidates$settings)}}.",
       i = "To choose among several, use {.fn ridge_cv}."
     ))
   }
-  request <- pair_with_responses(request, lambda, inputs$responses)
+  if (!is.null(names(lambda))) request <- pair_with_responses(request, lambda, inputs$responses)
   fit <- solve_fit(new_fit(candidates$build(1), threads), request)
   fit$call <- verb_call("ridge_fit", piped = inherits(y, "formula"))
   warn_if_singular(fit)

@@ -39,9 +39,13 @@ missing_by_row <- function(x) {
   if (is.null(dim(x))) is.na(x) else as.vector(is.na(x) %*% rep(1, ncol(x))) > 0 # Stays sparse.
 }
 
+read_na_action <- function(action) {
+  as_function(action %||% getOption("na.action", "na.omit"), "na.action")
+}
+
 # Applies `na.action` to the rows in `kept`.
 complete_rows <- function(values, kept, row_names, options) {
-  action <- as_function(options$na_action %||% getOption("na.action", "na.omit"), "na.action")
+  action <- read_na_action(options$na_action)
   suspects <- values[core_may_have_missing(values, thread_count(options$threads))]
   incomplete <- suspects[vapply(suspects, has_missing, NA)]
   if (length(incomplete) == 0) return(list(kept = kept))

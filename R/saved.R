@@ -12,8 +12,7 @@ upgrade <- function(object) {
     ))
   }
   step <- switch(grep("^ridgecv_", class(object), value = TRUE)[1],
-    ridgecv_fit = fit_from_format_1, ridgecv_cv = cv_from_format_1,
-    ridgecv_moments = moments_from_format_1, identity
+    ridgecv_fit = fit_from_format_1, ridgecv_cv = cv_from_format_1, identity
   )
   fields <- step(unclass(object))
   fields$format_version <- format_version
@@ -44,9 +43,5 @@ cv_from_format_1 <- function(cv) {
   cv$fit <- upgrade(cv$fit)
   cv$routes <- NA_integer_
   cv$searched <- FALSE # Its default grid could miss the best penalty.
-  with_derived_choices(cv)
-}
-
-moments_from_format_1 <- function(moments) {
-  moments
+  c(cv, derived_choices(cv))
 }

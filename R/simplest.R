@@ -1,11 +1,11 @@
 # The one-standard-error rule across degrees.
 
-# Adds to a cross-validation the fields that follow from its curve and its choices.
-with_derived_choices <- function(cv) {
-  c(cv, list(
+# The fields of a cross-validation that follow from its curve and its choices.
+derived_choices <- function(cv) {
+  list(
     best_1se = if (!is.null(cv$best[["degree"]])) simplest_choice(cv),
     lambda.min = cv$lambda_min, lambda.1se = cv$lambda_1se
-  ))
+  )
 }
 
 # The lowest degree at which every response comes within one se of its least error, and the largest

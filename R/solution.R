@@ -1,10 +1,7 @@
 # A target is one response at one penalty, and a solution holds the coefficients of a fit's targets:
 # every response at the first penalty, then at the second. ?`ridgecv-objects` describes its fields.
 
-# `parts` is the core's result, or any list that has these fields.
-new_solution <- function(parts) {
-  parts[c("slopes", "intercept", "level", "centre", "scale", "expansion")]
-}
+solution_fields <- c("slopes", "intercept", "level", "centre", "scale", "expansion")
 
 # Returns the fit, if its solution has the shape that its other fields imply.
 validate_solution <- function(fit) {
@@ -86,8 +83,9 @@ with_all_classes <- function(fit) {
 
 # What has coefficients of its own: each response, or each class of a multinomial.
 output_names <- function(fit) {
-  if (is_gaussian(fit) || !is_multinomial(fit)) return(.subset2(fit, "inputs")$responses)
-  fit$problem$family$classes[fit[["class"]] %||% TRUE]
+  family <- .subset2(fit, "problem")$family
+  if (!identical(family$name, "multinomial")) return(.subset2(fit, "inputs")$responses)
+  family$classes[fit[["class"]] %||% TRUE]
 }
 
 output_count <- function(fit) length(output_names(fit))
@@ -148,5 +146,5 @@ stack_targets <- function(fit, columns_of) {
   parts <- lapply(seq_len(target_count(fit)) - 1, function(k) {
     columns_of(slice_fit(fit, k %% count + 1, k %/% count + 1))
   })
-  do.call(Map, c(list(c), parts))
+  join_fields(parts)
 }

@@ -1,35 +1,41 @@
 # The fit's problem, solved at the penalties of `request`.
 solve_fit <- function(fit, request) {
   fit <- unclass(fit) # `$` looks for a method each time, which a small fit would notice.
-  responses <- length(fit$inputs$responses)
-  by_response <- responses > 1 && request$kind %in% c("by_response", "max_sq_norm")
+  problem <- fit$problem
+  by_response <- length(fit$inputs$responses) > 1 &&
+    request$kind %in% c("by_response", "max_sq_norm")
   if (by_response && request$kind == "max_sq_norm" && length(request$values) > 1) {
     fail("With several responses, {.arg max_sq_norm} must be one number: each has its own penalty.")
   }
-  check_bounded_request(fit$problem, request)
-  if (is_kernel_fit(fit) && is_slim(fit)) fail_rows_needed()
-  if (!by_response) check_solution_memory(fit$problem, length(request$values) * output_count(fit))
-  problem <- shifted_problem(fit$problem, fit$threads)
+  if (!is.null(problem$bounds)) check_bounded_request(problem, request)
+  if (!is.null(problem$kernel) && is_slim(fit)) fail_rows_needed()
+  if (!by_response) {
+    check_solution_memory(problem, length(request$values) * length(output_names(fit)))
+  }
+  if (!is.null(problem$target)) problem <- shifted_problem(problem, fit$threads)
   solved <- from_core(
-    core_fit(problem, request, threads_for(fit$problem, fit$threads)),
+    core_fit(problem, request, thread_count(fit$threads, problem)),
     training_inputs(fit), request$exact_for
   )
-  fit$problem$summaries <- solved$summaries
-  with_solution(fit, solved, by_response)
+  with_solution(fit, solved, solved$summaries, by_response)
 }
 
 # `solved` comes from the core, with every response for the first penalty, then for the second.
-with_solution <- function(fit, solved, by_response) {
+with_solution <- function(fit, solved, summaries, by_response) {
   class <- fit[["class"]]
   if (!is.null(class)) fit$class <- NULL
-  own <- if (by_response) TRUE else c(TRUE, logical(output_count(fit) - 1))
-  fit[c("lambda", "df", "df_estimated", "by_response", "route", "solution")] <- list(
-    solved$lambda[own], solved$df[own], solved$df_estimated, by_response, solved$route,
-    plus_target(new_solution(solved), fit$problem$target)
+  problem <- fit$problem
+  problem$summaries <- summaries
+  solution <- solved[solution_fields]
+  if (!is.null(problem$target)) solution <- plus_target(solution, problem$target)
+  own <- by_response | seq_along(output_names(fit)) == 1L
+  fit[c("problem", "lambda", "df", "df_estimated", "by_response", "route", "solution")] <- list(
+    problem, solved$lambda[own], solved$df[own], solved$df_estimated, by_response, solved$route,
+    solution
   )
   if (by_response) names(fit$lambda) <- names(fit$df) <- fit$inputs$responses
-  if (is_bounded(fit)) {
-    fit$solution$slopes <- onto_bounds(fit$solution$slopes, fit$problem)
+  if (!is.null(problem$bounds)) {
+    fit$solution$slopes <- onto_bounds(solution$slopes, problem)
     fit$solution$df <- solved$df
     fit <- with_mean_df(fit)
   }

@@ -15,15 +15,14 @@ holds_out_none <- function(folds) identical(folds, "gcv") || identical(folds, "r
 # `note` says why there are fewer rows than the caller gave, for the errors that count them.
 read_folds <- function(folds, inputs, argument, note = absent_rows_note(inputs)) {
   if (!is.null(inputs$moments)) return(moments_scheme(folds, inputs$moments))
-  rows <- c(row_map(inputs), list(note = note, family = inputs$family))
-  if (!is.null(inputs$family$classes)) rows$classes <- inputs$y[rows$present %||% TRUE]
+  rows <- row_map(inputs, note)
   if (rows$count < 2) {
     fail(c(
       "Validation needs at least 2 rows, and there is 1.",
       i = note, i = "Give it more rows. {.fn ridge_fit} needs only one."
     ))
   }
-  scheme <- if (is.list(folds) && !inherits(folds, "POSIXlt")) {
+  scheme <- if (is_collection(folds)) {
     list_scheme(folds, rows, argument)
   } else if (length(folds) > 1) {
     cell_scheme(as_cells(labels_of(folds, rows, argument)), argument)
@@ -33,6 +32,9 @@ read_folds <- function(folds, inputs, argument, note = absent_rows_note(inputs))
   if (scheme$count == rows$count) warn_if_centring_leaks(inputs, rows)
   scheme
 }
+
+# Date-times may be stored as a list, and are labels all the same.
+is_collection <- function(x) is.list(x) && !inherits(x, "POSIXlt")
 
 list_scheme <- function(folds, rows, argument) {
   if (inherits(folds, "ridgecv_folds")) return(make_splits(folds, rows, argument))
@@ -86,22 +88,22 @@ named_scheme <- function(folds, rows, argument) {
 
 # The rows that count: their positions in the design (`present`) and in the caller's data (`given`).
 # Each is NULL if that is all of them.
-row_map <- function(inputs) {
+row_map <- function(inputs, note = NULL) {
   present <- present_rows(inputs$weights)
   given <- inputs$kept
   if (!is.null(present)) given <- if (is.null(given)) present else given[present]
   list(
-    present = present, given = given, given_count = inputs$given_rows,
-    count = if (is.null(given)) inputs$given_rows else length(given)
+    count = if (is.null(given)) inputs$given_rows else length(given), given = given,
+    given_count = inputs$given_rows, present = present, note = note, family = inputs$family,
+    classes = if (!is.null(inputs$family$classes)) inputs$y[present %||% TRUE]
   )
 }
 
 labels_of <- function(labels, rows, argument) {
   is_table <- !is.null(dim(labels)) && NCOL(labels) != 1
-  if (is_table || (is.list(labels) && !inherits(labels, "POSIXlt"))) {
-    fail_not_labels(labels, argument)
-  }
-  labels <- read_labels(check_one_per_row(labels, argument, rows$given_count))
+  if (is_table || is_collection(labels)) fail_not_labels(labels, argument)
+  check_one_per_row(labels, argument, rows$given_count)
+  if (is.object(labels)) labels <- read_labels(labels)
   if (inherits(labels, "integer64")) labels <- as.character(labels)
   if (!is.null(rows$given)) labels <- labels[rows$given]
   if (any(is.na(labels))) { # See has_missing().

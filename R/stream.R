@@ -8,7 +8,7 @@
 #   learnt           the names of those that learnt from whole columns
 #   degree, na_action, threads
 
-streamed_inputs <- function(formula, data, quosures, verb, intercept, contrasts, na_action) {
+streamed_inputs <- function(formula, data, quosures, verb) {
   check_needs_no_rows(verb, names(quosures$folds))
   degree <- max(check_degrees(verb$degree, "degree"))
   folds <- if (length(quosures$folds) > 0) "own"
@@ -18,10 +18,8 @@ streamed_inputs <- function(formula, data, quosures, verb, intercept, contrasts,
     if (holds_out_none(value)) folds <- value
     quosures$folds$folds <- rlang::new_quosure(if (folds == "own") value, emptyenv())
   }
-  total <- scan_table(formula, data, quosures, degree, na_action, verb$threads, intercept)
-  inputs <- advising_formula(
-    moments_inputs(total$moments, folds, verb, intercept, contrasts, total$missing)
-  )
+  total <- scan_table(formula, data, quosures, degree, verb$na.action, verb$threads, verb$intercept)
+  inputs <- advising_formula(moments_inputs(total$moments, folds, verb, total$missing))
   environment(inputs$blueprint$formula) <- environment(formula) # For update().
   inputs
 }
@@ -39,7 +37,7 @@ advising_formula <- function(code) {
 
 # Returns the total of chunk_step().
 scan_table <- function(formula, data, quosures, degree, na_action, threads, intercept = TRUE) {
-  na_action <- as_function(na_action %||% getOption("na.action", "na.omit"), "na.action")
+  na_action <- read_na_action(na_action)
   if (!is.null(threads)) check_count(threads, "threads")
   plan <- plan_scan(formula, data, quosures)
   plan$blueprint$intercept <- plan$blueprint$intercept && intercept
@@ -142,7 +140,7 @@ learn_recipes <- function(recipes, labels, data, columns) {
   }
   chunks <- scan_chunks(data, intersect(columns, unlist(lapply(recipes, all.vars))), keep, NULL)
   check_some_rows(length(chunks), "data")
-  whole <- do.call(Map, c(list(c), chunks))
+  whole <- join_fields(chunks)
   rm(chunks)
   Map(function(recipe, label) {
     evaluate <- function(part) suppressWarnings(evaluate_in(part, whole, baseenv(), "data", label))
@@ -188,7 +186,7 @@ summarise_chunk <- function(plan, chunk, part, dealt) {
   if (!is.null(given$subset) && !is.logical(given$subset)) {
     fail("{.arg subset} must be a condition on the columns, since the rows have no numbers here.")
   }
-  options <- read_options(na_action = plan$na_action, threads = plan$threads, is_chunk = TRUE)
+  options <- read_options(list(na.action = plan$na_action, threads = plan$threads), TRUE)
   inputs <- blueprint_inputs(plan$blueprint, chunk, given, options)
   check_by_row(plan, chunk)
   inputs$outline <- with_sort_keys(with_recipes(inputs$outline, plan$terms), chunk)

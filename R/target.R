@@ -1,14 +1,15 @@
 # Shrinking toward `target` is ridge on the response less `X target`, with `target` added back to
 # the slopes. Only the core sees the shifted response: a fit holds the model's own.
 
-# One coefficient for each column, or NULL.
+# One coefficient for each column.
 read_target <- function(target, blueprint, kernel) {
-  if (is.null(target)) return(NULL)
-  if (!is.null(kernel)) {
+  check_no_kernel(
+    kernel, "{.arg target} has", "Give the earlier model's predictions as {.arg offset}."
+  )
+  if (is.list(target) && is.object(target) && !is.data.frame(target)) {
     fail(c(
-      "{.arg target} has no meaning with a non-linear kernel, which has no coefficient for each
-       column.",
-      i = "Give the earlier model's predictions as {.arg offset}."
+      "{.arg target} must be coefficients, not {describe(target)}.",
+      i = "For those of an earlier model, use {.fn coef}."
     ))
   }
   if (NCOL(target) != 1) {
@@ -26,7 +27,6 @@ read_target <- function(target, blueprint, kernel) {
 # `X target` is measured from one of the rows, if an intercept can take up the difference, so that
 # columns with large means cost the response no digits.
 with_target <- function(problem, target) {
-  if (is.null(target)) return(problem)
   check_not_multinomial(problem$family, "A {.arg target}")
   first <- design_rows(problem$design, present_rows(problem$weights)[1] %||% 1L)
   origin <- as.vector(dense_matrix(first))
@@ -38,7 +38,6 @@ with_target <- function(problem, target) {
 # The problem whose solution is the distance from the target, and the `shift` of its response.
 shifted_problem <- function(problem, threads) {
   target <- problem$target
-  if (is.null(target)) return(problem)
   if (!is.null(problem$bounds)) problem$bounds <- bounds_from_target(problem)
   if (problem$design$rows == 0) return(problem)
   threads <- thread_count(threads)
@@ -52,7 +51,6 @@ shifted_problem <- function(problem, threads) {
 }
 
 plus_target <- function(solution, target) {
-  if (is.null(target)) return(solution)
   solution$slopes <- solution$slopes + target$slopes
   solution$level <- solution$level + sum((solution$centre - target$origin) * target$slopes)
   solution$intercept <- solution$intercept - sum(target$origin * target$slopes)

@@ -35,6 +35,9 @@ used_cells <- function(blueprint, values, present) {
   cells
 }
 
+# A row for each of the `cells`, or for every combination, with its position in each member.
+cell_positions <- function(cells, sizes) arrayInd(cells %||% seq_len(prod(sizes)), sizes)
+
 # Settles each term's columns, and drops the terms that have a variable which `is_left_out`.
 code_terms <- function(blueprint, contrasts, is_left_out = FALSE) {
   blueprint$codings <- learn_codings(blueprint, contrasts)
@@ -84,7 +87,7 @@ name_columns <- function(blueprint) {
     codings <- term_codings(blueprint, t)
     parts <- Map(variable_columns, members, codings, list(blueprint))
     if (any(lengths(codings) > 0)) blueprint$cells[t] <- list(NULL)
-    positions <- arrayInd(blueprint$cells[[t]] %||% seq_len(prod(lengths(parts))), lengths(parts))
+    positions <- cell_positions(blueprint$cells[[t]], lengths(parts))
     pieces <- lapply(seq_along(parts), function(k) parts[[k]][positions[, k]])
     names[[t]] <- do.call(paste, c(pieces, sep = ":"))
     redundant[[t]] <- is_redundant(blueprint, t, positions)

@@ -189,7 +189,7 @@ glance_family <- function(fit, statistics) {
     one <- slice_fit(fit, seq_len(output_count(fit)), l)
     c(likelihood_columns(one), list(df.residual = residual_df(one), nobs = nobs(one)))
   })
-  as_tidy_table(c(statistics, do.call(Map, c(list(c), by_penalty))))
+  as_tidy_table(c(statistics, join_fields(by_penalty)))
 }
 
 likelihood_columns <- function(fit) {

@@ -212,12 +212,6 @@ residual_norms <- function(fit) {
   sqrt(nobs(fit)) * from_core(sizes)
 }
 
-# LAPACK's norm rescales as it goes, so huge and tiny values survive being squared.
-column_norms <- function(x, weights) {
-  if (!is.null(weights)) x <- sqrt(weights[weights > 0]) * x[weights > 0, , drop = FALSE]
-  vapply(seq_len(ncol(x)), function(k) norm(x[, k, drop = FALSE], "F"), 0)
-}
-
 # Other families have no dispersion to estimate.
 residual_sd <- function(fit) {
   if (is_gaussian(fit)) residual_norms(fit) / sqrt(residual_df(fit)) else 1

@@ -34,7 +34,7 @@ unseen_level_spreads <- function(fit, new, posterior, sigma) {
 # The combinations of a term's factors that training saw, in columns named by the factors' numbers.
 seen_levels <- function(blueprint, t, factors) {
   counts <- lengths(blueprint$levels[factors])
-  `colnames<-`(arrayInd(blueprint$cells[[t]] %||% seq_len(prod(counts)), counts), factors)
+  `colnames<-`(cell_positions(blueprint$cells[[t]], counts), factors)
 }
 
 # `of(blocks, rows)` gives how far the predictions of those rows move when `terms` get these blocks.

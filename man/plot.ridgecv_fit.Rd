@@ -124,7 +124,8 @@ rest. A fit with more than 10 penalties is drawn at just those.
 
 \code{"fitted"} flatters a model, since it has seen those rows. \code{"residuals"} predicts each row from
 the fold that held it out, so its distance from the diagonal is an honest error. A result without
-folds, such as a single fit or GCV, uses leave-one-out. These two and \code{"curve"} draw at most
+folds, such as a single fit or GCV, uses leave-one-out, or under bounds 10 folds that take
+the rows in turn. These two and \code{"curve"} draw at most
 10,000 evenly spaced rows.
 
 For classes, both are calibration plots. The rows are sorted by their probability into at most 10

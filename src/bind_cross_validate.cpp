@@ -65,6 +65,25 @@ Rcpp::List predictions_to_r(const Score& score) {
                             Named("values") = to_r(score.predictions));
 }
 
+// A column for each split, or NULL for a scheme that names none.
+Rcpp::RObject errors_to_r(const Curve& curve, SEXP names) {
+  if (Rf_isNull(names)) return {};
+  expect(Rf_xlength(names) == size_of(curve.splits));
+  Rcpp::NumericMatrix errors = new_matrix(curve.training.error.size(), size_of(curve.splits));
+  for (Index s = 0; s < errors.ncol(); ++s) as_matrix(errors).col(s) = curve.splits[s].error;
+  errors.attr("dimnames") = Rcpp::List::create(R_NilValue, names);
+  return errors;
+}
+
+// Each split's are freed as it goes, so that the predictions are never held twice.
+Rcpp::RObject held_out_to_r(Curve& curve) {
+  Rcpp::List held_out(size_of(curve.splits));
+  for (Index s = 0; s < held_out.size(); ++s) {
+    held_out[s] = predictions_to_r(std::exchange(curve.splits[s], {}));
+  }
+  return held_out;
+}
+
 // `scorer` is function(predictions, se), and returns a row of errors above one of standard errors.
 void score_in_r(SEXP scorer, Score& score, bool se) {
   Rcpp::RObject found;
@@ -136,14 +155,8 @@ SEXP core_cross_validate(const Rcpp::List& problem, const Rcpp::List& request,
                                      : cross_validate(model, validation, penalties);
     const Index columns = outcome ? outcome->columns() : model.data.responses();
     Curve& curve = result.curve;
-    const Rcpp::NumericMatrix errors =
-        new_matrix(curve.training.error.size(), size_of(curve.splits));
-    Rcpp::List held_out(validation.keep ? errors.ncol() : 0);
-    for (Index s = 0; s < errors.ncol(); ++s) {
-      as_matrix(errors).col(s) = curve.splits[s].error;
-      // Each is freed as it goes, so that the predictions are never held twice.
-      if (validation.keep) held_out[s] = predictions_to_r(std::exchange(curve.splits[s], {}));
-    }
+    const Rcpp::RObject errors = errors_to_r(curve, field(scheme, "names"));
+    const Rcpp::RObject held_out = validation.keep ? held_out_to_r(curve) : Rcpp::RObject();
     return Rcpp::List::create(
         Named("lambda") = to_r(curve.lambda), Named("df") = to_r(curve.df),
         Named("error") = to_r(curve.overall.error), Named("se") = to_r(curve.overall.se),

@@ -24,3 +24,10 @@ test_that("the plot of a diagnosis takes no options", {
   skip_if_not_installed("ggplot2", "3.4.0")
   expect_refused(ggplot2::autoplot(ridge_diagnose(five), "path"), "has no options")
 })
+
+test_that("the legend leaves the width to long names", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  place <- function(x) ggplot2::autoplot(ridge_fit(x, mtcars$mpg, 1), "path")$theme$legend.position
+  expect_null(place(mtcars[c("wt", "hp")]))
+  expect_identical(place(cbind(weight_in_thousands_of_pounds = mtcars$wt, mtcars$hp)), "bottom")
+})

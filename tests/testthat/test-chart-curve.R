@@ -55,3 +55,14 @@ test_that("classes get a calibration plot, which counts weights and trials", {
   expect_length(layer_of(chart_of(two_values, "fitted"), "Share")$x, 2)
   expect_null(legend_of(chart_of(ridge_fit(x, y, lambda = 0.1), "fitted")))
 })
+
+test_that("a bounded fit shows held-out predictions from folds, and leaves the RNG alone", {
+  seed <- withr::with_seed(1, {
+    chart <- chart_of(ridge_fit(mpg ~ wt + hp, mtcars, 0.1, lower = c(hp = 0)), "residuals")
+    runif(1)
+  })
+  expect_identical(seed, withr::with_seed(1, runif(1)))
+  cv <- ridge_cv(mpg ~ wt + hp, mtcars, 0.1, folds = rep_len(1:10, 32), lower = c(hp = 0))
+  expect_equal(chart$data$held_out, unname(fitted(cv, held_out = TRUE)))
+  expect_identical(chart$note, "From 10-fold cross-validation")
+})

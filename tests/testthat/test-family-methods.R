@@ -164,3 +164,10 @@ test_that("the tidiers know the families", {
     expect_equal(generics::augment(fit, newdata = data)$.resid, generics::augment(fit)$.resid)
   }
 })
+
+test_that("the null deviance ignores the least penalty that the model's powers allow", {
+  y <- rep(0:3, 5)
+  fit <- ridge_fit(1e8 + 1:20, y, 1e12, degree = 3, family = "poisson", standardize = FALSE)
+  null <- deviance(glm(y ~ 1, family = poisson))
+  expect_equal(summary(fit)$fits$deviance_explained, 1 - deviance(fit) / null)
+})

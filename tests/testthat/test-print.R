@@ -79,3 +79,14 @@ test_that("print() says when least squares, or no predictor, does best", {
   expect_match(notes(noise + 0.15 * x[, 1], NULL), "within one standard error")
   expect_null(notes(x[, 1] + rnorm(200), NULL))
 })
+
+test_that("a score that ties at every penalty does not say that the predictors are useless", {
+  folds <- rep_len(1:4, 32)
+  for (loss in c("auc", "cor")) {
+    cv <- ridge_cv(factor(am) ~ wt, mtcars, 10^(4:3), folds = folds, loss = loss)
+    expect_lt(min(cv$curve$error), 0.5)
+    text <- paste(utils::capture.output(print(cv)), collapse = " ")
+    expect_match(text, "shrunk almost to nothing")
+    expect_false(grepl("not help", text))
+  }
+})

@@ -77,3 +77,7 @@ test_that("leave-one-out says when centring has leaked the rows", {
   expect_silent(ridge_cv(raw, y, 1, "loo", intercept = FALSE))
   expect_silent(ridge_cv(x[, 1:5], y, 1, "loo", intercept = FALSE))
 })
+
+test_that("a matrix with no columns fits the mean", {
+  expect_equal(coef(ridge_fit(matrix(0, 5, 0), c(1, 2, 3, 4, 10), 1)), c(`(Intercept)` = 4))
+})

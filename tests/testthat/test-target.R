@@ -76,3 +76,9 @@ test_that("a bad target is refused", {
     expect_refused(ridge_fit(replace(x, row, NA), data$y, 1, target = target), "of column a")
   }
 })
+
+test_that("a model in place of its coefficients is pointed to coef()", {
+  for (model in list(ridge_fit(mpg ~ wt, mtcars, 1), lm(mpg ~ wt, mtcars))) {
+    expect_refused(ridge_fit(mpg ~ wt, mtcars, 1, target = model), "use `coef")
+  }
+})
