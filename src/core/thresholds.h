@@ -108,7 +108,14 @@ inline constexpr Index kProbes = 2;
 // The best penalty is near a typical column's variance times columns / rows times noise / signal.
 // Two decades under that, for a signal of twice the noise, is usually as far as a search must go.
 inline constexpr double kCheapShiftShare = 5e-3;
-// Columns of this many times the typical variance are eliminated first, up to so many of them.
+// Estimates from conjugate gradients must not pass for a gain of kSearchTolerance.
+inline constexpr double kEstimateError = 1e-4;
+// If Lanczos needs more steps than this on the diagonal alone, a preconditioner pays.
+inline constexpr Index kMostUnevenSteps = 100;
+// More training sets in one Lanczos loop would only hold more bases.
+inline constexpr Index kMostIteratedTogether = 12;
+// Columns of this many times the typical variance need one too, and up to so many of them are
+// searched for dependences.
 inline constexpr double kHugeVariance = 1e6;
 inline constexpr Index kMostHugeColumns = 100;
 // Iteration gives up when its basis has this many vectors, or kMostKeptBytes.
@@ -132,6 +139,10 @@ inline constexpr double kSparseShareToIterate = 0.9;
 inline constexpr double kSparseShareToPredict = 0.5;
 // Sparse data with more rows and columns than this are solved by iteration,
 inline constexpr Index kLeastIteratedSize = 2000;
+// and so are the splits of those with more than this, if their entries are as few as this share of
+// the Gram matrix's,
+inline constexpr Index kLeastSizeToIterateSplits = 700;
+inline constexpr double kMostEntriesToIterateSplits = 0.25;
 // if at most this share of their entries is stored,
 inline constexpr double kMostIteratedDensity = 0.125;
 // and never directly if they have more than this, which would take many minutes.
@@ -263,6 +274,8 @@ inline constexpr double kLongestDescentStep = 3;
 inline constexpr int kMostBacktracks = 8;
 // A safeguard: BFGS needs a few steps for each group.
 inline constexpr int kMostDescentSteps = 1000;
+// Of a log-determinant that is interpolated between penalties.
+inline constexpr double kDeterminantError = 1e-8;
 // Each group's penalty is then within a small factor of REML's.
 inline constexpr int kFixedPointSteps = 4;
 

@@ -2,8 +2,6 @@
 // matrix. They are visited a row at a time and never expanded. All others are read as dense.
 #pragma once
 
-#include <utility>
-
 #include "core/data/summary.h"
 #include "core/linalg/product.h"
 
@@ -34,20 +32,6 @@ class SparseColumns {
     for (Index k = starts_[row]; k < end; ++k) visit(Index{positions_[k]}, values_[k]);
   }
 
-  // The row's entries times x, by position. Two sums let the additions overlap.
-  double dot(int row, const double* x) const {
-    double sum = 0;
-    double other = 0;
-    for_each(row, [&](Index p, double value) { other = std::exchange(sum, other) + value * x[p]; });
-    return sum + other;
-  }
-
-  // out += these rows * slopes, and sums += these rows' * values. The columns of the slopes and of
-  // the sums are the rows of panels.
-  void add_product(RowSpan rows, const Panels& slopes, Output out) const;
-  void add_transposed_product(RowSpan rows, const View& values, Panels& sums) const;
-
- private:
   simd::SparseRows view(RowSpan rows) const {
     return {categoricals_.data(),
             size_of(categoricals_),
@@ -57,6 +41,13 @@ class SparseColumns {
             rows.rows,
             rows.size};
   }
+
+  // out += these rows * slopes, and sums += these rows' * values. The columns of the slopes and of
+  // the sums are the rows of panels.
+  void add_product(RowSpan rows, const Panels& slopes, Output out) const;
+  void add_transposed_product(RowSpan rows, const View& values, Panels& sums) const;
+
+ private:
   void index_by_row(const Data& data, Index first_position);
 
   Indices columns_;

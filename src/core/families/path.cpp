@@ -132,7 +132,7 @@ double Path::estimate_df(const Iterate& at) const {
     return one[0].gradient;
   };
   const Vector base = gradient(at.z);
-  const Operator multiply = [&](const Vector& x, Vector& y) {
+  const Operator times = [&](const Vector& x, Vector& y) {
     const Vector own = x.head(base.size()).cwiseProduct(penalised);
     const double step = std::sqrt(kEpsilon / own.cwiseAbs2().dot(likelihood_.variances()));
     y.setZero();
@@ -140,7 +140,10 @@ double Path::estimate_df(const Iterate& at) const {
   };
   const Vector diagonal = at.curvature * likelihood_.variances().cwiseProduct(penalised);
   const Index rows = likelihood_.sample().size() * likelihood_.family().width();
-  return KrylovSolver({multiply, Matrix(base.size(), 0), diagonal, rows})
+  const Multiplier multiply = [&](const std::vector<Multiplication>& jobs) {
+    for (const Multiplication& job : jobs) times(*job.x, *job.y);
+  };
+  return KrylovSolver({multiply, 0, Matrix(base.size(), 0), diagonal, rows})
       .df(Vector::Constant(1, at.shift))[0];
 }
 

@@ -8,39 +8,6 @@
 namespace ridgecv {
 namespace {
 
-// The residual and the size of the solution at one shift, for a right-hand side of length 1, by the
-// recurrences of conjugate gradients.
-class Convergence {
- public:
-  explicit Convergence(const LanczosPlan& plan)
-      : shift_(plan.least_lambda), relative_error_(plan.relative_error) {}
-
-  void advance(double diagonal, double previous_off, double next_off) {
-    const double ratio = previous_off / pivot_;
-    pivot_ = diagonal + shift_ - previous_off * ratio;
-    direction_square_ = 1 + ratio * ratio * direction_square_;
-    const double step = residual_ / pivot_;
-    // The steps of conjugate gradients make acute angles, so this is a lower bound.
-    solution_square_ += step * step * direction_square_;
-    residual_ = next_off * step;
-  }
-
-  bool broke_down() const { return !(pivot_ > 0); }
-  double residual() const { return residual_; }
-  // The error is at most residual / shift, because the matrix has no negative eigenvalue.
-  double goal() const {
-    return std::max(kRoundingOfRhs, relative_error_ * shift_ * std::sqrt(solution_square_));
-  }
-
- private:
-  double shift_;
-  double relative_error_;
-  double pivot_ = 1;
-  double residual_ = 1;
-  double direction_square_ = 0;
-  double solution_square_ = 0;
-};
-
 // Removes what rounding has let back in along the basis; twice if that was most of the vector.
 double reorthogonalize(const View& basis, Vector& v) {
   const simd::Routines& fast = simd::active();
@@ -55,45 +22,82 @@ double reorthogonalize(const View& basis, Vector& v) {
   return std::sqrt(square);
 }
 
+}  // namespace
+
+Lanczos::Lanczos(const Vector& rhs, const LanczosPlan& plan)
+    : plan_(plan),
+      size_(rhs.size()),
+      basis_(padded(size_), 0),
+      current_(padded(size_)),
+      next_(Vector::Zero(padded(size_))),
+      length_(rhs.norm()),
+      running_(length_ > 0 && plan.most_steps > 0) {
+  next_.head(size_) = rhs;
+  if (running_) turn_to_next();
+}
+
+void Lanczos::turn_to_next() {
+  const Index k = size_of(diagonal_);
+  if (k == basis_.cols()) {
+    basis_.conservativeResize(Eigen::NoChange, std::min(plan_.most_steps, 2 * k + 96));
+  }
+  simd::active().centre(next_.data(), next_.size(), 1 / length_, 0, 0, current_.data());
+  basis_.col(k) = current_;
+  off_diagonal_.push_back(k > 0 ? length_ : 0);
+}
+
+void Lanczos::advance() {
+  const simd::Routines& fast = simd::active();
+  const Index k = size_of(diagonal_);
+  const Index n = next_.size();
+  if (k > 0) fast.add_scaled(&basis_(0, k - 1), -length_, next_.data(), n);
+  diagonal_.push_back(fast.dot(next_.data(), current_.data(), n));
+  fast.add_scaled(current_.data(), -diagonal_[k], next_.data(), n);
+  length_ = plan_.orthogonal ? reorthogonalize(basis_.leftCols(k + 1), next_)
+                             : std::sqrt(fast.dot(next_.data(), next_.data(), n));
+  follow_solution(diagonal_[k], off_diagonal_[k]);
+  converged_ = pivot_ > 0 && residual_ <= goal();
+  running_ = pivot_ > 0 && !converged_ && k + 1 < plan_.most_steps && !hopeless();
+  if (running_) turn_to_next();
+}
+
+void Lanczos::follow_solution(double diagonal, double previous_off) {
+  const double ratio = previous_off / pivot_;
+  pivot_ = diagonal + plan_.least_lambda - previous_off * ratio;
+  direction_square_ = 1 + ratio * ratio * direction_square_;
+  const double step = residual_ / pivot_;
+  // The steps of conjugate gradients make acute angles, so this is a lower bound.
+  solution_square_ += step * step * direction_square_;
+  residual_ = length_ * step;
+}
+
+// The error is at most residual / shift, because the matrix has no negative eigenvalue.
+double Lanczos::goal() const {
+  return std::max(kRoundingOfRhs,
+                  plan_.relative_error * plan_.least_lambda * std::sqrt(solution_square_));
+}
+
 // Convergence speeds up as it goes, so give up only when it is far behind.
-bool hopeless(const Convergence& convergence, Index steps, Index budget) {
-  const double done = std::log(convergence.residual()) / std::log(convergence.goal());
-  const double spent = to_double(steps) / to_double(budget);
+bool Lanczos::hopeless() const {
+  if (!plan_.orthogonal) return false;
+  const double done = std::log(residual_) / std::log(goal());
+  const double spent = to_double(diagonal_.size()) / to_double(plan_.most_steps);
   return spent > 0.25 && done < spent * spent / 2;
 }
 
-}  // namespace
+std::optional<LanczosForm> Lanczos::result() && {
+  if (!converged_) return std::nullopt;
+  return LanczosForm{{to_vector(diagonal_), to_vector(off_diagonal_)}, std::move(basis_), size_};
+}
 
 std::optional<LanczosForm> lanczos(const Operator& a, const Vector& rhs, const LanczosPlan& plan) {
-  const simd::Routines& fast = simd::active();
-  const Index n = padded(rhs.size());
-  Matrix basis(n, 0);
-  Tridiagonal t{Vector(plan.most_steps), Vector::Zero(plan.most_steps)};
-  Vector current(n);
-  Vector next = Vector::Zero(n);
-  next.head(rhs.size()) = rhs;
-  double length = rhs.norm();
-  if (!(length > 0)) return std::nullopt;
-  Convergence convergence(plan);
-  for (Index k = 0; k < plan.most_steps; ++k) {
+  Lanczos run(rhs, plan);
+  while (run.running()) {
     checkpoint();
-    if (plan.orthogonal && hopeless(convergence, k, plan.most_steps)) break;
-    if (k == basis.cols()) basis.conservativeResize(n, std::min(plan.most_steps, 2 * k + 96));
-    fast.centre(next.data(), n, 1 / length, 0, 0, current.data());
-    basis.col(k) = current;
-    a(current, next);
-    if (k > 0) fast.add_scaled(&basis(0, k - 1), -(t.off_diagonal[k] = length), next.data(), n);
-    t.diagonal[k] = fast.dot(next.data(), current.data(), n);
-    fast.add_scaled(current.data(), -t.diagonal[k], next.data(), n);
-    length = plan.orthogonal ? reorthogonalize(basis.leftCols(k + 1), next) : next.norm();
-    convergence.advance(t.diagonal[k], t.off_diagonal[k], length);
-    if (convergence.broke_down()) break;
-    if (convergence.residual() <= convergence.goal()) {
-      return LanczosForm{
-          {t.diagonal.head(k + 1), t.off_diagonal.head(k + 1)}, std::move(basis), rhs.size()};
-    }
+    a(run.direction(), run.image());
+    run.advance();
   }
-  return std::nullopt;
+  return std::move(run).result();
 }
 
 }  // namespace ridgecv

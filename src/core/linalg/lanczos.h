@@ -32,7 +32,42 @@ struct LanczosForm {
 };
 
 // Solves (A + lambda I) x = rhs for all lambda >= least_lambda, to the relative error or to the
-// rounding of rhs. Gives nothing if the steps run out.
+// rounding of rhs. The caller multiplies, so that several runs can share a pass over the data.
+class Lanczos {
+ public:
+  Lanczos(const Vector& rhs, const LanczosPlan& plan);
+
+  bool running() const { return running_; }
+  // Set image() to A times direction(), and then advance.
+  const Vector& direction() const { return current_; }
+  Vector& image() { return next_; }
+  void advance();
+  // Nothing if the steps ran out.
+  std::optional<LanczosForm> result() &&;
+
+ private:
+  void turn_to_next();
+  void follow_solution(double diagonal, double previous_off);
+  double goal() const;
+  bool hopeless() const;
+
+  LanczosPlan plan_;
+  Index size_;
+  Matrix basis_;
+  std::vector<double> diagonal_;
+  std::vector<double> off_diagonal_;
+  Vector current_;
+  Vector next_;
+  double length_;  // Of next_.
+  bool running_;
+  bool converged_ = false;
+  // Of conjugate gradients at the least penalty, for a right-hand side of length 1:
+  double pivot_ = 1;
+  double residual_ = 1;
+  double direction_square_ = 0;
+  double solution_square_ = 0;
+};
+
 std::optional<LanczosForm> lanczos(const Operator& a, const Vector& rhs, const LanczosPlan& plan);
 
 }  // namespace ridgecv

@@ -1,6 +1,7 @@
 #include "core/planner/plan.h"
 
 #include "core/kernels/terms.h"
+#include "core/parallel.h"
 
 namespace ridgecv {
 namespace {
@@ -168,6 +169,8 @@ Index affordable_models(Route route, const Specification& model, const Layout& l
     return 8 * (doubles.shared + doubles.each * to_double(models));
   };
   const auto fits = [&](Index models) { return model.limits.has_memory(needed(models)); };
+  // Beyond one for each thread, more at once only save time.
+  while (most > thread_count() && needed(most) > kMostKeptBytes) --most;
   if (!fits(1)) throw TooLarge(needed(1), route, model, rows);
   while (most > 1 && !fits(most + 1)) most /= 2;  // The model of all rows stays too.
   return most;

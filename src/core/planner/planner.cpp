@@ -25,7 +25,12 @@ double scan_share(const Data& data, const Layout& layout) {
 std::unique_ptr<Model> train_linear(Route::Method method, const Problem& problem,
                                     const RowSet& train, RowSet test, const Matrix& known_nulls,
                                     const Requirements& needs) {
-  if (method == Route::kIteration) return train_iteratively(problem, train.rows());
+  if (method == Route::kIteration) {
+    const bool wants_df = needs.output != Requirements::kSolutions;
+    std::unique_ptr<Model> model = std::move(train_iteratively(problem, {train}, {}, wants_df)[0]);
+    if (!model) throw Declined();
+    return model;
+  }
   if (method == Route::kQr) return train_by_qr(problem, train, std::move(test));
   if (train.moments) {
     return train_on_cross_products(problem, train, std::move(test), known_nulls, needs);
@@ -76,7 +81,8 @@ Index Planner::rows() const {
 Index Planner::models_at_once(Route route, const Layout& layout) {
   Index& models = at_once_[{route.basis, route.method, !layout.splits.empty()}];
   if (models == 0) {
-    const Index most = layout.splits.empty() ? 1 : thread_count();
+    const Index together = route.method == Route::kIteration ? kMostIteratedTogether : 1;
+    const Index most = layout.splits.empty() ? 1 : std::max(thread_count(), together);
     models = affordable_models(route, model_, layout, needs_, most);
   }
   return models;
@@ -119,7 +125,7 @@ Precision Planner::precision_for(Route route, const Stage& stage, Index rows) co
 }
 
 Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, RowSet test,
-                       Requirements needs) const {
+                       Requirements needs, std::unique_ptr<Model> ready) const {
   const auto training_rows = train.rows;
   if (route.basis == Route::kKernelFeatures) {
     const Rows rows = train.rows();
@@ -144,7 +150,8 @@ Trained Planner::train(Route route, std::shared_ptr<Stage> stage, RowSet train, 
     return trained;
   }
   const Matrix& nulls = stage->design.summaries().null_slopes;
-  trained.model = train_linear(route.method, problem, train, test, nulls, needs);
+  trained.model =
+      ready ? std::move(ready) : train_linear(route.method, problem, train, test, nulls, needs);
   if (problem.bounded()) {
     trained.model = train_within_bounds(std::move(trained.model), std::move(train), std::move(test),
                                         face_trainers(route.method, nulls), needs);
@@ -223,6 +230,7 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
   std::vector<std::exception_ptr> declined(pending.size());
   std::vector<std::string> names(pending.size());
   Progress progress(0.95);
+  std::vector<std::unique_ptr<Model>> ready(pending.size());
   const auto attempt = [&](Index k) {
     const Progress own(progress, 1 / to_double(pending.size()));
     const Split& split = layout->splits[pending[k]];
@@ -230,7 +238,7 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
     try {
       const Trained trained =
           train(route, stage, design.subset(layout, split.train, precision_of(split)),
-                design.subset(layout, split.test, precision_of(split)), needs);
+                design.subset(layout, split.test, precision_of(split)), needs, std::move(ready[k]));
       trained.model->floor().require(grid);
       use(pending[k], trained);
       names[k] = trained.route_name;
@@ -243,10 +251,21 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
                      ? kInfinity
                      : product_of(3, size, size, size + 200, pending.size());
   if (model_.kernel && model_.kernel->calls_back()) flops = 0;
-  const Index batch = at_once < threads ? at_once : size_of(pending);
+  const bool together = route.method == Route::kIteration && !model_.objective.bounded() &&
+                        needs_.linear_predictors == 0;
+  const Index batch = together || at_once < threads ? at_once : size_of(pending);
   for (Index first = 0; first < size_of(pending); first += batch) {
-    parallel_for(std::min(batch, size_of(pending) - first), flops,
-                 [&](Index k) { attempt(first + k); });
+    const Index count = std::min(batch, size_of(pending) - first);
+    if (together) {
+      std::vector<RowSet> trains;
+      for (Index k = first; k < first + count; ++k) {
+        trains.push_back(
+            stage->design.subset(layout, layout->splits[pending[k]].train, Precision::kNone));
+      }
+      auto models = train_iteratively(stage->problem, trains, grid, false);
+      std::move(models.begin(), models.end(), ready.begin() + first);
+    }
+    parallel_for(count, flops, [&](Index k) { attempt(first + k); });
   }
 
   Indices left;

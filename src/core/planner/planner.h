@@ -71,7 +71,7 @@ class Planner {
   Precision precision_for(Route route, const Stage& stage, Index rows) const;
   Trained train_on_all(Route route);
   Trained train(Route route, std::shared_ptr<Stage> stage, RowSet train, RowSet test,
-                Requirements needs) const;
+                Requirements needs, std::unique_ptr<Model> ready = nullptr) const;
   // Returns the splits that the route declined, and keeps the first one's reason.
   Indices try_splits(Route route, const SharedLayout& layout, const Indices& pending,
                      const Grid& grid, const std::function<void(Index, const Trained&)>& use,

@@ -1,83 +1,127 @@
 #include "core/routes/iterative_route.h"
 
 #include "core/data/combination.h"
-#include "core/data/sparse_columns.h"
 #include "core/linalg/jacobi.h"
 #include "core/parallel.h"
-#include "core/routes/row_gram.h"
+#include "core/routes/implicit_gram.h"
 #include "core/routes/row_residuals.h"
-#include "core/solvers/bordered_solver.h"
 
 namespace ridgecv {
 namespace {
 
-// A null vector of the scaled, penalised columns, from the first of its entries that is not 0.
-struct FactorNull {
-  Index first;
-  Vector entries;
-};
-
-// The mean products of the centred columns with a combination of them, on one training set.
-class Products {
+class IteratedSet {
  public:
-  Products(const Problem& problem, const Rows& train)
+  IteratedSet(const Problem& problem, const Rows& train)
       : problem_(problem),
         data_(problem.data),
-        sparse_(*data_.sparse),
         rows_(data_, train, {}),
         scaling_(problem, measure(data_, rows_)),
-        sparse_means_(sparse_.filled()),
-        places_(data_.predictors, -1) {
-    const Indices& dense = sparse_.dense_columns();
-    for (Index p = 0; p < sparse_.filled(); ++p) {
-      sparse_means_[p] = scaling_.centre.high[sparse_.columns()[p]];
-      places_[sparse_.columns()[p]] = p;
-    }
-    for (Index k = 0; k < size_of(dense); ++k) places_[dense[k]] = sparse_.filled() + k;
-    for (const Index j : scaling_.penalised)
-      penalised_.push_back({places_[j], 1 / scaling_.divisor[j]});
+        gram_(std::make_shared<ImplicitGram>(data_, rows_, scaling_)) {
+    const Matrix responses = products_with(index_range(data_.predictors, data_.width()));
+    system_.rhs = gather_scaled(responses, scaling_.penalised, scaling_.divisor);
+    system_.diagonal =
+        gather_scaled(scaling_.spread, scaling_.penalised, scaling_.divisor).cwiseAbs2();
+    system_.rows = rows_.trained() - (problem.intercept ? 1 : 0);
+    system_.finest_share = finest_share();
+    if (!scaling_.free.empty()) eliminate_free(responses);
+    const double typical = median(system_.diagonal);
+    add_factor_nulls(typical);
+    add_huge_nulls(typical);
   }
 
-  const Scaling& scaling() const { return scaling_; }
-  const Rows& rows() const { return rows_.rows; }
+  std::shared_ptr<const ImplicitGram> gram() const { return gram_; }
+  IterativeSystem& system() { return system_; }
 
-  // The penalised columns whose variance dwarfs the others', as the solver numbers them.
-  Border huge_columns(const Vector& variances) const {
-    const double limit = kHugeVariance * median(variances);
-    Indices huge = index_range(0, variances.size());
-    huge.erase(
-        std::remove_if(huge.begin(), huge.end(), [&](Index k) { return variances[k] <= limit; }),
-        huge.end());
-    if (huge.empty() || size_of(huge) > kMostHugeColumns) return {};
-    const RowReader reader(data_, rows());
-    Matrix columns(rows_.trained(), size_of(huge));
-    for (Index k = 0; k < columns.cols(); ++k) {
-      const Index j = scaling_.penalised[huge[k]];
-      reader.read(j, scaling_.centre, columns.col(k).data());
-      columns.col(k).array() *= rows_.shares.array().sqrt() / scaling_.divisor[j];
+  std::unique_ptr<Model> model(std::unique_ptr<Solver> solver) && {
+    return std::make_unique<LinearModel>(problem_, std::move(scaling_), std::move(free_),
+                                         std::move(solver), Requirements{},
+                                         Evidence{rows_.trained(), {}, {}, {}});
+  }
+
+ private:
+  Matrix centred(const Indices& columns) const {
+    Matrix values(rows_.trained(), size_of(columns));
+    RowReader(data_, rows_.training_rows()).read(columns, scaling_.centre, values);
+    return values;
+  }
+
+  // The mean products of every centred predictor with these columns.
+  Matrix products_with(const Indices& columns) const {
+    Matrix products(data_.predictors, size_of(columns));
+    for (Index first = 0; first < products.cols(); first += kPanel) {
+      const Index count = std::min(kPanel, products.cols() - first);
+      const Matrix weighted =
+          rows_.shares.asDiagonal() * centred({&columns[first], &columns[first] + count});
+      products.middleCols(first, count) =
+          centred_products(problem_, rows_, scaling_.centre, weighted);
     }
-    return {std::move(huge), truncated_svd(columns).vectors};
+    return products;
+  }
+
+  // The free columns are few, so their own products are formed.
+  void eliminate_free(const Matrix& responses) {
+    const Indices& free = scaling_.free;
+    const Index count = size_of(free);
+    const Matrix columns =
+        products_with(free) * select_rows(scaling_.divisor, free).cwiseInverse().asDiagonal();
+    const Matrix& overlap = gram_->overlap =
+        gather_scaled(columns, scaling_.penalised, scaling_.divisor);
+    GramSystem own{Symmetric(count),
+                   Matrix(count, overlap.rows() + responses.cols()),
+                   Matrix(count, 0),
+                   0,
+                   true,
+                   [&](const Matrix& z) {
+                     return predicts_nothing(data_, scaling_, rows_.rows,
+                                             slopes_on(free, scaling_, z));
+                   }};
+    own.matrix.lower() = gather_scaled(columns, free, scaling_.divisor);
+    own.rhs.leftCols(overlap.rows()) = overlap.transpose();
+    own.rhs.rightCols(responses.cols()) = gather_scaled(responses, free, scaling_.divisor);
+    free_ = FreeColumns::eliminate(std::move(own), system_.rhs);
+    gram_->regression = free_.regression.leftCols(overlap.rows());
   }
 
   // A factor's indicators sum to the intercept, if every row is in one that is penalised.
-  std::vector<FactorNull> factor_nulls() const {
+  void add_factor_nulls(double typical) {
     const Indices& penalised = scaling_.penalised;
     const auto position = [&](Index j) {
       return std::lower_bound(penalised.begin(), penalised.end(), j) - penalised.begin();
     };
-    std::vector<FactorNull> nulls;
     for (const Categorical& factor : data_.categoricals) {
       const auto is_penalised = [&](int row) {
         const Index j = factor.first_column + factor.codes[row] - 1;
         return factor.codes[row] > 0 && scaling_.divisor[j] > 0 && problem_.penalty_factor[j] > 0;
       };
-      if (!problem_.intercept || !std::all_of(rows().begin(), rows().end(), is_penalised)) continue;
-      const Index first = position(factor.first_column);
-      const Indices levels(penalised.begin() + first,
-                           penalised.begin() + position(factor.first_column + factor.levels));
-      nulls.push_back({first, select_rows(scaling_.divisor, levels).stableNormalized()});
+      if (!problem_.intercept || !std::all_of(rows_.rows.begin(), rows_.rows.end(), is_penalised))
+        continue;
+      const Indices levels =
+          index_range(position(factor.first_column), position(factor.first_column + factor.levels));
+      const Vector divisors = select_rows(select_rows(scaling_.divisor, penalised), levels);
+      gram_->nulls.push_back({levels, divisors.stableNormalized(), typical});
     }
-    return nulls;
+  }
+
+  // Any dependence among the columns whose variance dwarfs the others', and so does their rounding.
+  void add_huge_nulls(double typical) {
+    Indices positions;
+    Indices columns;
+    for (Index k = 0; k < system_.diagonal.size(); ++k) {
+      if (system_.diagonal[k] <= kHugeVariance * typical) continue;
+      positions.push_back(k);
+      columns.push_back(scaling_.penalised[k]);
+    }
+    const Index count = size_of(columns);
+    if (count < 2 || count > kMostHugeColumns) return;
+    Matrix basis = truncated_svd(rows_.shares.cwiseSqrt().asDiagonal() * centred(columns) *
+                                 select_rows(scaling_.divisor, columns).cwiseInverse().asDiagonal())
+                       .vectors;
+    const Index rank = basis.cols();
+    extend_basis(basis, Matrix::Identity(count, count), kLeastNewShare);
+    const Vector variances = select_rows(system_.diagonal, positions);
+    for (Index k = rank; k < basis.cols(); ++k) {
+      gram_->nulls.push_back({positions, basis.col(k), basis.col(k).cwiseAbs2().dot(variances)});
+    }
   }
 
   // A column that only light rows use has a tiny SD, and standardising then divides the error of
@@ -95,143 +139,52 @@ class Products {
     return least;
   }
 
-  // X'W (X slopes + response), where a negative `response` stands for none.
-  Vector with(const Vector& slopes, Index response = -1) const {
-    Vector placed = Vector::Zero(width());
-    for (Index j = 0; j < slopes.size(); ++j) {
-      if (places_[j] >= 0) placed[places_[j]] = slopes[j];
-    }
-    placed = in_places(placed, response);
-    return Vector::NullaryExpr(slopes.size(),
-                               [&](Index j) { return places_[j] < 0 ? 0 : placed[places_[j]]; });
-  }
-
-  // The same among the scaled, penalised columns.
-  void multiply(const Vector& x, Vector& y) const {
-    Vector placed = Vector::Zero(width());
-    for (Index k = 0; k < size_of(penalised_); ++k) {
-      placed[penalised_[k].place] = x[k] * penalised_[k].multiplier;
-    }
-    placed = in_places(placed, -1);
-    for (Index k = 0; k < size_of(penalised_); ++k) {
-      y[k] = placed[penalised_[k].place] * penalised_[k].multiplier;
-    }
-  }
-
- private:
-  struct Scaled {
-    Index place;
-    double multiplier;
-  };
-
-  Index width() const { return sparse_.filled() + size_of(sparse_.dense_columns()); }
-
-  Vector in_places(const Vector& slopes, Index response) const {
-    const double flops = product_of(4, rows_.trained(), row_cost(data_));
-    const Index step = ceil_div(rows_.trained(), flops > 10 * kNegligibleWork ? 8 : 2);
-    Matrix sums(width(), ceil_div(rows_.trained(), step));
-    const double offset = -slopes.head(sparse_.filled()).dot(sparse_means_);
-    parallel_chunks(rows_.trained(), step, flops, [&](Index first, Index count) {
-      sum_rows(slopes, offset, response, first, count, sums.col(first / step).data());
-    });
-    return product(sums, Vector::Ones(sums.cols()).eval());
-  }
-
-  void sum_rows(const Vector& slopes, double offset, Index response, Index first, Index count,
-                double* out) const {
-    Eigen::Map<Vector> sums(out, width());
-    sums.setZero();
-    const Index step = rows_per_block(size_of(sparse_.dense_columns()));
-    double total = 0;
-    for (Index at = first; at < first + count; at += step) {
-      const RowSpan block = RowSpan(rows()).slice(at, std::min(step, first + count - at));
-      const RowReader reader(data_, block);
-      const Matrix dense = reader.read_padded(sparse_.dense_columns(), scaling_.centre);
-      Vector values = Vector::Zero(dense.rows());
-      if (response >= 0) reader.read(data_.predictors + response, scaling_.centre, values.data());
-      add_product(values, 1, dense, slopes.tail(dense.cols()));
-      for (Index i = 0; i < block.size; ++i) {
-        const double value =
-            rows_.shares[at + i] * (values[i] + offset + sparse_.dot(block[i], slopes.data()));
-        sparse_.for_each(block[i], [&](Index p, double x) { out[p] += x * value; });
-        total += values[i] = value;
-      }
-      add_product(sums.tail(dense.cols()), 1, transposed(dense), values);
-    }
-    sums.head(sparse_.filled()) -= total * sparse_means_;
-  }
-
   const Problem& problem_;
   const Data& data_;
-  const SparseColumns& sparse_;
   DualRows rows_;
   Scaling scaling_;
-  Vector sparse_means_;
-  Indices places_;  // The sparse columns come first, then the dense. Empty ones have no place.
-  std::vector<Scaled> penalised_;
+  std::shared_ptr<ImplicitGram> gram_;
+  FreeColumns free_;
+  IterativeSystem system_{};
 };
-
-// The free columns are few, so their own products are formed. `overlap` gets those with the
-// penalised columns.
-FreeColumns eliminate_free(const Problem& problem, const Products& products,
-                           const Matrix& responses, Matrix& rhs, Matrix& overlap) {
-  const Scaling& scaling = products.scaling();
-  const Index count = size_of(scaling.free);
-  Matrix columns = slopes_on(scaling.free, scaling, Matrix::Identity(count, count));
-  for (Index k = 0; k < count; ++k) columns.col(k) = products.with(columns.col(k));
-  overlap = gather_scaled(columns, scaling.penalised, scaling.divisor);
-  GramSystem system{Symmetric(count),
-                    Matrix(count, overlap.rows() + responses.cols()),
-                    Matrix(count, 0),
-                    0,
-                    true,
-                    [&](const Matrix& z) {
-                      return predicts_nothing(problem.data, scaling, products.rows(),
-                                              slopes_on(scaling.free, scaling, z));
-                    }};
-  system.matrix.lower() = gather_scaled(columns, scaling.free, scaling.divisor);
-  system.rhs << overlap.transpose(), gather_scaled(responses, scaling.free, scaling.divisor);
-  return FreeColumns::eliminate(std::move(system), rhs);
-}
 
 }  // namespace
 
-std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train) {
-  const auto products = std::make_shared<const Products>(problem, train);
-  const Scaling& scaling = products->scaling();
-  const Index size = size_of(scaling.penalised);
-  Matrix responses(problem.data.predictors, problem.data.responses());
-  for (Index y = 0; y < responses.cols(); ++y) {
-    responses.col(y) = products->with(Vector::Zero(responses.rows()), y);
+std::vector<std::unique_ptr<Model>> train_iteratively(const Problem& problem,
+                                                      const std::vector<RowSet>& trains,
+                                                      const Grid& grid, bool wants_df) {
+  std::vector<std::unique_ptr<IteratedSet>> sets(trains.size());
+  parallel_for(size_of(sets),
+               product_of(20, sets.size(), problem.data.rows, row_cost(problem.data)),
+               [&](Index k) {
+                 try {
+                   sets[k] = std::make_unique<IteratedSet>(problem, trains[k].rows());
+                 } catch (const Declined&) {
+                   sets[k] = nullptr;
+                 }
+               });
+  std::vector<std::shared_ptr<const ImplicitGram>> grams;
+  std::vector<IterativeSystem> systems;
+  for (Index k = 0; k < size_of(sets); ++k) {
+    grams.push_back(sets[k] ? sets[k]->gram() : nullptr);
+    if (!sets[k]) continue;
+    systems.push_back(std::move(sets[k]->system()));
+    systems.back().matrix = k;
+    systems.back().wants_df = wants_df;
   }
-  Matrix rhs = gather_scaled(responses, scaling.penalised, scaling.divisor);
-  FreeColumns free;
-  Matrix overlap(size, 0);
-  Matrix regression(0, size);
-  if (!scaling.free.empty()) {
-    free = eliminate_free(problem, *products, responses, rhs, overlap);
-    regression = free.regression.leftCols(size);
+  std::vector<std::unique_ptr<Model>> models(sets.size());
+  if (systems.empty()) return models;
+  const Multiplier multiply = joint_multiplier(problem.data, std::move(grams));
+  for (IterativeSystem& system : systems) system.multiply = multiply;
+  auto solvers = solve_iteratively(
+      std::move(systems),
+      {grid.lambda.unaryExpr([&](double lambda) { return problem.shift(lambda); }),
+       problem.shift(grid.exact_from)});
+  auto solver = solvers.begin();
+  for (Index k = 0; k < size_of(sets); ++k) {
+    if (sets[k]) models[k] = std::move(*sets[k]).model(std::move(*solver++));
   }
-  const Vector variances =
-      gather_scaled(scaling.spread, scaling.penalised, scaling.divisor).cwiseAbs2();
-  // Unless the nulls are deflated, a tiny penalty magnifies the rounding along them.
-  Operator multiply = [products, size, overlap, regression, nulls = products->factor_nulls(),
-                       typical = median(variances)](const Vector& x, Vector& y) {
-    y.tail(y.size() - size).setZero();
-    products->multiply(x, y);
-    add_product(y.head(size), -1, overlap, product(regression, x.head(size)));
-    for (const auto& [first, entries] : nulls) {
-      y.segment(first, entries.size()) +=
-          typical * entries.dot(x.segment(first, entries.size())) * entries;
-    }
-  };
-  const Index rows = size_of(products->rows());
-  const Index independent = rows - (problem.intercept ? 1 : 0);
-  std::unique_ptr<Solver> solver = solve_bordered(
-      {std::move(multiply), std::move(rhs), variances, independent, products->finest_share()},
-      products->huge_columns(variances));
-  return std::make_unique<LinearModel>(problem, scaling, std::move(free), std::move(solver),
-                                       Requirements{}, Evidence{rows, {}, {}, {}});
+  return models;
 }
 
 }  // namespace ridgecv

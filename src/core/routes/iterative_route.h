@@ -6,7 +6,10 @@
 
 namespace ridgecv {
 
-// The model throws NotConverged if it cannot prove an answer.
-std::unique_ptr<LinearModel> train_iteratively(const Problem& problem, const Rows& train);
+// The models throw NotConverged if they cannot prove an answer. They are trained together, and make
+// a start on the grid together if there is one. That of a training set that is declined is null.
+std::vector<std::unique_ptr<Model>> train_iteratively(const Problem& problem,
+                                                      const std::vector<RowSet>& trains,
+                                                      const Grid& grid, bool wants_df);
 
 }  // namespace ridgecv

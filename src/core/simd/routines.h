@@ -24,6 +24,7 @@ constexpr Routines routines_named(const char* name) {
           add_symmetric_times_vector,
           add_sparse_product,
           add_sparse_transposed_product,
+          add_gram_products,
           add_row_dots,
           solve_tridiagonal,
           dot,

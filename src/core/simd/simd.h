@@ -77,6 +77,23 @@ struct SparseRows {
   Size count;
 };
 
+// How many vectors one pass over sparse rows multiplies. A column's slopes and sums for all of them
+// share a cache line.
+inline constexpr Size kTogether = kPanel / 2;
+
+// sums += X' diag(shares) (X slopes + offsets) for these rows, with one lane for each vector. The
+// dense columns are centred lane by lane.
+struct GramPass {
+  SparseRows sparse;
+  Block dense;
+  const double* centres;            // For each dense column, the high parts and then the low.
+  const double* shares[kTogether];  // By row of the data.
+  const double* offsets;
+  double* sparse_table;  // For each column, the slopes and then the sums.
+  double* dense_table;
+  double* totals;  // The sums for a column of ones.
+};
+
 // Vectors of unevaluated sums high + low, which hold about 32 digits.
 struct ExtendedSpan {
   double* high;
@@ -135,6 +152,8 @@ struct Routines {
   void (*add_sparse_product)(const SparseRows& a, const double* panel, double* c, Size c_step,
                              Size columns);
   void (*add_sparse_transposed_product)(const SparseRows& a, const Block& b, double* panel);
+
+  void (*add_gram_products)(const GramPass&);
 
   // out[i] += row i of a . row i of b, which has a's shape and step. The rows are padded.
   void (*add_row_dots)(const Block& a, const double* b, double* out);

@@ -70,5 +70,57 @@ inline void add_sparse_transposed_product(const SparseRows& a, const Block& b, d
   scatter_rows<kLanesPerPanel>(a, b, panel);
 }
 
+// The same width on every processor, and aligned like one double.
+using Together [[gnu::vector_size(kTogether * sizeof(double)), gnu::aligned(8), gnu::may_alias]] =
+    double;
+
+inline Together& slopes_in(double* table, Size column) {
+  return *reinterpret_cast<Together*>(table + column * kPanel);
+}
+inline Together& sums_in(double* table, Size column) {
+  return slopes_in(table + kTogether, column);
+}
+
+// The number of factors is a constant where it is small, since such rows are short.
+template <Size kFactors>
+void add_gram_rows(GramPass p) {
+  if (kFactors >= 0) p.sparse.factor_count = kFactors;
+  const Together offsets = *reinterpret_cast<const Together*>(p.offsets);
+  const auto* centres = reinterpret_cast<const Together*>(p.centres);
+  Together totals = {};
+  for (Size i = 0; i < p.sparse.count; ++i) {
+    const Size row = p.sparse.rows[i];
+    const double* x = p.dense.data + i;
+    Together sum = offsets;
+    for (Size k = 0; k < p.dense.columns; ++k) {
+      sum += ((x[k * p.dense.step] - centres[2 * k]) - centres[2 * k + 1]) *
+             slopes_in(p.dense_table, k);
+    }
+    Together other = {};
+    for_each_entry(p.sparse, row, [&](Size j, double entry) {
+      const Together next = other + entry * slopes_in(p.sparse_table, j);
+      other = sum;
+      sum = next;
+    });
+    const Together shares = {p.shares[0][row], p.shares[1][row], p.shares[2][row],
+                             p.shares[3][row]};
+    const Together value = shares * (sum + other);
+    totals += value;
+    for_each_entry(p.sparse, row,
+                   [&](Size j, double entry) { sums_in(p.sparse_table, j) += entry * value; });
+    for (Size k = 0; k < p.dense.columns; ++k) {
+      sums_in(p.dense_table, k) +=
+          ((x[k * p.dense.step] - centres[2 * k]) - centres[2 * k + 1]) * value;
+    }
+  }
+  slopes_in(p.totals, 0) += totals;
+}
+
+inline void add_gram_products(const GramPass& p) {
+  if (p.sparse.factor_count == 1) return add_gram_rows<1>(p);
+  if (p.sparse.factor_count == 2) return add_gram_rows<2>(p);
+  add_gram_rows<-1>(p);
+}
+
 }  // namespace
 }  // namespace ridgecv::simd

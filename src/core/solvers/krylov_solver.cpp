@@ -1,7 +1,6 @@
 #include "core/solvers/krylov_solver.h"
 
 #include "core/parallel.h"
-#include "core/progress.h"
 
 namespace ridgecv {
 namespace {
@@ -16,119 +15,138 @@ Matrix first_columns(const Tridiagonal& t, const Vector& lambda) {
   return rows.topRows(lambda.size());
 }
 
+void add_solutions(const LanczosForm& form, double length, const Vector& shifts, Output x) {
+  add_product(x, length, form.basis(), transposed(first_columns(form.tridiagonal, shifts)));
+}
+
 }  // namespace
 
-double median(Vector values) {
-  if (values.size() == 0) return 0;
-  double* middle = values.data() + values.size() / 2;
-  std::nth_element(values.data(), middle, values.data() + values.size());
-  return *middle;
+void KrylovSolver::iterate(const std::vector<Run*>& runs) {
+  std::vector<Lanczos> all;
+  all.reserve(runs.size());
+  for (const Run* run : runs) {
+    const auto affordable = static_cast<Index>(kMostKeptBytes / product_of(8, run->rhs.size()));
+    const Index steps = std::clamp<Index>(affordable, 200, kMostSteps);
+    all.emplace_back(run->rhs,
+                     LanczosPlan{run->least_shift, run->relative_error,
+                                 run->solver->provable(run->least_shift) ? steps : 0, false});
+  }
+  while (true) {
+    checkpoint();
+    Indices active;
+    std::vector<Multiplication> products;
+    for (Index k = 0; k < size_of(all); ++k) {
+      if (!all[k].running()) continue;
+      active.push_back(k);
+      products.push_back({runs[k]->solver->system_.matrix, &all[k].direction(), &all[k].image()});
+    }
+    if (active.empty()) break;
+    runs[0]->solver->system_.multiply(products);
+    parallel_for(size_of(active), product_of(100, active.size(), runs[0]->rhs.size()),
+                 [&](Index a) { all[active[a]].advance(); });
+  }
+  for (Index k = 0; k < size_of(all); ++k) runs[k]->form = std::move(all[k]).result();
 }
 
-KrylovSolver::KrylovSolver(KrylovSystem system)
-    : Solver(std::min(system.rows, system.rhs.rows()), Matrix(system.rhs.rows(), 0)),
-      system_(std::move(system)) {
-  const double trace = system_.diagonal.sum();
-  bounds_ = {trace, trace, trace};  // Each solution has its own proof, so no bound is needed.
+void KrylovSolver::plan_response(Index response, double shift, std::vector<Run*>& pending) const {
+  const auto known = responses_.find(response);
+  if (known != responses_.end()) {
+    const Run& run = known->second;
+    if (run.form ? run.least_shift <= shift : run.least_shift >= shift) return;
+  }
+  pending.push_back(&(responses_[response] = {this, system_.rhs.col(response), shift,
+                                              system_.finest_share * kProvenError / 4}));
 }
 
-double KrylovSolver::least_useful_shift() const { return least_cheap_shift() / kKernelCondition; }
-
-double KrylovSolver::least_cheap_shift() const {
-  const double aspect = to_double(system_.rhs.rows()) / to_double(system_.rows);
-  return kCheapShiftShare * median(system_.diagonal) * std::min(1.0, aspect);
+// The error of the quadrature goes with the square of the residual, so loose runs are enough.
+void KrylovSolver::plan_probes(double shift, std::vector<Run*>& pending) const {
+  if (!probes_.empty() && probes_[0].least_shift <= shift) return;
+  probes_.clear();
+  const Matrix signs = probes();
+  for (Index k = 0; k < kProbes; ++k) probes_.push_back({this, signs.col(k), shift, kLooseError});
+  for (Run& run : probes_) pending.push_back(&run);
 }
 
-LanczosForm KrylovSolver::iterate(const Vector& rhs, double lambda, double relative_error) const {
-  const auto affordable = static_cast<Index>(kMostKeptBytes / product_of(8, rhs.size()));
-  const Index steps = std::clamp<Index>(affordable, 200, kMostSteps);
-  const bool provable = lambda * kRoughCondition > bounds_.trace / to_double(rhs.size());
-  std::optional<LanczosForm> form;
-  if (provable) form = lanczos(system_.multiply, rhs, {lambda, relative_error, steps, false});
-  if (!form) throw NotConverged();
-  return *std::move(form);
+void KrylovSolver::start_together(const std::vector<const KrylovSolver*>& solvers,
+                                  const Grid& grid) {
+  std::vector<Run*> pending;
+  for (const KrylovSolver* solver : solvers) {
+    solver->plan_response(0, solver->least_exact(all_targets(grid, 1)), pending);
+  }
+  iterate(pending);
 }
 
-// Sets the solution at the run's least penalty, and returns its true residual.
-Vector KrylovSolver::residual_of(const Run& run, const Vector& rhs, Vector& x) const {
-  Matrix solution = Matrix::Zero(padded(rhs.size()), 1);
-  add_solutions(run, Vector::Constant(1, run.least_lambda), solution, 0);
-  x = solution;
+// Sets the solution at the run's least shift, and returns its true residual.
+Vector KrylovSolver::residual_of(const Run& run, Vector& x) const {
+  if (!run.form) throw NotConverged();
+  const Index size = run.rhs.size();
+  x.setZero(padded(size));
+  add_solutions(*run.form, run.rhs.norm(), Vector::Constant(1, run.least_shift), x.head(size));
   Vector image(x.size());
-  system_.multiply(x, image);
-  return rhs - (image + run.least_lambda * x).head(rhs.size());
+  system_.multiply({{system_.matrix, &x, &image}});
+  return run.rhs - (image + run.least_shift * x).head(size);
 }
 
-// The error is at most residual / lambda, and the residual shrinks as lambda grows. Where that
+// The error is at most residual / shift, and the residual shrinks as the shift grows. Where that
 // bound is too coarse, a step of refinement measures the error itself.
-KrylovSolver::Run KrylovSolver::certified_run(const Vector& rhs, double lambda,
-                                              Index response) const {
-  const auto run_for = [&](const Vector& b, double error) -> Run {
-    return {iterate(b, lambda, error), b.norm(), lambda, response};
-  };
-  Run run = run_for(rhs, system_.finest_share * system_.tolerance / 4);
+void KrylovSolver::prove(Run& run) const {
   Vector x;
-  const Vector residual = residual_of(run, rhs, x);
-  const double allowed = system_.tolerance * x.norm();
-  if (residual.norm() <= lambda * allowed) return run;
-  const double left = residual_of(run_for(residual, kLooseError), residual, x).norm();
-  if (!(x.norm() + left / lambda <= allowed)) throw NotConverged();
-  return run;
-}
-
-void KrylovSolver::add_solutions(const Run& run, const Vector& lambda, Matrix& x, Index first) {
-  add_product(x.block(0, first, run.form.size, lambda.size()), run.length, run.form.basis(),
-              transposed(first_columns(run.form.tridiagonal, lambda)));
+  Run correction{this, residual_of(run, x), run.least_shift, kLooseError};
+  const double allowed = kProvenError * x.norm();
+  run.proven = correction.rhs.norm() <= run.least_shift * allowed;
+  if (run.proven) return;
+  iterate({&correction});
+  const double left = residual_of(correction, x).norm();
+  run.proven = x.norm() + left / run.least_shift <= allowed;
+  if (!run.proven) throw NotConverged();
 }
 
 Matrix KrylovSolver::solve(const Targets& targets) const {
   Matrix x = Matrix::Zero(system_.rhs.rows(), size_of(targets));
-  Progress progress(0.7);
-  std::vector<Indices> by_response(system_.rhs.cols());
-  for (Index k = 0; k < x.cols(); ++k) by_response[targets[k].response].push_back(k);
-  for (Index y = 0; y < system_.rhs.cols(); ++y) {
-    const Indices& own = by_response[y];
-    if (own.empty() || system_.rhs.col(y).isZero(0)) continue;
-    Vector lambda(size_of(own));
-    for (Index k = 0; k < lambda.size(); ++k) lambda[k] = targets[own[k]].lambda;
-    double least = kInfinity;  // Estimates come from the basis that the exact solutions need.
-    for (const Index k : own) least = targets[k].exact ? std::min(least, targets[k].lambda) : least;
-    if (!last_run_ || last_run_->response != y || last_run_->least_lambda > least) {
-      last_run_.reset();
-      last_run_ = certified_run(system_.rhs.col(y),
-                                std::min(least, lambda.maxCoeff() + least_cheap_shift()), y);
+  std::map<Index, double> least;
+  by_response(targets,
+              [&](Index y, const Targets& own, const Indices&) { least[y] = least_exact(own); });
+  by_response(targets, [&](Index y, const Targets& own, const Indices& positions) {
+    std::vector<Run*> pending;
+    responses_.erase(responses_.begin(), responses_.lower_bound(y - simd::kTogether));
+    plan_response(y, least[y], pending);
+    if (!pending.empty() && system_.wants_df) plan_probes(least[y], pending);
+    for (auto next = least.upper_bound(y);
+         next != least.end() && size_of(pending) % simd::kTogether > 0; ++next) {
+      plan_response(next->first, next->second, pending);
     }
-    if (own.back() - own.front() + 1 == lambda.size()) {
-      add_solutions(*last_run_, lambda, x, own.front());
-    } else {
-      for (Index k = 0; k < lambda.size(); ++k)
-        add_solutions(*last_run_, lambda.segment(k, 1), x, own[k]);
+    iterate(pending);
+    Run& run = responses_.at(y);
+    if (!run.proven) prove(run);
+    // A response's targets usually stand together.
+    const Index count = positions.back() - positions[0] + 1 == size_of(own) ? size_of(own) : 1;
+    for (Index k = 0; k < size_of(own); k += count) {
+      add_solutions(run.form.value(), run.rhs.norm(), penalties_of(own).segment(k, count),
+                    x.middleCols(positions[k], count));
     }
-    progress.advance(to_double(own.size()) / to_double(targets.size()));
-  }
+  });
   return x;
 }
 
-Matrix KrylovSolver::solve_for(const Matrix& rhs, const Vector& lambda) const {
-  KrylovSystem system = system_;
-  system.rhs = rhs;
-  return KrylovSolver(std::move(system)).solve(paired_targets(lambda));
-}
-
-// Hutchinson's estimate: the mean of z'A(A + lambda I)^-1 z over random signs z, by Gauss
-// quadrature. Its error goes with the square of the residual, so a loose run is enough.
-Vector KrylovSolver::df(const Vector& lambda) const {
-  if (rank() == 0) return Vector::Zero(lambda.size());
-  Matrix kept(lambda.size(), kProbes);
-  const Matrix probes = random_signs(system_.rhs.rows(), kProbes);
-  parallel_for(kProbes, kInfinity, [&](Index k) {
-    const Tridiagonal t = iterate(probes.col(k), lambda.minCoeff(), kLooseError).tridiagonal;
-    const Matrix x = first_columns(t, lambda);
-    kept.col(k) = t.diagonal[0] * x.col(0);
-    if (t.size() > 1) kept.col(k) += t.off_diagonal[1] * x.col(1);
-  });
-  const Vector df = to_double(system_.rhs.rows()) * kept.rowwise().mean();
-  return df.cwiseMin(bounds_.trace * lambda.cwiseInverse()).cwiseMin(to_double(rank()));
+// By Gauss quadrature. The first response will be wanted too, and costs next to nothing now.
+Vector KrylovSolver::df(const Vector& shifts) const {
+  if (rank() == 0) return Vector::Zero(shifts.size());
+  std::vector<Run*> pending;
+  plan_probes(shifts.minCoeff(), pending);
+  if (!pending.empty() && system_.wants_df) plan_response(0, shifts.minCoeff(), pending);
+  iterate(pending);
+  Vector sums = Vector::Zero(shifts.size());
+  for (const Run& run : probes_) {
+    if (!run.form) {
+      probes_.clear();
+      throw NotConverged();
+    }
+    const Tridiagonal& t = run.form->tridiagonal;
+    const Matrix x = first_columns(t, shifts);
+    sums += t.diagonal[0] * x.col(0);
+    if (t.size() > 1) sums += t.off_diagonal[1] * x.col(1);
+  }
+  return within_limits(sums * to_double(system_.rhs.rows()) / kProbes, shifts);
 }
 
 }  // namespace ridgecv

@@ -1,55 +1,41 @@
+// One Lanczos run for each right-hand side serves every shift.
 #pragma once
 
+#include <map>
+
 #include "core/linalg/lanczos.h"
-#include "core/solvers/solver.h"
+#include "core/solvers/iterative_solver.h"
 
 namespace ridgecv {
 
-struct NotConverged : Declined {
-  const char* what() const noexcept override { return "The iteration missed its error bound."; }
-};
-
-struct KrylovSystem {
-  Operator multiply;
-  Matrix rhs;
-  Vector diagonal;
-  Index rows;  // The independent rows that A was made from.
-  // If some entries of the solution matter at this share of the size of the others, the iteration
-  // goes on to that share of the tolerance.
-  double finest_share = 1;
-  double tolerance = kProvenError;
-};
-
-double median(Vector values);
-
-// For a matrix too large to form. It iterates when asked, and either proves from the true residual
-// that the relative error is within the tolerance, or throws NotConverged. Only its df is an
-// estimate.
-class KrylovSolver : public Solver {
+class KrylovSolver : public IterativeSolver {
  public:
-  explicit KrylovSolver(KrylovSystem system);
+  using IterativeSolver::IterativeSolver;
 
   Matrix solve(const Targets& targets) const override;
-  Matrix solve_for(const Matrix& rhs, const Vector& lambda) const override;
-  Vector df(const Vector& lambda) const override;
-  double least_useful_shift() const override;
-  double least_cheap_shift() const override;
+  Vector df(const Vector& shifts) const override;
+
+  // Makes each solver's run for its first response. They must share a multiplier.
+  static void start_together(const std::vector<const KrylovSolver*>& solvers, const Grid& grid);
 
  private:
   struct Run {
-    LanczosForm form;
-    double length;  // Of the right-hand side.
-    double least_lambda;
-    Index response;
+    const KrylovSolver* solver;
+    Vector rhs;
+    double least_shift;
+    double relative_error;
+    std::optional<LanczosForm> form{};  // None if it failed.
+    bool proven = false;
   };
 
-  LanczosForm iterate(const Vector& rhs, double lambda, double relative_error) const;
-  Vector residual_of(const Run& run, const Vector& rhs, Vector& x) const;
-  Run certified_run(const Vector& rhs, double lambda, Index response) const;
-  static void add_solutions(const Run& run, const Vector& lambda, Matrix& x, Index first);
+  static void iterate(const std::vector<Run*>& runs);
+  void plan_response(Index response, double shift, std::vector<Run*>& pending) const;
+  void plan_probes(double shift, std::vector<Run*>& pending) const;
+  Vector residual_of(const Run& run, Vector& x) const;
+  void prove(Run& run) const;
 
-  KrylovSystem system_;
-  mutable std::optional<Run> last_run_;
+  mutable std::map<Index, Run> responses_;  // The last few.
+  mutable std::vector<Run> probes_;
 };
 
 }  // namespace ridgecv

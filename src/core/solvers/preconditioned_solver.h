@@ -1,0 +1,44 @@
+// For columns of very different sizes: conjugate gradients with Jacobi's preconditioner, at a few
+// dozen shifts, from which the others follow by rational interpolation.
+#pragma once
+
+#include "core/linalg/shift_interpolation.h"
+#include "core/solvers/iterative_solver.h"
+
+namespace ridgecv {
+
+class PreconditionedSolver : public IterativeSolver {
+ public:
+  using IterativeSolver::IterativeSolver;
+
+  Matrix solve(const Targets& targets) const override;
+  Vector df(const Vector& shifts) const override;
+
+ private:
+  struct Path {
+    ShiftInterpolation interpolation;
+    Matrix solutions;  // At its nodes.
+    Vector errors;     // Bounds on theirs.
+
+    double least_shift() const { return interpolation.nodes()[0]; }
+    Matrix at(const Vector& shifts) const;
+  };
+  struct Accuracy {
+    double relative_error;
+    bool proven;  // Or else the preconditioner estimates it.
+  };
+  // Gives the start for a column, and which columns are solved so far.
+  using Start = std::function<Vector(Index, const Indices&)>;
+
+  Vector descend(const Vector& rhs, const Vector& shifts, Accuracy accuracy, const Start& start,
+                 Matrix& x) const;
+  Path follow(const Vector& rhs, ShiftInterpolation interpolation, Accuracy accuracy,
+              const Path* finer) const;
+  Matrix solve_exactly(Index response, const Vector& shifts, double least) const;
+  Matrix estimate(Index response, const Vector& shifts) const;
+
+  mutable std::optional<Path> last_;
+  mutable Index last_response_ = -1;
+};
+
+}  // namespace ridgecv
