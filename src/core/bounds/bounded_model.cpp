@@ -46,9 +46,9 @@ class BoundedModel : public Model {
     return sound_errors(errors_by_slopes(*this, *test_.moments(), grid), grid, 0);
   }
 
-  double penalty_norm(Target target) const override {
-    const Vector scaled = slopes({target}).cwiseProduct(scaling_.divisor / problem_.gain);
-    return select_rows(scaled, scaling_.penalised).squaredNorm();
+  Vector penalty_norms(const Targets& targets) const override {
+    const Matrix scaled = (scaling_.divisor / problem_.gain).asDiagonal() * slopes(targets);
+    return select_rows(scaled, scaling_.penalised).colwise().squaredNorm();
   }
 
   // Nothing is left to see once the columns that are off their bounds are all but unshrunk.

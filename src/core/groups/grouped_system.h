@@ -30,11 +30,14 @@ class GroupedSystem {
   virtual Evaluation leave_one_out(const Vector& lambda) const = 0;
 };
 
-// From the columns' cross-products, or from one Gram matrix of the rows for each group.
+// From the columns' cross-products, from one Gram matrix of the rows for each group, or from the
+// cross-products that a dominant factor leaves.
 std::unique_ptr<GroupedSystem> grouped_columns(const Problem& problem, const Groups& groups,
                                                const Moments& train, const Moments& test);
 std::unique_ptr<GroupedSystem> grouped_rows(const Problem& problem, const Groups& groups,
                                             const Rows& train, const Rows& test);
+std::unique_ptr<GroupedSystem> grouped_levels(const Problem& problem, const Groups& groups,
+                                              const Rows& train, const Rows& test);
 
 // Mean products about the centre, of these columns over their divisors and of the responses.
 struct ScaledProducts {

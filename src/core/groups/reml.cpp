@@ -18,26 +18,25 @@ double trace_of(const Model& model) {
 }
 
 // What the penalty adds to the objective, in the caller's units.
-double penalty_paid(const Model& model, Target target) {
+Vector penalties_paid(const Model& model, const Targets& targets) {
   const Data& data = model.problem().data;
-  const double unit = data.units[data.predictors + target.response];
-  return target.lambda * model.penalty_norm(target) / unit / unit;
+  Vector paid = model.penalty_norms(targets);
+  for (Index k = 0; k < paid.size(); ++k) {
+    const double unit = data.units[data.predictors + targets[k].response];
+    paid[k] = targets[k].lambda * paid[k] / unit / unit;
+  }
+  return paid;
 }
 
-Vector log_determinants(const Model& model, const Vector& lambda) {
-  return model.shifts(lambda).unaryExpr(
-      [&](double shift) { return model.solver().log_determinant(shift); });
-}
-
-Evaluation log_gml(const Trained& trained, Index rows, Target target) {
+Evaluation log_gml(const Trained& trained, Determinants& determinants, Index rows, Target target) {
   const Model& model = *trained.model;
   const Grid grid{Vector::Constant(1, target.lambda)};
   model.floor().require(grid);
   const double spare = spare_rows(model, rows);
-  const double paid = penalty_paid(model, target);
+  const double paid = penalties_paid(model, {target})[0];
   const double objective = score(model, trained.test_rows, grid, {}).error[target.response] + paid;
-  const double df = model.df(grid.lambda)[0] - to_double(model.free_rank());
-  return {std::log(objective) + log_determinants(model, grid.lambda)[0] / spare,
+  const double df = determinants.df(trained, target.lambda);
+  return {std::log(objective) + determinants.logarithms(trained, grid)[0] / spare,
           Vector::Constant(1, paid / objective - df / spare)};
 }
 
@@ -68,19 +67,24 @@ double fixed_log_determinant(const Trained& trained, Index rows) {
 
 }  // namespace
 
-Vector gml_scores(const Model& model, Index rows, const Grid& grid, const Vector& training) {
+Vector gml_scores(const Trained& trained, Determinants& determinants, Index rows, const Grid& grid,
+                  const Vector& training) {
+  const Model& model = *trained.model;
   const Vector growth =
-      (log_determinants(model, grid.lambda) / spare_rows(model, rows)).array().exp();
-  Vector scores(training.size());
+      (determinants.logarithms(trained, grid) / spare_rows(model, rows)).array().exp();
+  const Targets targets = all_targets(grid, model.problem().data.responses());
+  Vector scores = training;
+  in_batches(targets, [&](Index first, const Targets& batch) {
+    scores.segment(first, size_of(batch)) += penalties_paid(model, batch);
+  });
   for (Index k = 0; k < scores.size(); ++k) {
-    const Target target = target_at(grid, k);
-    scores[k] = (training[k] + penalty_paid(model, target)) * growth[k % grid.size()];
-    if (target.lambda == 0 || std::isnan(scores[k])) scores[k] = kInfinity;
+    scores[k] *= growth[k % grid.size()];
+    if (targets[k].lambda == 0 || std::isnan(scores[k])) scores[k] = kInfinity;
   }
   return scores;
 }
 
-Vector reml_optima(Planner& planner, const Curve& curve) {
+Vector reml_optima(Planner& planner, Determinants& determinants, const Curve& curve) {
   Vector optima = select_rows(curve.lambda, curve.best());
   double trace = 0;
   planner.on_all_rows([&](const Trained& trained) {
@@ -90,7 +94,7 @@ Vector reml_optima(Planner& planner, const Curve& curve) {
     const Criterion criterion = [&](const Vector& lambda) {
       Evaluation found{};
       planner.on_all_rows([&](const Trained& trained) {
-        found = log_gml(trained, planner.rows(), {lambda[0], y});
+        found = log_gml(trained, determinants, planner.rows(), {lambda[0], y});
       });
       return found;
     };
@@ -113,7 +117,7 @@ Matrix finish_reml(Planner& planner, Curve& curve) {
     for (Index y = 0; y < size_of(best); ++y) {
       const double lambda = curve.lambda[best[y]];
       const double training = curve.training.error[y * curve.lambda.size() + best[y]];
-      const double each = (training + penalty_paid(model, {lambda, y})) / spare;
+      const double each = (training + penalties_paid(model, {{lambda, y}})[0]) / spare;
       const bool none = model.solver().rank() == 0 || counts_as_infinite(lambda, trace_of(model));
       variances.col(y) << (none ? 0 : each / lambda), each * rows;
     }

@@ -6,15 +6,17 @@
 // errors it is positive and in the squared units of the response.
 #pragma once
 
+#include "core/groups/determinants.h"
 #include "core/tasks/curve.h"
 
 namespace ridgecv {
 
 // For all_targets(), from their training errors. The model needs Requirements::kWholePath.
-Vector gml_scores(const Model& model, Index rows, const Grid& grid, const Vector& training);
+Vector gml_scores(const Trained& trained, Determinants& determinants, Index rows, const Grid& grid,
+                  const Vector& training);
 
 // Each response's best penalty, from the best of the curve's scores.
-Vector reml_optima(Planner& planner, const Curve& curve);
+Vector reml_optima(Planner& planner, Determinants& determinants, const Curve& curve);
 
 // Turns the curve's scores into minus twice the log-likelihood, as if all weights were equal.
 // Returns the variances of the coefficients and of the residuals, at each response's best penalty.

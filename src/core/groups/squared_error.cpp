@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/groups/grouped_system.h"
+#include "core/groups/level_elimination.h"
 #include "core/parallel.h"
 
 namespace ridgecv {
@@ -11,17 +12,22 @@ namespace {
 constexpr Route kOnColumns{Route::kColumns, Route::kGram};
 
 // Every split's system is held at once, beside two matrices for each thread.
-void check_group_memory(const Planner& planner, const Validation& validation, bool tall,
+void check_group_memory(const Planner& planner, const Validation& validation, bool tall, Index size,
                         Index groups) {
   const Specification& model = planner.specification();
   Index systems = 1;
   for (const SharedLayout& layout : validation.layouts) systems += size_of(layout->splits);
-  const Index size = tall ? model.data.predictors : planner.rows();
   const Index matrices = systems * (tall ? 2 : groups) + 2 * std::min(systems, thread_count()) + 2;
   const double bytes = product_of(8, size, size, matrices);
   if (bytes > kNegligibleBytes && !model.limits.has_memory(bytes)) {
     throw TooLarge(bytes, kOnColumns, model, planner.rows());
   }
+}
+
+Index most_levels(const Data& data) {
+  Index most = 0;
+  for (const Categorical& factor : data.categoricals) most = std::max(most, factor.levels);
+  return most;
 }
 
 class SquaredError : public GroupedError {
@@ -30,11 +36,15 @@ class SquaredError : public GroupedError {
       : scheme_(validation.scheme),
         groups_(groups),
         shares_(std::move(shares)),
-        stage_(planner.stage_for(kOnColumns)),
+        eliminates_(planner.iterates()),
+        stage_(
+            planner.stage_for({Route::kColumns, eliminates_ ? Route::kIteration : Route::kGram})),
         rows_(to_double(planner.rows())),
-        columns_(to_double(stage_->design.data().predictors)),
-        tall_(stage_->design.data().rows == 0 || rows_ > columns_) {
-    check_group_memory(planner, validation, tall_, groups.count);
+        columns_(to_double(stage_->design.data().predictors -
+                           (eliminates_ ? most_levels(stage_->design.data()) : 0))),
+        tall_(stage_->design.data().rows == 0 || rows_ > columns_ || eliminates_) {
+    check_group_memory(planner, validation, tall_, std::lrint(tall_ ? columns_ : rows_),
+                       groups.count);
     const RowSet all = stage_->design.all_rows(validation.layouts[0], precision());
     whole_ = system_of(all, all);
     for (const SharedLayout& layout : validation.layouts) add_systems(layout);
@@ -75,13 +85,18 @@ class SquaredError : public GroupedError {
   }
 
  private:
-  Precision precision() const { return tall_ ? Precision::kDouble : Precision::kNone; }
-  double work() const { return std::pow(std::min(rows_, columns_), 3); }  // Of one system.
+  Precision precision() const {
+    return tall_ && !eliminates_ ? Precision::kDouble : Precision::kNone;
+  }
+  double work() const {
+    return std::pow(std::min(rows_, columns_), 3) + 100 * rows_;
+  }  // Of one system.
   Vector shifts(const Vector& lambda) const {
     return lambda.unaryExpr([&](double own) { return stage_->problem.shift(own); });
   }
 
   std::unique_ptr<GroupedSystem> system_of(const RowSet& train, const RowSet& test) const {
+    if (eliminates_) return grouped_levels(stage_->problem, groups_, train.rows(), test.rows());
     return tall_ ? grouped_columns(stage_->problem, groups_, *train.moments(), *test.moments())
                  : grouped_rows(stage_->problem, groups_, train.rows(), test.rows());
   }
@@ -123,9 +138,10 @@ class SquaredError : public GroupedError {
   Validation::Scheme scheme_;
   const Groups& groups_;
   Vector shares_;
+  bool eliminates_;
   std::shared_ptr<Stage> stage_;
   double rows_;
-  double columns_;
+  double columns_;  // That are not eliminated.
   bool tall_;
   std::unique_ptr<GroupedSystem> whole_;
   std::vector<std::unique_ptr<GroupedSystem>> splits_;

@@ -73,13 +73,13 @@ void Cholesky::solve_lower(Matrix& x, Index first) const {
   }
 }
 
-void Cholesky::solve_upper(Matrix& x) const {
+void Cholesky::solve_upper(Matrix& x, Index first) const {
   const Index n = factor_.size();
-  for (Index block = size_of(block_inverses_) - 1; block >= 0; --block) {
+  for (Index block = size_of(block_inverses_) - 1; block >= first / kCholeskyBlock; --block) {
     const Matrix& inverse = block_inverses_[block];
     const Index top = block * kCholeskyBlock;
     const Index end = top + inverse.rows();
-    auto solved = x.middleRows(top, inverse.rows());
+    auto solved = x.middleRows(top - first, inverse.rows());
     add_product(solved, -1, transposed(factor_.lower().block(end, top, n - end, end - top)),
                 x.bottomRows(n - end));
     solved = product(transposed(inverse), solved);
@@ -88,14 +88,28 @@ void Cholesky::solve_upper(Matrix& x) const {
 
 void Cholesky::solve(Matrix& x) const {
   solve_lower(x, 0);
-  solve_upper(x);
+  solve_upper(x, 0);
 }
 
 Matrix Cholesky::null_vectors() const {
   Matrix nulls = Matrix::Zero(factor_.size(), size_of(dependent_));
   for (Index k = 0; k < nulls.cols(); ++k) nulls(dependent_[k], k) = 1;
-  solve_upper(nulls);
+  solve_upper(nulls, 0);
   return nulls;
+}
+
+// Each block of columns is needed only from the diagonal down, which saves two thirds of the work.
+Matrix Cholesky::inverse() const {
+  const Index n = factor_.size();
+  Matrix inverse(n, n);
+  parallel_chunks(n, 2 * kCholeskyBlock, product_of(n, n, n), [&](Index first, Index width) {
+    Matrix columns = Matrix::Identity(n - first, width);
+    solve_lower(columns, first);
+    solve_upper(columns, first);
+    inverse.block(first, first, width, n - first) = columns.transpose();
+    inverse.block(first, first, n - first, width) = columns;
+  });
+  return inverse;
 }
 
 Vector Cholesky::inverse_diagonal() const {

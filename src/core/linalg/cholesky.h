@@ -25,7 +25,7 @@ class Cholesky {
     solve(x);
     return x;
   }
-  Matrix inverse() const { return solved(Matrix::Identity(factor_.size(), factor_.size())); }
+  Matrix inverse() const;
 
   // Of A without the dependent columns.
   double log_determinant() const { return 2 * factor_.diagonal().array().log().sum(); }
@@ -35,9 +35,9 @@ class Cholesky {
 
  private:
   void factor_block(Index first, Index width, const Vector& diagonal);
-  // x = L^-1 x, where x holds the rows from `first` (the start of a block) on.
+  // x = L^-1 x and x = L'^-1 x, where x holds the rows from `first` (the start of a block) on.
   void solve_lower(Matrix& x, Index first) const;
-  void solve_upper(Matrix& x) const;
+  void solve_upper(Matrix& x, Index first) const;
 
   Symmetric factor_;
   std::vector<Matrix> block_inverses_;

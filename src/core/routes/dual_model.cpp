@@ -102,8 +102,10 @@ QuadraticForm DualModel::held_out_form(const Rows& test, const Matrix& basis) co
           column_dots(scores, scores)};
 }
 
-double DualModel::penalty_norm(Target target) const {
-  return solver_->energy(shifted({target})[0]) / problem_.gain / problem_.gain;
+Vector DualModel::penalty_norms(const Targets& targets) const {
+  return Vector::NullaryExpr(size_of(targets), [&](Index k) {
+    return solver_->energy(shifted({targets[k]})[0]) / problem_.gain / problem_.gain;
+  });
 }
 
 std::optional<RowDirections> DualModel::row_directions() const {

@@ -99,10 +99,9 @@ class JointProducts {
       }
     }
     add_product(y.head(size), -1, gram.overlap, product(gram.regression, x.head(size)));
-    for (const auto& [columns, entries, eigenvalue] : gram.nulls) {
-      double along = 0;
-      for (Index k = 0; k < entries.size(); ++k) along += entries[k] * x[columns[k]];
-      for (Index k = 0; k < entries.size(); ++k) y[columns[k]] += eigenvalue * along * entries[k];
+    for (const auto& [first, entries, eigenvalue] : gram.nulls) {
+      const double along = simd::active().dot(entries.data(), &x[first], entries.size());
+      simd::active().add_scaled(entries.data(), eigenvalue * along, &y[first], entries.size());
     }
   }
 

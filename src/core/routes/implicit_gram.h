@@ -10,7 +10,7 @@ namespace ridgecv {
 // A direction in which the scaled, penalised columns cancel, and the eigenvalue that it gets in
 // place of 0. Otherwise a tiny penalty would magnify the rounding along it.
 struct DeflatedNull {
-  Indices columns;
+  Index first;  // Of the entries that are not 0.
   Vector entries;
   double eigenvalue;
 };

@@ -26,7 +26,7 @@ class IteratedSet {
     if (!scaling_.free.empty()) eliminate_free(responses);
     const double typical = median(system_.diagonal);
     add_factor_nulls(typical);
-    add_huge_nulls(typical);
+    find_border(typical);
   }
 
   std::shared_ptr<const ImplicitGram> gram() const { return gram_; }
@@ -98,12 +98,11 @@ class IteratedSet {
       const Indices levels =
           index_range(position(factor.first_column), position(factor.first_column + factor.levels));
       const Vector divisors = select_rows(select_rows(scaling_.divisor, penalised), levels);
-      gram_->nulls.push_back({levels, divisors.stableNormalized(), typical});
+      gram_->nulls.push_back({levels[0], divisors.stableNormalized(), typical});
     }
   }
 
-  // Any dependence among the columns whose variance dwarfs the others', and so does their rounding.
-  void add_huge_nulls(double typical) {
+  void find_border(double typical) {
     Indices positions;
     Indices columns;
     for (Index k = 0; k < system_.diagonal.size(); ++k) {
@@ -111,17 +110,11 @@ class IteratedSet {
       positions.push_back(k);
       columns.push_back(scaling_.penalised[k]);
     }
-    const Index count = size_of(columns);
-    if (count < 2 || count > kMostHugeColumns) return;
-    Matrix basis = truncated_svd(rows_.shares.cwiseSqrt().asDiagonal() * centred(columns) *
-                                 select_rows(scaling_.divisor, columns).cwiseInverse().asDiagonal())
-                       .vectors;
-    const Index rank = basis.cols();
-    extend_basis(basis, Matrix::Identity(count, count), kLeastNewShare);
-    const Vector variances = select_rows(system_.diagonal, positions);
-    for (Index k = rank; k < basis.cols(); ++k) {
-      gram_->nulls.push_back({positions, basis.col(k), basis.col(k).cwiseAbs2().dot(variances)});
-    }
+    if (columns.empty() || size_of(columns) > kMostHugeColumns) return;
+    const Vector multipliers = select_rows(scaling_.divisor, columns).cwiseInverse();
+    const Matrix scaled =
+        rows_.shares.cwiseSqrt().asDiagonal() * centred(columns) * multipliers.asDiagonal();
+    system_.border = {std::move(positions), truncated_svd(scaled).vectors};
   }
 
   // A column that only light rows use has a tiny SD, and standardising then divides the error of

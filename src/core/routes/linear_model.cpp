@@ -144,8 +144,8 @@ Vector LinearModel::summary_errors(const Grid& grid,
                        : squared_errors(*this, *test.moments(), grid);
 }
 
-double LinearModel::penalty_norm(Target target) const {
-  return solver_->squared_norms(shifted({target}))[0] / problem_.gain / problem_.gain;
+Vector LinearModel::penalty_norms(const Targets& targets) const {
+  return solver_->squared_norms(shifted(targets)) / problem_.gain / problem_.gain;
 }
 
 Directions LinearModel::directions() const {

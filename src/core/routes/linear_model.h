@@ -23,7 +23,7 @@ class LinearModel : public Model {
   Predictor predictor(const Targets& targets) const override;
   Coefficients coefficients(const Targets& targets) const override;
   Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const override;
-  double penalty_norm(Target target) const override;
+  Vector penalty_norms(const Targets& targets) const override;
   std::optional<RowDirections> row_directions() const override;
   Directions directions() const override;
   Components components() const override;

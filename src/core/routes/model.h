@@ -61,7 +61,7 @@ class Model {
   virtual Vector summary_errors(const Grid& grid, const std::function<Rows()>& test_rows) const = 0;
 
   // These need Requirements::kWholePath, and a model of all rows.
-  virtual double penalty_norm(Target target) const = 0;
+  virtual Vector penalty_norms(const Targets& targets) const = 0;
   virtual std::optional<RowDirections> row_directions() const = 0;  // None unless it interpolates.
   virtual Directions directions() const = 0;  // If it does not, or given kDirections.
   virtual Components components() const = 0;  // Exact from this model's floor, or trusted_from().

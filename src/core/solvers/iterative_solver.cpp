@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "core/progress.h"
+#include "core/solvers/bordered_solver.h"
 #include "core/solvers/krylov_solver.h"
 #include "core/solvers/preconditioned_solver.h"
 
@@ -17,13 +18,11 @@ double cheap_shift_of(const IterativeSystem& system, double typical) {
 bool needs_preconditioner(const IterativeSystem& system) {
   const Vector& diagonal = system.diagonal;
   if (diagonal.size() == 0) return false;
-  const double typical = median(diagonal);
-  if (diagonal.maxCoeff() > kHugeVariance * typical) return true;
   const Operator scale = [&](const Vector& x, Vector& y) {
     y.head(diagonal.size()) = diagonal.cwiseProduct(x.head(diagonal.size()));
   };
   return !lanczos(scale, diagonal.cwiseSqrt(),
-                  {cheap_shift_of(system, typical), kLooseError, kMostUnevenSteps, false});
+                  {cheap_shift_of(system, median(diagonal)), kLooseError, kMostUnevenSteps, false});
 }
 
 }  // namespace
@@ -56,7 +55,7 @@ Vector IterativeSolver::within_limits(const Vector& df, const Vector& shifts) co
 }
 
 double IterativeSolver::least_exact(const Targets& targets) const {
-  double least = penalties_of(targets).maxCoeff() + cheap_shift_;
+  double least = penalties_of(targets).maxCoeff() + least_cheap_shift();
   for (const Target& target : targets)
     least = target.exact ? std::min(least, target.lambda) : least;
   return least;
@@ -81,6 +80,10 @@ std::vector<std::unique_ptr<Solver>> solve_iteratively(std::vector<IterativeSyst
   std::vector<const KrylovSolver*> plain(systems.size());
   const double flops = product_of(1000, systems.size(), systems[0].diagonal.size());
   parallel_for(size_of(systems), flops, [&](Index k) {
+    if (!systems[k].border.columns.empty()) {
+      solvers[k] = solve_bordered(std::move(systems[k]));
+      return;
+    }
     if (needs_preconditioner(systems[k])) {
       solvers[k] = std::make_unique<PreconditionedSolver>(std::move(systems[k]));
       return;

@@ -20,6 +20,12 @@ struct Multiplication {
 // A few at once cost little more than one.
 using Multiplier = std::function<void(const std::vector<Multiplication>&)>;
 
+// Columns whose variance dwarfs the others'.
+struct Border {
+  Indices columns;
+  Matrix directions;  // Uncorrelated, orthonormal combinations of them, with no null among them.
+};
+
 struct IterativeSystem {
   Multiplier multiply;
   Index matrix;
@@ -30,6 +36,7 @@ struct IterativeSystem {
   // goes on to that share of the tolerance.
   double finest_share = 1;
   bool wants_df = false;
+  Border border{};
 };
 
 class IterativeSolver : public Solver {

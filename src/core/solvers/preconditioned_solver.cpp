@@ -27,7 +27,8 @@ Vector with_padding(const Vector& x) {
 // measures the error that an earlier one left, however coarse residual / shift is as a bound.
 class ConjugateGradients {
  public:
-  // With a `goal` of 0 nothing is proven, and the preconditioner estimates the error.
+  // With a `goal` of 0 nothing is proven, and the preconditioner estimates the error for a
+  // limited number of steps.
   ConjugateGradients(const Vector& rhs, const Vector& diagonal, double shift, const Vector& start,
                      double allowed, double goal)
       : rhs_(rhs),
@@ -63,7 +64,8 @@ class ConjugateGradients {
   bool ends_round() {
     const double size = std::sqrt(dot_of(x_, x_));
     if (goal_ == 0) {
-      if (std::sqrt(dot_of(scaled_, scaled_)) <= allowed_ * size) error_ = 0;
+      const bool enough = std::sqrt(dot_of(scaled_, scaled_)) <= allowed_ * size;
+      if (enough || steps_ == kMostUnevenSteps) error_ = 0;
       return done();
     }
     const double bound = std::sqrt(dot_of(residual_, residual_)) / shift_;
@@ -141,15 +143,13 @@ Vector PreconditionedSolver::descend(const Vector& rhs, const Vector& shifts, Ac
   return errors;
 }
 
-// Each node starts from those before it, or from a finer path if that covers it.
+// Each node starts from those before it.
 PreconditionedSolver::Path PreconditionedSolver::follow(const Vector& rhs,
                                                         ShiftInterpolation interpolation,
-                                                        Accuracy accuracy,
-                                                        const Path* finer) const {
+                                                        Accuracy accuracy) const {
   const Vector nodes = to_vector(interpolation.nodes());
   Path path{std::move(interpolation), Matrix::Zero(rhs.size(), nodes.size()), {}};
   const Start start = [&](Index k, const Indices& solved) -> Vector {
-    if (finer != nullptr) return finer->at(nodes.segment(k, 1).cwiseMax(finer->least_shift()));
     const Vector weights = spread_rows(path.interpolation.weights(nodes[k], solved), solved, k);
     return product(path.solutions.leftCols(k), weights);
   };
@@ -166,7 +166,7 @@ Matrix PreconditionedSolver::solve_exactly(Index response, const Vector& shifts,
     const double share = std::max(system_.finest_share, kEpsilon);
     ShiftInterpolation interpolation(least, bounds_.trace, share * kProvenError / 4);
     if (2 * shifts.size() > size_of(interpolation.nodes())) {
-      last_ = follow(rhs, std::move(interpolation), {kProvenError / 8, true}, nullptr);
+      last_ = follow(rhs, std::move(interpolation), {kProvenError / 8, true});
       last_response_ = response;
     }
   }
@@ -186,12 +186,28 @@ Matrix PreconditionedSolver::solve_exactly(Index response, const Vector& shifts,
   return x;
 }
 
-// The nodes need more digits than the estimates, to show an eigenvalue that is far under the
-// others.
-Matrix PreconditionedSolver::estimate(Index response, const Vector& shifts) const {
-  return follow(system_.rhs.col(response), {shifts.minCoeff(), bounds_.trace, kEstimateError},
-                {10 * kProvenError, false}, last_response_ == response ? &last_.value() : nullptr)
-      .at(shifts);
+// The solution moves from that at the least exact shift to that at the least of these. It would do
+// so like this if the move were an eigenvector. It needs many digits to show a tiny eigenvalue.
+Matrix PreconditionedSolver::estimate(Index response, const Vector& shifts, double least) const {
+  const Vector known = solve_exactly(response, Vector::Constant(1, least), least);
+  Matrix far(known.size(), 1);
+  descend(
+      system_.rhs.col(response), shifts.colwise().minCoeff(), {10 * kProvenError, false},
+      [&](Index, const Indices&) -> const Vector& { return known; }, far);
+  const Vector move = with_padding(known - far);
+  Vector image(move.size());
+  system_.multiply({{system_.matrix, &move, &image}});
+  const double eigenvalue = std::max(0.0, move.dot(image) / (move.squaredNorm() + kLeastPenalty));
+  const auto left = [&](double shift) {
+    return (shift - shifts.minCoeff()) / (shift + eigenvalue);
+  };
+  Matrix x = far.replicate(1, shifts.size());
+  add_product(x, 1 / left(least), move.head(x.rows()), transposed(Vector(shifts.unaryExpr(left))));
+  return x;
+}
+
+double PreconditionedSolver::least_cheap_shift() const {
+  return kDearerIteration * IterativeSolver::least_cheap_shift();
 }
 
 Matrix PreconditionedSolver::solve(const Targets& targets) const {
@@ -205,7 +221,7 @@ Matrix PreconditionedSolver::solve(const Targets& targets) const {
       }
       if (chosen.empty()) continue;
       const Vector shifts = penalties_of(select_targets(targets, chosen));
-      const Matrix found = exact ? solve_exactly(y, shifts, least) : estimate(y, shifts);
+      const Matrix found = exact ? solve_exactly(y, shifts, least) : estimate(y, shifts, least);
       for (Index k = 0; k < found.cols(); ++k) x.col(chosen[k]) = found.col(k);
     }
   });
@@ -220,8 +236,7 @@ Vector PreconditionedSolver::df(const Vector& shifts) const {
     const Vector probe = with_padding(signs.col(k));
     Vector image(probe.size());
     system_.multiply({{system_.matrix, &probe, &image}});
-    const Path path =
-        follow(image.head(signs.rows()), interpolation, {kLooseError / 10, false}, nullptr);
+    const Path path = follow(image.head(signs.rows()), interpolation, {kLooseError / 10, false});
     const Vector at_nodes = product(transposed(path.solutions), signs.col(k));
     sums +=
         shifts.unaryExpr([&](double shift) { return interpolation.weights(shift).dot(at_nodes); });

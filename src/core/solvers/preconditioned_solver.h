@@ -13,6 +13,7 @@ class PreconditionedSolver : public IterativeSolver {
 
   Matrix solve(const Targets& targets) const override;
   Vector df(const Vector& shifts) const override;
+  double least_cheap_shift() const override;
 
  private:
   struct Path {
@@ -32,10 +33,9 @@ class PreconditionedSolver : public IterativeSolver {
 
   Vector descend(const Vector& rhs, const Vector& shifts, Accuracy accuracy, const Start& start,
                  Matrix& x) const;
-  Path follow(const Vector& rhs, ShiftInterpolation interpolation, Accuracy accuracy,
-              const Path* finer) const;
+  Path follow(const Vector& rhs, ShiftInterpolation interpolation, Accuracy accuracy) const;
   Matrix solve_exactly(Index response, const Vector& shifts, double least) const;
-  Matrix estimate(Index response, const Vector& shifts) const;
+  Matrix estimate(Index response, const Vector& shifts, double least) const;
 
   mutable std::optional<Path> last_;
   mutable Index last_response_ = -1;

@@ -12,10 +12,13 @@
 namespace ridgecv {
 namespace {
 
-Requirements needs_of(const Validation& validation, const PenaltyRequest& request) {
+Requirements needs_of(const Specification& model, const Validation& validation,
+                      const PenaltyRequest& request) {
   Requirements needs = request.needs();
-  needs.exact_df = needs.exact_df || validation.scheme != Validation::kSplits;
-  if (!validation.groups.empty()) needs.exact_df = true;
+  const bool factorises = validation.scheme == Validation::kReml || !validation.groups.empty();
+  needs.exact_df = needs.exact_df || validation.scheme == Validation::kGcv ||
+                   validation.scheme == Validation::kLeaveOneOut ||
+                   (factorises && !can_eliminate_levels(model));
   if (validation.scheme == Validation::kReml) {
     needs.output = Requirements::kWholePath;
     needs.refinable_condition = 0;  // No norm is refined.
@@ -53,10 +56,10 @@ Score gcv(const Curve& curve, double rows, bool intercept) {
 
 class Validator : public Searchable, public Groupable {
  public:
-  Validator(Specification model, const Validation& validation, const PenaltyRequest& request)
+  Validator(const Specification& model, const Validation& validation, const PenaltyRequest& request)
       : validation_(validation),
         shares_(split_shares(model, validation.layouts)),
-        planner_(std::move(model), validation.layouts[0], needs_of(validation, request)) {}
+        planner_(model, validation.layouts[0], needs_of(model, validation, request)) {}
 
   CrossValidation run(const PenaltyRequest& request) && {
     CrossValidation result;
@@ -102,7 +105,10 @@ class Validator : public Searchable, public Groupable {
   }
 
   const Planner& planner() const override { return planner_; }
-  void set_penalty_factor(const Vector& factors) override { planner_.set_penalty_factor(factors); }
+  void set_penalty_factor(const Vector& factors) override {
+    planner_.set_penalty_factor(factors);
+    determinants_ = {};
+  }
   std::unique_ptr<GroupedError> grouped_error(const Groups& groups) override {
     return grouped_squared_error(planner_, validation_, groups, shares_);
   }
@@ -114,7 +120,7 @@ class Validator : public Searchable, public Groupable {
     result.curve = gather(std::exchange(parts_, {}), found.lambda);
     result.cut_short = found.cut_short;
     if (!is_reml()) return result;
-    const Vector optima = reml_optima(planner_, result.curve);
+    const Vector optima = reml_optima(planner_, determinants_, result.curve);
     add_penalties(result.curve, optima);
     const double beyond = optima.minCoeff() / 10;  // So that the curve shows its turn.
     if (beyond < found.lambda.minCoeff() && beyond > range().exact_from) {
@@ -222,8 +228,9 @@ class Validator : public Searchable, public Groupable {
       curve.overall =
           gcv(curve, to_double(planner_.rows()), planner_.specification().objective.intercept);
     } else if (is_reml()) {
-      curve.overall.error = ask([&](const Model& model) {
-        return gml_scores(model, planner_.rows(), grid, curve.training.error);
+      planner_.on_all_rows([&](const Trained& trained) {
+        curve.overall.error =
+            gml_scores(trained, determinants_, planner_.rows(), grid, curve.training.error);
       });
       curve.overall.se = Vector::Constant(curve.overall.error.size(), kNaN);
     } else if (single_score()) {
@@ -245,15 +252,16 @@ class Validator : public Searchable, public Groupable {
   const Validation& validation_;
   Vector shares_;
   Planner planner_;
+  Determinants determinants_;
   std::vector<Curve> parts_;  // Of a search.
   bool df_estimated_ = false;
 };
 
 }  // namespace
 
-CrossValidation cross_validate(Specification model, const Validation& validation,
+CrossValidation cross_validate(const Specification& model, const Validation& validation,
                                const PenaltyRequest& request) {
-  return Validator(std::move(model), validation, request).run(request);
+  return Validator(model, validation, request).run(request);
 }
 
 }  // namespace ridgecv

@@ -36,7 +36,7 @@ struct CrossValidation {
   Matrix variances;     // See finish_reml().
 };
 
-CrossValidation cross_validate(Specification model, const Validation& validation,
+CrossValidation cross_validate(const Specification& model, const Validation& validation,
                                const PenaltyRequest& request);
 
 }  // namespace ridgecv

@@ -39,7 +39,7 @@ double penalty_for_norm(const Model& model, double bound, Index response) {
   const Data& data = model.problem().data;
   const double unit = data.units[data.predictors + response];
   return penalty_where(model, bound, [&](double lambda) {
-    return model.penalty_norm({lambda, response}) / unit / unit;
+    return model.penalty_norms({{lambda, response}})[0] / unit / unit;
   });
 }
 

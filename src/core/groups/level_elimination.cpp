@@ -1,0 +1,207 @@
+#include "core/groups/level_elimination.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/data/combination.h"
+#include "core/data/sparse_columns.h"
+#include "core/parallel.h"
+#include "core/routes/row_residuals.h"
+
+namespace ridgecv {
+namespace {
+
+const Categorical* dominant_factor(const Data& data, const Vector& penalty_factor) {
+  for (const Categorical& factor : data.categoricals) {
+    const bool penalised =
+        penalty_factor.segment(factor.first_column, factor.levels).minCoeff() > 0;
+    if (penalised && 2 * factor.levels >= data.predictors) return &factor;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool can_eliminate_levels(const Specification& model) {
+  const Categorical* factor = dominant_factor(model.data, model.objective.penalty_factor);
+  return factor != nullptr &&
+         model.data.predictors - factor->levels <= model.limits.most_sparse_direct_size / 2;
+}
+
+LevelElimination::LevelElimination(const Problem& problem, const Rows& train)
+    : rows_(problem.data, train, {}),
+      scaling_(problem, measure(problem.data, rows_)),
+      places_(problem.data.predictors, -1) {
+  const Categorical* factor = dominant_factor(problem.data, problem.penalty_factor);
+  if (factor == nullptr) throw Declined();
+  place_columns(problem, *factor);
+  add_rows(problem.data, *factor);
+  // Each factor adds no more than its largest square, and each other column its own.
+  Vector squares = spread_rows(diagonal_, levels_, problem.data.predictors);
+  for (Index k = free_rank_; k < rest_size(); ++k) squares[rest_[k]] = products_(k, k);
+  for (const Categorical& each : problem.data.categoricals) {
+    auto own = squares.segment(each.first_column, each.levels);
+    largest_eigenvalue_ += own.maxCoeff();
+    own.setZero();
+  }
+  largest_eigenvalue_ += squares.sum();
+}
+
+void LevelElimination::place_columns(const Problem& problem, const Categorical& factor) {
+  const Index count = size_of(scaling_.free);
+  Symmetric free(count);
+  free.lower() =
+      combination_products(problem.data, scaling_.centre, rows_.rows,
+                           slopes_on(scaling_.free, scaling_, Matrix::Identity(count, count)));
+  const Cholesky own(std::move(free));
+  free_log_determinant_ = own.log_determinant();
+  if (problem.intercept) rest_.push_back(-1);
+  for (Index k = 0; k < count; ++k) {
+    const Indices& dependent = own.dependent();
+    if (!std::binary_search(dependent.begin(), dependent.end(), k))
+      rest_.push_back(scaling_.free[k]);
+  }
+  free_rank_ = rest_size();
+  for (const Index j : scaling_.penalised) {
+    const bool is_level = j >= factor.first_column && j < factor.first_column + factor.levels;
+    (is_level ? levels_ : rest_).push_back(j);
+  }
+  for (Index k = problem.intercept ? 1 : 0; k < rest_size(); ++k) places_[rest_[k]] = k;
+}
+
+// Level by level. The sparse columns are not centred, which the intercept makes up for.
+void LevelElimination::add_rows(const Data& data, const Categorical& factor) {
+  std::vector<Rows> by_level(factor.levels + 1);
+  for (const int row : rows_.rows) {
+    const int code = factor.codes[row];
+    const bool counts = code > 0 && scaling_.divisor[factor.first_column + code - 1] > 0;
+    by_level[counts ? code : 0].push_back(row);
+  }
+  const SparseColumns& sparse = *data.sparse;
+  const auto by_place = [](const Entry& a, const Entry& b) { return a.place < b.place; };
+  products_.setZero(rest_size(), rest_size());
+  diagonal_.resize(size_of(levels_));
+  Vector sums = Vector::Zero(rest_size());
+  std::vector<Entry> entries;
+  Indices touched;
+  starts_ = {0};
+  for (Index code = 0; code <= factor.levels; ++code) {
+    checkpoint();
+    const Rows& rows = by_level[code];
+    double share = 0;
+    const Index block = rows_per_block(size_of(sparse.dense_columns()));
+    Matrix dense;
+    for (Index i = 0; i < size_of(rows); ++i) {
+      if (i % block == 0) {
+        dense = RowReader(data, RowSpan(rows).slice(i, block))
+                    .read_padded(sparse.dense_columns(), scaling_.centre);
+      }
+      entries.clear();
+      if (!rest_.empty() && rest_[0] < 0) entries.push_back({0, 1});
+      const auto add = [&](Index j, double x) {
+        if (places_[j] >= 0) entries.push_back({places_[j], x / scaling_.divisor[j]});
+      };
+      for (Index k = 0; k < dense.cols(); ++k) add(sparse.dense_columns()[k], dense(i % block, k));
+      sparse.for_each(rows[i], [&](Index p, double x) { add(sparse.columns()[p], x); });
+      std::sort(entries.begin(), entries.end(), by_place);
+      const double own = rows_.shares[rows_.position[rows[i]]];
+      share += own;
+      for (auto a = entries.begin(); a != entries.end(); ++a) {
+        for (auto b = a; b != entries.end(); ++b)
+          products_(b->place, a->place) += own * a->value * b->value;
+        if (code == 0) continue;
+        if (sums[a->place] == 0) touched.push_back(a->place);
+        sums[a->place] += own * a->value;
+      }
+    }
+    if (code == 0 || rows.empty()) continue;
+    const double divisor = scaling_.divisor[factor.first_column + code - 1];
+    diagonal_[size_of(starts_) - 1] = share / divisor / divisor;
+    std::sort(touched.begin(), touched.end());
+    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
+    for (const Index place : touched)
+      overlap_.push_back({place, std::exchange(sums[place], 0) / divisor});
+    touched.clear();
+    starts_.push_back(size_of(overlap_));
+  }
+}
+
+LevelElimination::Factorisation::Factorisation(const LevelElimination& system, Vector shifts)
+    : system_(system),
+      shifts_(std::move(shifts)),
+      pivots_(system.diagonal_ + select_rows(shifts_, system.levels_)),
+      rest_(complement()) {
+  if (!rest_.dependent().empty()) throw Declined();
+}
+
+Symmetric LevelElimination::Factorisation::complement() const {
+  const LevelElimination& s = system_;
+  Symmetric matrix(s.rest_size());
+  auto lower = matrix.lower();
+  lower.triangularView<Eigen::Lower>() = s.products_;
+  for (Index k = s.free_rank_; k < s.rest_size(); ++k) lower(k, k) += shifts_[s.rest_[k]];
+  for (Index l = 0; l < pivots_.size(); ++l) {
+    const Entry* end = s.overlap_.data() + s.starts_[l + 1];
+    for (const Entry* a = s.overlap_.data() + s.starts_[l]; a != end; ++a) {
+      const double ratio = a->value / pivots_[l];
+      double* column = &lower(0, a->place);
+      for (const Entry* b = a; b != end; ++b) column[b->place] -= ratio * b->value;
+    }
+  }
+  return matrix;
+}
+
+double LevelElimination::Factorisation::log_determinant() const {
+  const LevelElimination& s = system_;
+  double sum = rest_.log_determinant() - s.free_log_determinant_;
+  for (Index k = s.free_rank_; k < s.rest_size(); ++k) sum -= std::log(shifts_[s.rest_[k]]);
+  for (Index l = 0; l < pivots_.size(); ++l)
+    sum += std::log1p(s.diagonal_[l] / shifts_[s.levels_[l]]);
+  return sum;
+}
+
+Matrix LevelElimination::Factorisation::solve(const Matrix& rhs) const {
+  const LevelElimination& s = system_;
+  Matrix x = Matrix::Zero(rhs.rows(), rhs.cols());
+  Matrix rest = Matrix::NullaryExpr(s.rest_size(), rhs.cols(), [&](Index k, Index y) {
+    return s.rest_[k] < 0 ? 0 : rhs(s.rest_[k], y);
+  });
+  for (Index l = 0; l < pivots_.size(); ++l) {
+    auto own = x.row(s.levels_[l]) = rhs.row(s.levels_[l]) / pivots_[l];
+    for (Index k = s.starts_[l]; k < s.starts_[l + 1]; ++k)
+      rest.row(s.overlap_[k].place) -= s.overlap_[k].value * own;
+  }
+  rest_.solve(rest);
+  for (Index l = 0; l < pivots_.size(); ++l) {
+    for (Index k = s.starts_[l]; k < s.starts_[l + 1]; ++k) {
+      x.row(s.levels_[l]) -= s.overlap_[k].value / pivots_[l] * rest.row(s.overlap_[k].place);
+    }
+  }
+  for (Index k = 0; k < s.rest_size(); ++k) {
+    if (s.rest_[k] >= 0) x.row(s.rest_[k]) = rest.row(k);
+  }
+  return x;
+}
+
+// One minus the shift times the diagonal of the inverse.
+Vector LevelElimination::Factorisation::df() const {
+  const LevelElimination& s = system_;
+  const Matrix inverse = rest_.inverse();
+  Vector df = Vector::Zero(shifts_.size());
+  for (Index k = s.free_rank_; k < s.rest_size(); ++k)
+    df[s.rest_[k]] = 1 - shifts_[s.rest_[k]] * inverse(k, k);
+  for (Index l = 0; l < pivots_.size(); ++l) {
+    double form = 0;
+    const Entry* end = s.overlap_.data() + s.starts_[l + 1];
+    for (const Entry* a = s.overlap_.data() + s.starts_[l]; a != end; ++a) {
+      const double* column = &inverse(0, a->place);
+      double sum = 0;
+      for (const Entry* b = a; b != end; ++b) sum += column[b->place] * b->value;
+      form += a->value * (2 * sum - column[a->place] * a->value);
+    }
+    df[s.levels_[l]] = (s.diagonal_[l] - shifts_[s.levels_[l]] * form / pivots_[l]) / pivots_[l];
+  }
+  return df;
+}
+
+}  // namespace ridgecv
