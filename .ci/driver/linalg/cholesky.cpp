@@ -15,6 +15,7 @@ void test_definite(Index size) {
   Matrix inverse = identity;
   cholesky.solve(inverse);
   expect_close(plain_product(a, inverse), identity, 1e-13, "it solves");
+  expect_close(cholesky.inverse(), inverse, 1e-13, "it inverts");
   expect_close(cholesky.inverse_diagonal(), inverse.diagonal(), 1e-13, "it finds diag(A^-1)");
 
   const Matrix lower = a.triangularView<Eigen::Lower>();

@@ -1,6 +1,7 @@
 // Tridiagonal matrices, and the two reductions to them.
 #include "core/linalg/householder.h"
 #include "core/linalg/lanczos.h"
+#include "core/linalg/shift_interpolation.h"
 #include "expect.h"
 
 namespace driver {
@@ -95,9 +96,29 @@ void test_lanczos(bool orthogonal) {
   expect(!lanczos(times, Vector::Zero(kSize), few_steps), "it gives nothing for a zero vector");
 }
 
+void test_shift_interpolation(Index decades) {
+  const Case named("interpolation between shifts", {decades});
+  const double least = std::pow(10, -to_double(decades));
+  const ShiftInterpolation interpolation(least, 1, 1e-9);
+  const Vector nodes = to_vector(interpolation.nodes());
+  double worst = 0;
+  for (int s = 0; s < 150; ++s) {
+    const double shift = least * std::pow(1.37, s);
+    const Vector weights = interpolation.weights(shift);
+    for (int e = 0; e < 200; ++e) {
+      const double eigenvalue = std::pow(0.73, e);
+      const double found = (weights.array() / (nodes.array() + eigenvalue)).sum();
+      worst = std::max(worst, std::abs(found * (shift + eigenvalue) - 1));
+    }
+  }
+  expect(worst <= 1e-9, "it keeps its bound");
+  expect(nodes.size() <= 16 + 6 * decades, "its nodes are few");
+}
+
 }  // namespace
 
 void test_tridiagonal() {
+  for (const Index decades : {0, 3, 8, 16}) test_shift_interpolation(decades);
   for (const Index size : {1, 2, 9, 100, 1501}) test_known_spectrum(size);
   for (const Index size : {0, 1, 2, 3, 8, 31, 32, 33, 65, 150}) {
     test_tridiagonalize("dense", plain_gram(random_matrix(size, size)));

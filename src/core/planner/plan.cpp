@@ -137,12 +137,6 @@ std::vector<Route> plan_routes(const Specification& model, Index rows, bool exac
       {Route::kKernelFeatures, Route::kQr}};
 }
 
-bool splits_iterate(const Specification& model, Index rows) {
-  const Index size = std::min<Index>(rows, (model.objective.penalty_factor.array() > 0).count());
-  return !model.kernel && model.data.rows > 0 && size > kLeastSizeToIterateSplits &&
-         stored_entries(model.data) <= kMostEntriesToIterateSplits * product_of(size, size);
-}
-
 Requirements requirements_on(Route route, const Specification& model, Requirements needs) {
   if (route.basis != Route::kKernelMatrix && route.basis != Route::kLandmarks) return needs;
   needs.trusted_condition = kKernelCondition;

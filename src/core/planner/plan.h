@@ -57,9 +57,6 @@ struct TooLarge : Declined {
 // Each route is slower than the one before it, and reaches smaller penalties.
 std::vector<Route> plan_routes(const Specification& model, Index rows, bool exact_df);
 
-// Whether iteration is quicker for splits, even if all rows take a direct route for an exact df.
-bool splits_iterate(const Specification& model, Index rows);
-
 // How far a route may be trusted, given what the caller allows for plain columns.
 Requirements requirements_on(Route route, const Specification& model, Requirements needs);
 

@@ -69,13 +69,6 @@ Planner::Planner(Specification model, SharedLayout layout, const Requirements& n
   for (const Route route : plan_routes(model_, size_of(layout_->order), needs.exact_df)) {
     plan_.push_back({route, {}});
   }
-  const bool plain = !model_.objective.bounded() && needs.linear_predictors == 0 && !needs.exact_df;
-  if (plain && !iterates() && !layout_->splits.empty() &&
-      splits_iterate(model_, size_of(layout_->order))) {
-    plan_.insert(plan_.begin(), {{Route::kColumns, Route::kIteration}, {}, false});
-    layout_ =
-        std::make_shared<const Layout>(Layout{model_.data.present_rows(), {}});  // Nor summaries.
-  }
 }
 
 Index Planner::rows() const {
@@ -182,7 +175,6 @@ Trained Planner::train_on_all(Route route) {
 void Planner::on_all_rows(const std::function<void(const Trained&)>& use) {
   double least = 0;
   for (Index k = current_;; ++k) {
-    if (!plan_[k].for_all_rows) continue;
     try {
       std::shared_ptr<const Trained> trained = whole_;
       if (k > current_ || !trained) {

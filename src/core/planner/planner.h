@@ -55,7 +55,7 @@ class Planner {
   const Specification& specification() const { return model_; }
   Index rows() const;
   bool iterates() const {
-    return plan_[0].route.method == Route::kIteration && plan_[0].for_all_rows;
+    return plan_[0].route.method == Route::kIteration;
   }
   // What a later planner for the same columns could start from.
   const Summaries& summaries() const {
@@ -68,7 +68,6 @@ class Planner {
   struct Attempt {
     Route route;
     PenaltyFloor floor;        // Of all rows. Subsets seldom reach further.
-    bool for_all_rows = true;  // Or else only for splits, which need no df.
   };
 
   Index models_at_once(Route route, const Layout& layout);
