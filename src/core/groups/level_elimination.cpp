@@ -38,7 +38,7 @@ LevelElimination::LevelElimination(const Problem& problem, const Rows& train)
   add_rows(problem.data, *factor);
   // Each factor adds no more than its largest square, and each other column its own.
   Vector squares = spread_rows(diagonal_, levels_, problem.data.predictors);
-  for (Index k = free_rank_; k < rest_size(); ++k) squares[rest_[k]] = products_(k, k);
+  for (Index k = free_rank_; k < rest_size(); ++k) squares[rest_[k]] = products_[k][0].value;
   for (const Categorical& each : problem.data.categoricals) {
     auto own = squares.segment(each.first_column, each.levels);
     largest_eigenvalue_ += own.maxCoeff();
@@ -79,12 +79,13 @@ void LevelElimination::add_rows(const Data& data, const Categorical& factor) {
   }
   const SparseColumns& sparse = *data.sparse;
   const auto by_place = [](const Entry& a, const Entry& b) { return a.place < b.place; };
-  products_.setZero(rest_size(), rest_size());
+  Matrix products = Matrix::Zero(rest_size(), rest_size());
   diagonal_.resize(size_of(levels_));
   Vector sums = Vector::Zero(rest_size());
   std::vector<Entry> entries;
   Indices touched;
   starts_ = {0};
+  stretches_.resize(rest_size());
   for (Index code = 0; code <= factor.levels; ++code) {
     checkpoint();
     const Rows& rows = by_level[code];
@@ -108,7 +109,7 @@ void LevelElimination::add_rows(const Data& data, const Categorical& factor) {
       share += own;
       for (auto a = entries.begin(); a != entries.end(); ++a) {
         for (auto b = a; b != entries.end(); ++b)
-          products_(b->place, a->place) += own * a->value * b->value;
+          products(b->place, a->place) += own * a->value * b->value;
         if (code == 0) continue;
         if (sums[a->place] == 0) touched.push_back(a->place);
         sums[a->place] += own * a->value;
@@ -119,10 +120,18 @@ void LevelElimination::add_rows(const Data& data, const Categorical& factor) {
     diagonal_[size_of(starts_) - 1] = share / divisor / divisor;
     std::sort(touched.begin(), touched.end());
     touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
-    for (const Index place : touched)
+    for (const Index place : touched) {
+      stretches_[place].push_back({size_of(starts_) - 1, size_of(overlap_)});
       overlap_.push_back({place, std::exchange(sums[place], 0) / divisor});
+    }
     touched.clear();
     starts_.push_back(size_of(overlap_));
+  }
+  products_.resize(rest_size());
+  for (Index k = 0; k < rest_size(); ++k) {
+    for (Index i = k; i < rest_size(); ++i) {
+      if (i == k || products(i, k) != 0) products_[k].push_back({i, products(i, k)});
+    }
   }
 }
 
@@ -134,20 +143,30 @@ LevelElimination::Factorisation::Factorisation(const LevelElimination& system, V
   if (!rest_.dependent().empty()) throw Declined();
 }
 
+template <class Visit>
+void LevelElimination::by_places(Visit visit) const {
+  parallel_chunks(rest_size(), 32, product_of(100, overlap_.size()), [&](Index first, Index count) {
+    for (Index place = first; place < first + count; ++place) {
+      for (const auto [level, start] : stretches_[place]) {
+        visit(place, level, overlap_.data() + start, overlap_.data() + starts_[level + 1]);
+      }
+    }
+  });
+}
+
 Symmetric LevelElimination::Factorisation::complement() const {
   const LevelElimination& s = system_;
   Symmetric matrix(s.rest_size());
   auto lower = matrix.lower();
-  lower.triangularView<Eigen::Lower>() = s.products_;
-  for (Index k = s.free_rank_; k < s.rest_size(); ++k) lower(k, k) += shifts_[s.rest_[k]];
-  for (Index l = 0; l < pivots_.size(); ++l) {
-    const Entry* end = s.overlap_.data() + s.starts_[l + 1];
-    for (const Entry* a = s.overlap_.data() + s.starts_[l]; a != end; ++a) {
-      const double ratio = a->value / pivots_[l];
-      double* column = &lower(0, a->place);
-      for (const Entry* b = a; b != end; ++b) column[b->place] -= ratio * b->value;
-    }
+  for (Index k = 0; k < s.rest_size(); ++k) {
+    for (const Entry& entry : s.products_[k]) lower(entry.place, k) = entry.value;
+    if (k >= s.free_rank_) lower(k, k) += shifts_[s.rest_[k]];
   }
+  s.by_places([&](Index place, Index level, const Entry* first, const Entry* end) {
+    const double ratio = first->value / pivots_[level];
+    double* column = &lower(0, place);
+    for (const Entry* b = first; b != end; ++b) column[b->place] -= ratio * b->value;
+  });
   return matrix;
 }
 
@@ -190,15 +209,15 @@ Vector LevelElimination::Factorisation::df() const {
   Vector df = Vector::Zero(shifts_.size());
   for (Index k = s.free_rank_; k < s.rest_size(); ++k)
     df[s.rest_[k]] = 1 - shifts_[s.rest_[k]] * inverse(k, k);
+  Vector parts(size_of(s.overlap_));  // Of each level's quadratic form in the inverse.
+  s.by_places([&](Index place, Index /*level*/, const Entry* first, const Entry* end) {
+    const double* column = &inverse(0, place);
+    double sum = 0;
+    for (const Entry* b = first; b != end; ++b) sum += column[b->place] * b->value;
+    parts[first - s.overlap_.data()] = first->value * (2 * sum - column[place] * first->value);
+  });
   for (Index l = 0; l < pivots_.size(); ++l) {
-    double form = 0;
-    const Entry* end = s.overlap_.data() + s.starts_[l + 1];
-    for (const Entry* a = s.overlap_.data() + s.starts_[l]; a != end; ++a) {
-      const double* column = &inverse(0, a->place);
-      double sum = 0;
-      for (const Entry* b = a; b != end; ++b) sum += column[b->place] * b->value;
-      form += a->value * (2 * sum - column[a->place] * a->value);
-    }
+    const double form = parts.segment(s.starts_[l], s.starts_[l + 1] - s.starts_[l]).sum();
     df[s.levels_[l]] = (s.diagonal_[l] - shifts_[s.levels_[l]] * form / pivots_[l]) / pivots_[l];
   }
   return df;

@@ -49,6 +49,15 @@ class LevelElimination {
     double value;
   };
 
+  struct Stretch {  // Of one level's entries, from one place on.
+    Index level;
+    Index first;
+  };
+
+  // Calls visit(place, level, first entry, end) for every entry. A place's entries come together,
+  // on one thread, so that its column of a matrix stays in cache.
+  template <class Visit>
+  void by_places(Visit visit) const;
   void place_columns(const Problem& problem, const Categorical& factor);
   void add_rows(const Data& data, const Categorical& factor);
   Index rest_size() const { return size_of(rest_); }
@@ -64,7 +73,8 @@ class LevelElimination {
   Vector diagonal_;  // The levels' own products.
   Indices starts_;   // Of each level's products with the rest, by rising place.
   std::vector<Entry> overlap_;
-  Matrix products_;  // The rest's own, in the lower triangle.
+  std::vector<std::vector<Stretch>> stretches_;  // By place.
+  std::vector<std::vector<Entry>> products_;     // The rest's own, from the diagonal down.
 };
 
 }  // namespace ridgecv

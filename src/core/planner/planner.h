@@ -54,9 +54,7 @@ class Planner {
 
   const Specification& specification() const { return model_; }
   Index rows() const;
-  bool iterates() const {
-    return plan_[0].route.method == Route::kIteration;
-  }
+  bool iterates() const { return plan_[0].route.method == Route::kIteration; }
   // What a later planner for the same columns could start from.
   const Summaries& summaries() const {
     return columns_ ? columns_->design.summaries() : model_.known;
@@ -67,7 +65,7 @@ class Planner {
  private:
   struct Attempt {
     Route route;
-    PenaltyFloor floor;        // Of all rows. Subsets seldom reach further.
+    PenaltyFloor floor;  // Of all rows. Subsets seldom reach further.
   };
 
   Index models_at_once(Route route, const Layout& layout);

@@ -89,14 +89,17 @@ class JointProducts {
     const ImplicitGram& gram = gram_of(job);
     const Index size = size_of(gram.columns);
     const Vector& x = *job.x;
-    Vector& y = job.y->setZero();
-    for (Index s = 0; s < stripes; ++s) {
-      const Matrix& table = tables[s];
-      const double total = table(row, width_);
-      for (Index k = 0; k < size; ++k) {
-        const ImplicitGram::Scaled& column = gram.columns[k];
-        y[k] += (table(row, column.place) - total * column.mean) * column.multiplier;
-      }
+    Vector& y = *job.y;
+    y.tail(y.size() - size).setZero();
+    const auto sum_at = [&](Index place) {
+      double sum = 0;
+      for (Index s = 0; s < stripes; ++s) sum += tables[s].data()[place * kPanel + row];
+      return sum;
+    };
+    const double total = sum_at(width_);
+    for (Index k = 0; k < size; ++k) {
+      const ImplicitGram::Scaled& column = gram.columns[k];
+      y[k] = (sum_at(column.place) - total * column.mean) * column.multiplier;
     }
     add_product(y.head(size), -1, gram.overlap, product(gram.regression, x.head(size)));
     for (const auto& [first, entries, eigenvalue] : gram.nulls) {

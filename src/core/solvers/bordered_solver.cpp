@@ -24,7 +24,9 @@ class BorderedSolver : public IterativeSolver {
     system.rhs.conservativeResize(Eigen::NoChange, responses_ + count());
     system.rhs.rightCols(count()) = regression_;
     // An error there reaches the solution times the length of the right-hand side.
-    system.finest_share /= std::max(1.0, regression_.colwise().norm().maxCoeff());
+    system.tolerances.setConstant(system.rhs.cols(), kProvenError);
+    system.tolerances.tail(count()) =
+        (kProvenError / regression_.colwise().norm().array()).min(kLooseError);
     rest_ = std::move(solve_iteratively({std::move(system)}, {})[0]);
   }
 

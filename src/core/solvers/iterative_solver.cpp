@@ -47,6 +47,7 @@ Matrix IterativeSolver::solve_for(const Matrix& rhs, const Vector& shifts) const
   IterativeSystem system = system_;
   system.rhs = rhs;
   system.wants_df = false;
+  system.tolerances = Vector();
   return solve_iteratively({std::move(system)}, {})[0]->solve(paired_targets(shifts));
 }
 

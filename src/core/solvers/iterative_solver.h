@@ -37,6 +37,11 @@ struct IterativeSystem {
   double finest_share = 1;
   bool wants_df = false;
   Border border{};
+  Vector tolerances{};  // For each right-hand side, if they are not all kProvenError.
+
+  double tolerance(Index response) const {
+    return tolerances.size() > 0 ? tolerances[response] : kProvenError;
+  }
 };
 
 class IterativeSolver : public Solver {

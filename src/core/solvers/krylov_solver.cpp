@@ -54,8 +54,9 @@ void KrylovSolver::plan_response(Index response, double shift, std::vector<Run*>
     const Run& run = known->second;
     if (run.form ? run.least_shift <= shift : run.least_shift >= shift) return;
   }
-  pending.push_back(&(responses_[response] = {this, system_.rhs.col(response), shift,
-                                              system_.finest_share * kProvenError / 4}));
+  pending.push_back(
+      &(responses_[response] = {this, system_.rhs.col(response), shift,
+                                system_.finest_share * system_.tolerance(response) / 4}));
 }
 
 // The error of the quadrature goes with the square of the residual, so loose runs are enough.
@@ -89,10 +90,10 @@ Vector KrylovSolver::residual_of(const Run& run, Vector& x) const {
 
 // The error is at most residual / shift, and the residual shrinks as the shift grows. Where that
 // bound is too coarse, a step of refinement measures the error itself.
-void KrylovSolver::prove(Run& run) const {
+void KrylovSolver::prove(Run& run, double tolerance) const {
   Vector x;
   Run correction{this, residual_of(run, x), run.least_shift, kLooseError};
-  const double allowed = kProvenError * x.norm();
+  const double allowed = tolerance * x.norm();
   run.proven = correction.rhs.norm() <= run.least_shift * allowed;
   if (run.proven) return;
   iterate({&correction});
@@ -117,7 +118,7 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
     }
     iterate(pending);
     Run& run = responses_.at(y);
-    if (!run.proven) prove(run);
+    if (!run.proven) prove(run, system_.tolerance(y));
     // A response's targets usually stand together.
     const Index count = positions.back() - positions[0] + 1 == size_of(own) ? size_of(own) : 1;
     for (Index k = 0; k < size_of(own); k += count) {

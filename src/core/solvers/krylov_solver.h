@@ -32,7 +32,7 @@ class KrylovSolver : public IterativeSolver {
   void plan_response(Index response, double shift, std::vector<Run*>& pending) const;
   void plan_probes(double shift, std::vector<Run*>& pending) const;
   Vector residual_of(const Run& run, Vector& x) const;
-  void prove(Run& run) const;
+  void prove(Run& run, double tolerance) const;
 
   mutable std::map<Index, Run> responses_;  // The last few.
   mutable std::vector<Run> probes_;

@@ -161,12 +161,13 @@ PreconditionedSolver::Path PreconditionedSolver::follow(const Vector& rhs,
 Matrix PreconditionedSolver::solve_exactly(Index response, const Vector& shifts,
                                            double least) const {
   const Vector rhs = system_.rhs.col(response);
+  const double tolerance = system_.tolerance(response);
   if (last_response_ != response || last_.value().least_shift() > least) {
     last_response_ = -1;
     const double share = std::max(system_.finest_share, kEpsilon);
-    ShiftInterpolation interpolation(least, bounds_.trace, share * kProvenError / 4);
+    ShiftInterpolation interpolation(least, bounds_.trace, share * tolerance / 4);
     if (2 * shifts.size() > size_of(interpolation.nodes())) {
-      last_ = follow(rhs, std::move(interpolation), {kProvenError / 8, true});
+      last_ = follow(rhs, std::move(interpolation), {tolerance / 8, true});
       last_response_ = response;
     }
   }
@@ -176,11 +177,11 @@ Matrix PreconditionedSolver::solve_exactly(Index response, const Vector& shifts,
   for (Index k = 0; k < shifts.size(); ++k) {
     const double inherited =
         covered ? last_->interpolation.weights(shifts[k]).cwiseAbs().dot(last_->errors) : kInfinity;
-    if (!(inherited <= 0.75 * kProvenError * x.col(k).norm())) left.push_back(k);
+    if (!(inherited <= 0.75 * tolerance * x.col(k).norm())) left.push_back(k);
   }
   Matrix rest(x.rows(), size_of(left));
   descend(
-      rhs, select_rows(shifts, left), {kProvenError, true},
+      rhs, select_rows(shifts, left), {tolerance, true},
       [&](Index k, const Indices&) -> Vector { return x.col(left[k]); }, rest);
   for (Index k = 0; k < rest.cols(); ++k) x.col(left[k]) = rest.col(k);
   return x;
