@@ -7,5 +7,6 @@
 #include "core/linalg/pivoted_cholesky.cpp"
 #include "core/linalg/pivoted_qr.cpp"
 #include "core/linalg/product.cpp"
+#include "core/linalg/shift_interpolation.cpp"
 #include "core/linalg/symmetric.cpp"
 #include "core/linalg/tridiagonal.cpp"

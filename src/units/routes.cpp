@@ -3,6 +3,7 @@
 #include "core/routes/dual_model.cpp"
 #include "core/routes/dual_route.cpp"
 #include "core/routes/free_columns.cpp"
+#include "core/routes/implicit_gram.cpp"
 #include "core/routes/iterative_route.cpp"
 #include "core/routes/linear_model.cpp"
 #include "core/routes/model.cpp"
