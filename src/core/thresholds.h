@@ -198,6 +198,16 @@ inline constexpr double kLeastSignal = 1e-5;
 inline constexpr double kLeastGain = 1e-4;
 // unless the objective moves by under this share of itself, which may be rounding.
 inline constexpr double kObjectiveNoise = 1e-10;
+// It may then end on a rising slope of this share of the first, where a parabola would have gained.
+inline constexpr double kMostOvershoot = 0.8;
+// A step that fails is cut to where its slope should vanish, but neither to nothing nor by nothing.
+inline constexpr double kLeastKeptStep = 0.1;
+inline constexpr double kMostKeptStep = 0.9;
+// A step that moves the linear predictors further changes the curvature, so what it and earlier
+// steps tell of the Hessian would mislead.
+inline constexpr double kLongestSecant = 0.3;
+// A variance under this share of its mean square has too few digits to give a curvature.
+inline constexpr double kLeastSecantSpread = 1e-8;
 // More pairs of steps and gradients save no further passes over the rows.
 inline constexpr Index kRememberedSteps = 8;
 // Ordinary fits need fewer steps than this, and so no Hessian.
@@ -206,19 +216,29 @@ inline constexpr Index kOrdinarySteps = 30;
 inline constexpr Index kMostJointHessianSize = 5000;
 // One Hessian serves the penalties within this factor of its own.
 inline constexpr double kHessianReach = 4;
+// It gets so many steps, even where a new one would cost less.
+inline constexpr Index kLeastHessianSteps = 3;
 // Each moves the linear predictor of separated rows by 1 or more, and exp(-750) is 0.
 inline constexpr int kMostHessians = 750;
-// Steps that still fail to halve an error this small are rounding noise.
+// After so many Hessians, steps that still fail to halve an error this small are rounding noise.
+inline constexpr int kPatientHessians = 2;
 inline constexpr double kStalledError = 1e-5;
 // A row with less than this share of the first curvature is fitted perfectly, as by separation.
 inline constexpr double kSeparatedCurvature = 1e-9;
 // Where no Hessian is affordable, an unpenalised direction is taken to have this share of the mean
 // curvature.
 inline constexpr double kAssumedCurvature = 1e-3;
-// In the logarithm of the penalty. Each round's fits give the next round its starting points.
-inline constexpr double kRoundSpacings[] = {1, 0.5, 0.25, 0};
+// A path bends between the least and the greatest eigenvalue of the Hessian. Rows differ in their
+// curvature, so the mean gives those only to within such factors.
+inline constexpr double kFlattestShare = 0.5;
+inline constexpr double kStiffestMultiple = 4;
+// A round of fits improves the next round's starting points by about this factor, so more digits
+// would be of no use to them yet.
+inline constexpr double kRoundGain = 1e-2;
+// A path that so many fits do not predict has corners, and more rounds would gain little.
+inline constexpr Index kMostRoundFits = 64;
 // Interpolation uses up to so many fits, and fewer if it would magnify their errors by more.
-inline constexpr Index kMostNodes = 14;
+inline constexpr Index kMostNodes = 32;
 inline constexpr double kMostMagnification = 30;
 // With no Hessian each small penalty takes many steps of its own, so a search first stops this much
 // sooner than for least squares, and goes on only while the error falls.

@@ -34,6 +34,9 @@ Coordinates::Coordinates(const Trained& trained, bool must_store)
     components_.free = size_of(scaling.free);
   } else {
     components_ = model_.components();
+    Matrix& directions = components_.directions;
+    if (!components_.scores)
+      directions.conservativeResizeLike(Matrix::Zero(padded(directions.rows()), directions.cols()));
   }
   variances_.setOnes(intercepts_ + components_.variances.size());
   variances_.tail(components_.variances.size()) = components_.variances;
@@ -64,7 +67,8 @@ Sample Coordinates::sample(const Family& family, Rows rows) const {
     if (components_.scores) {
       scores = components_.scores(rows);
     } else {
-      const Combination combination(data_, model_.scaling().centre, components_.directions);
+      const Combination combination(data_, model_.scaling().centre,
+                                    components_.directions.topRows(data_.predictors));
       parallel_chunks(count, block_height(size()), product_of(2, scores.size(), row_cost(data_)),
                       [&](Index first, Index height) {
                         combination.assign(RowSpan(rows).slice(first, height),
@@ -78,9 +82,12 @@ Sample Coordinates::sample(const Family& family, Rows rows) const {
 
 Matrix Coordinates::slopes(const Matrix& z) const {
   const auto own = z.bottomRows(size() - intercepts_);
-  if (!iterates_) return product(components_.directions, own);
   Matrix found = Matrix::Zero(data_.predictors, z.cols());
-  scatter_scaled(own, scaled_, divisor_, found);
+  if (iterates_) {
+    scatter_scaled(own, scaled_, divisor_, found);
+  } else {
+    assign_outer_product(found, components_.directions, Panels(transposed(own)));
+  }
   return found;
 }
 
@@ -88,6 +95,28 @@ Vector Coordinates::of_slopes(double level, const Vector& slopes) const {
   Vector z = Vector::Constant(size(), level);
   z.tail(size_of(scaled_)) = select_rows(slopes.cwiseProduct(divisor_), scaled_);
   return z;
+}
+
+bool Coordinates::can_translate(const Coordinates& other) const {
+  return &data_ == &other.data_ && !iterates_ && !components_.scores && !other.components_.scores;
+}
+
+// On the scaled columns of their own kind, the free and the penalised directions are orthonormal.
+// The penalised come first, since they move the free columns too.
+Matrix Coordinates::translate(const Coordinates& other, const Matrix& z) const {
+  const Scaling& scaling = model_.scaling();
+  const Matrix wanted = other.slopes(z);
+  Matrix found = Matrix::Zero(size(), z.cols());
+  found.topRows(intercepts_) = z.topRows(intercepts_);
+  const auto project = [&](Matrix left, const Indices& skipped, Index first, Index count) {
+    for (const Index j : skipped) left.row(j).setZero();
+    left = scaling.divisor.asDiagonal() * (scaling.divisor.asDiagonal() * left);
+    add_product(found.middleRows(intercepts_ + first, count), 1,
+                transposed(components_.directions.block(0, first, left.rows(), count)), left);
+  };
+  project(wanted, scaling.free, components_.free, size() - free());
+  if (components_.free > 0) project(wanted - slopes(found), scaling.penalised, 0, components_.free);
+  return found;
 }
 
 Matrix Coordinates::to_columns(const Matrix& z) const {
@@ -98,12 +127,16 @@ Matrix Coordinates::to_columns(const Matrix& z) const {
 }
 
 Matrix Coordinates::from_columns(const Matrix& products) const {
-  const Matrix own = spread_rows(products.bottomRows(data_.predictors), order_, data_.predictors);
-  Matrix all(size(), products.cols());
+  const Matrix own =
+      spread_rows(products.bottomRows(data_.predictors), order_, padded(data_.predictors));
+  Matrix all = Matrix::Zero(size(), products.cols());
   all.topRows(intercepts_) = products.topRows(intercepts_);
-  all.bottomRows(size() - intercepts_) = iterates_
-                                             ? gather_scaled(own, scaled_, divisor_)
-                                             : product(transposed(components_.directions), own);
+  if (iterates_) {
+    all.bottomRows(size() - intercepts_) = gather_scaled(own, scaled_, divisor_);
+  } else {
+    simd::active().add_column_dots(View(components_.directions).block(), View(own).block(),
+                                   all.data() + intercepts_, size());
+  }
   return all;
 }
 
@@ -172,15 +205,29 @@ Matrix Coordinates::sweep(const Sample& sample, const Matrix& z, bool and_back,
 Matrix Coordinates::cross_products(const Sample& sample, const Vector& weights) const {
   constexpr Index kHeight = 256;
   const Index width = stores_ ? size() : 1 + data_.predictors;
-  Matrix sum = Matrix::Zero(width, width);
-  for (Index first = 0; first < sample.size(); first += kHeight) {
-    checkpoint();
-    const RowSpan rows = RowSpan(sample.rows).slice(first, kHeight);
-    const Matrix x =
-        stores_ ? sample.stored.middleRows(first, padded(rows.size)) : read(rows, width);
-    add_product(sum, 1, transposed(x), Matrix(weights.segment(first, x.rows()).asDiagonal() * x),
-                Part::kLower);
-  }
+  // A wide product is shared by its tiles, and a narrow one by stripes with sums of their own.
+  const Index stripes =
+      sample.size() > kMostStripes * std::max(kHeight, 8 * width) ? kMostStripes : 1;
+  const Index stripe = kHeight * ceil_div(sample.size(), kHeight * stripes);
+  std::vector<Matrix> sums(ceil_div(sample.size(), stripe), Matrix::Zero(width, width));
+  const auto add_stripe = [&](Index top, Index count) {
+    for (Index first = top; first < top + count; first += kHeight) {
+      checkpoint();
+      const RowSpan rows = RowSpan(sample.rows).slice(first, kHeight);
+      const Matrix block = stores_ ? Matrix() : read(rows, width);
+      const View x =
+          stores_ ? View(sample.stored.middleRows(first, padded(rows.size))) : View(block);
+      Matrix weighted(x.rows, width);
+      for (Index j = 0; j < width; ++j) {
+        simd::active().multiply_entries(x.data + j * x.column_step, &weights[first], 1,
+                                        &weighted(0, j), x.rows);
+      }
+      add_product(sums[top / stripe], 1, transposed(x), weighted, Part::kLower);
+    }
+  };
+  parallel_chunks(sample.size(), stripe, product_of(sample.size(), width, width), add_stripe);
+  Matrix& sum = sums[0];
+  for (Index s = 1; s < size_of(sums); ++s) sum += sums[s];
   sum.triangularView<Eigen::StrictlyUpper>() = sum.transpose();
   return stores_ ? sum : from_columns(from_columns(sum).transpose());
 }

@@ -48,6 +48,9 @@ class Coordinates {
   Matrix slopes(const Matrix& z) const;
   // The reverse, for scaled columns. `level` is the prediction at the centre.
   Vector of_slopes(double level, const Vector& slopes) const;
+  // The coefficients here that have about the same slopes as z has there.
+  bool can_translate(const Coordinates& other) const;
+  Matrix translate(const Coordinates& other, const Matrix& z) const;
   const Model& model() const { return model_; }
 
  private:
@@ -61,7 +64,7 @@ class Coordinates {
   Index intercepts_;
   bool iterates_;
   bool stores_;
-  Components components_;
+  Components components_;  // With padded directions, which products can read in place.
   Vector variances_;
   Indices scaled_;  // If it iterates, the predictor of each coordinate.
   Vector divisor_;

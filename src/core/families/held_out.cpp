@@ -13,18 +13,22 @@ Score blank_score(const Family& family, const Rows& rows, Index fits, bool keep)
   return {Vector(fits), Vector(fits), keep ? rows : Rows(), Matrix::Zero(height, keep ? fits : 0)};
 }
 
-// Fills in one fit's part of the score.
-void record(const Family& family, const Terms& terms, const Vector& shares, Index fit,
-            Score& score) {
-  const Vector deviance = (shares.array() == 0).select(0, terms.deviance);
-  const double mean = score.error[fit] = shares.dot(deviance);
-  score.se[fit] = std::sqrt(shares.dot((deviance.array() - mean).square().matrix()) /
-                            (1 / shares.squaredNorm() - 1));
-  const Index rows = size_of(score.rows);
+// Takes in one fit's terms for the rows from `first` on.
+void record(const Family& family, const Terms& terms, const Vector& shares, Index first, Index fit,
+            Tally& tally, Matrix& predictions) {
+  tally.add((shares.array() == 0).select(0, terms.deviance), shares, fit);
+  const Index rows = predictions.rows() / family.outcome().columns();
+  const Index count = std::min(shares.size(), rows - first);
   for (Index k = 0; rows > 0 && k < terms.mean.cols(); ++k) {
     const Index column = terms.mean.cols() == 1 ? 0 : family.seen()[k];
-    score.predictions.col(fit).segment(column * rows, rows) = terms.mean.col(k).head(rows);
+    predictions.col(fit).segment(column * rows + first, count) = terms.mean.col(k).head(count);
   }
+}
+
+// The routes' response is all 0, so it has no unit to convert.
+void finish(const Likelihood& likelihood, Tally& tally, const Vector& shares, Score& score) {
+  tally.add_weights(shares);
+  tally.finish(likelihood.coordinates().model().problem().data, {}, score);
 }
 
 // Solves a small system for every row at once. Column a * width + b of `systems` holds entry (a,
@@ -115,7 +119,9 @@ Matrix left_out_predictors(const Likelihood& likelihood, const Iterate& fit, con
     for (Index k = first; k < std::min(first + kBatch, size_of(doubtful)); ++k) {
       refits.push_back({fit.shift * (1 - sample.shares[doubtful[k]]), fit.z, doubtful[k]});
     }
-    minimise(likelihood, refits, kRefitError, &hessian);
+    Newton newton(likelihood, kRefitError, &hessian);
+    for (Iterate& own : refits) newton.add(own);
+    newton.minimise();
     for (const Iterate& own : refits) {
       const Matrix change = own.z - fit.z;
       steps.row(own.absent) = product(sample.stored.row(own.absent),
@@ -132,16 +138,23 @@ Score score_fits(const Likelihood& likelihood, const std::vector<const Iterate*>
   const Family& family = likelihood.family();
   Score score = blank_score(family, rows, size_of(fits), keep);
   const Sample sample = likelihood.coordinates().sample(family, std::move(rows));
-  Terms terms;
-  constexpr Index kBatch = 24;
-  for (Index first = 0; first < size_of(fits); first += kBatch) {
-    const Index count = std::min(kBatch, size_of(fits) - first);
-    const Matrix eta = likelihood.predict(sample, {&fits[first], &fits[first] + count});
-    for (Index k = 0; k < count; ++k) {
-      family.evaluate(eta.middleCols(k * family.width(), family.width()), sample.y.data(), terms);
-      record(family, terms, sample.shares, first + k, score);
-    }
+  std::vector<Tally> tallies(Coordinates::kMostStripes, Tally(size_of(fits), true));
+  for (Index done = 0; done < size_of(fits); done += likelihood.batch()) {
+    const Index count = std::min(likelihood.batch(), size_of(fits) - done);
+    const auto add_block = [&](Index stripe, Index first, const Matrix& eta) {
+      const Vector shares = sample.shares.segment(first, eta.rows());
+      Terms terms;
+      for (Index k = 0; k < count; ++k) {
+        family.evaluate(eta.middleCols(k * family.width(), family.width()), &sample.y[first],
+                        terms);
+        record(family, terms, shares, first, done + k, tallies[stripe], score.predictions);
+      }
+    };
+    likelihood.coordinates().sweep(sample, likelihood.stacked({&fits[done], &fits[done] + count}),
+                                   false, add_block);
   }
+  for (Index stripe = 1; stripe < size_of(tallies); ++stripe) tallies[0].add(tallies[stripe]);
+  finish(likelihood, tallies[0], sample.shares, score);
   return score;
 }
 
@@ -153,13 +166,15 @@ Score score_left_out(const Likelihood& likelihood, const std::vector<const Itera
   Vector shares = sample.shares;
   for (Index i = 0; i < sample.size(); ++i) shares[i] *= family.hinges_on(sample.rows[i]) ? 0 : 1;
   shares /= shares.sum();
+  Tally tally(size_of(fits), true);
   Progress progress(0.9);
   parallel_for(size_of(fits), kInfinity, [&](Index k) {
     const Progress own(progress, 1 / to_double(fits.size()));
     Terms terms;
     family.evaluate(left_out_predictors(likelihood, *fits[k], shares), sample.y.data(), terms);
-    record(family, terms, shares, k, score);
+    record(family, terms, shares, 0, k, tally, score.predictions);
   });
+  finish(likelihood, tally, shares, score);
   return score;
 }
 

@@ -45,6 +45,8 @@ void Likelihood::evaluate(std::vector<Iterate>& iterates, const Iterate* anchor)
     double curvature = 0;
     double weakest = 0;
     double least = kInfinity;
+    double first_moment = 0;
+    double second_moment = 0;
     double drift = 0;
   };
   const Index width = family_.width();
@@ -69,6 +71,15 @@ void Likelihood::evaluate(std::vector<Iterate>& iterates, const Iterate* anchor)
       own.curvature += fast.dot(terms.curvature.data(), shares.data(), rows);
       own.weakest += fast.dot(terms.least_curvature.data(), shares.data(), rows);
       own.least = std::min(own.least, terms.least_curvature.head(rows).minCoeff());
+      if (width == 1) {
+        double* fitted = columns.data();
+        double* weighted = terms.curvature.data();
+        if (sample_.offset.size() > 0) fast.add_scaled(&sample_.offset[first], -1, fitted, rows);
+        fast.multiply_entries(weighted, fitted, 1, weighted, rows);
+        own.first_moment += fast.dot(weighted, shares.data(), rows);
+        fast.multiply_entries(weighted, fitted, 1, weighted, rows);
+        own.second_moment += fast.dot(weighted, shares.data(), rows);
+      }
       for (Index a = 0; a < width; ++a) {
         fast.multiply_entries(&terms.residual(0, a), shares.data(), 1, &columns(0, a), eta.rows());
       }
@@ -89,6 +100,8 @@ void Likelihood::evaluate(std::vector<Iterate>& iterates, const Iterate* anchor)
       at.curvature += own.curvature;
       at.weakest_curvature += own.weakest;
       at.least_curvature = std::min(at.least_curvature, own.least);
+      at.first_moment += own.first_moment;
+      at.second_moment += own.second_moment;
       at.drift = std::max(at.drift, own.drift);
     }
     at.gradient = Vector::Map(products.data() + k * size(), size()) +

@@ -17,6 +17,10 @@ struct Iterate {
   double curvature = 0;          // The mean over rows and directions.
   double weakest_curvature = 0;  // The mean over rows, each in its flattest direction.
   double least_curvature = kInfinity;
+  // With one linear predictor: the mean curvature times the fitted part of it, and times its
+  // square.
+  double first_moment = 0;
+  double second_moment = 0;
   double drift = 0;  // How far any linear predictor is from an anchor's.
   Vector gradient{};
 };
@@ -50,9 +54,12 @@ class Likelihood {
   bool affords_hessian() const { return affords_hessian_; }
   Cholesky hessian(const Iterate& at) const;
 
- private:
+  // How many iterates to take at a time, so that their coefficients stay in cache.
+  Index batch() const { return std::clamp<Index>(16384 / (size() + 1), 1, 16) * kPanel; }
+  // A column for each linear predictor of each.
   Matrix stacked(const std::vector<const Iterate*>& iterates) const;
 
+ private:
   const Problem& problem_;
   Family family_;
   Coordinates coordinates_;

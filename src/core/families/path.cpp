@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "core/bounds/bounded_newton.h"
 #include "core/parallel.h"
@@ -11,102 +12,186 @@
 namespace ridgecv {
 namespace {
 
-// Lagrange's weights for the value at 0, on as many of the first nodes as is stable.
-Vector interpolation_weights(const std::vector<double>& nodes) {
-  Vector weights = Vector::Ones(1);
-  for (Index count = 1; count < size_of(nodes); ++count) {
-    Vector next = Vector::Ones(count + 1);
-    for (Index k = 0; k < count; ++k) {
-      const double inverse_gap = 1 / (nodes[count] - nodes[k]);
-      next[k] = weights[k] * nodes[count] * inverse_gap;
-      next[count] *= -nodes[k] * inverse_gap;
+// Lagrange's weights in barycentric form (Berrut and Trefethen, 2004), on as many of the rising
+// nodes about a point as is stable.
+class Interpolator {
+ public:
+  explicit Interpolator(Vector nodes) : nodes_(std::move(nodes)) {}
+
+  // `above` is the first node past the point.
+  Vector weights(double point, Index above) {
+    Vector all = Vector::Zero(nodes_.size());
+    for (Index count = std::min(nodes_.size(), kMostNodes); count > 1; count = count * 3 / 4) {
+      choose(std::clamp<Index>(above - count / 2, 0, nodes_.size() - count), count);
+      auto own = all.segment(first_, count).array();
+      own = factors_.array() / (point - nodes_.segment(first_, count).array());
+      own /= own.sum();
+      if (own.abs().sum() <= kMostMagnification) return all;
+      own = 0;
     }
-    if (!(next.lpNorm<1>() <= kMostMagnification)) break;
-    weights = std::move(next);
+    all[point - nodes_[above - 1] < nodes_[above] - point ? above - 1 : above] = 1;
+    return all;
   }
-  return weights;
-}
+
+ private:
+  void choose(Index first, Index count) {
+    if (first == first_ && count == factors_.size()) return;
+    first_ = first;
+    const auto own = nodes_.segment(first, count).array();
+    factors_.resize(count);
+    for (Index k = 0; k < count; ++k)
+      factors_[k] = 1 / ((own[k] - own.head(k)).prod() * (own[k] - own.tail(count - k - 1)).prod());
+  }
+
+  Vector nodes_;
+  Index first_ = 0;
+  Vector factors_;
+};
 
 }  // namespace
 
 std::vector<const Iterate*> Path::at(const Vector& lambda) {
-  std::set<double, std::greater<>> wanted;
-  for (Index l = 0; l < lambda.size(); ++l) wanted.insert(likelihood_.shift(lambda[l]));
-  Progress progress(0.9);
-  for (const double spacing : kRoundSpacings) {
-    const Progress round(progress, 1 / to_double(std::size(kRoundSpacings)));
-    const double ratio = std::exp(spacing);
-    std::vector<double> chosen;
-    double last = kInfinity;
-    for (const double shift : wanted) {
-      const bool known = fits_.count(shift) > 0;
-      if (!known && shift * ratio > last && shift != *wanted.rbegin()) continue;
-      if (!known) chosen.push_back(shift);
-      last = shift;
-    }
-    solve(chosen);
+  std::set<double, std::greater<>> unknown;
+  for (Index l = 0; l < lambda.size(); ++l) {
+    if (fits_.count(likelihood_.shift(lambda[l])) == 0)
+      unknown.insert(likelihood_.shift(lambda[l]));
   }
+  solve({unknown.begin(), unknown.end()});
   std::vector<const Iterate*> found;
   for (Index l = 0; l < lambda.size(); ++l)
     found.push_back(&fits_.at(likelihood_.shift(lambda[l])));
   return found;
 }
 
-// In batches whose coefficients stay in cache.
-void Path::solve(const std::vector<double>& shifts) {
-  if (likelihood_.bounded()) return solve_within_bounds(shifts);
-  const Index batch = std::clamp<Index>(16384 / (likelihood_.size() + 1), 1, 8) * kPanel;
-  Progress progress(1);
-  for (Index first = 0; first < size_of(shifts); first += batch) {
-    std::vector<Iterate> own;
-    for (Index k = first; k < std::min(first + batch, size_of(shifts)); ++k) {
-      own.push_back({shifts[k], start(shifts[k])});
-    }
-    minimise(likelihood_, own, kNewtonError);
-    for (Iterate& iterate : own) {
-      iterate.gradient = Vector();
-      fits_.emplace(iterate.shift, std::move(iterate));
-    }
-    progress.advance(to_double(own.size()) / to_double(shifts.size()));
+// A panel of fits at a time, until they predict the rest.
+void Path::solve(std::vector<double> shifts) {
+  Progress progress(0.9);
+  const double share = 1 / to_double(shifts.size());
+  Newton newton(likelihood_, kNewtonError);
+  const bool shares_passes = likelihood_.batch() > kPanel;
+  for (bool enough = false; !enough && size_of(shifts) > kPanel && fits_.size() < kMostRoundFits;) {
+    set_bends();
+    add(starts_for(take_nodes(shifts)), newton);
+    const Miss miss = newton.first_step();
+    enough = !likelihood_.bounded() && kRoundGain * miss.bound <= kNewtonError;
+    const double rough = kRoundGain * (enough ? kNewtonError : std::min(miss.estimate, 1.0));
+    newton.minimise(shares_passes ? rough : 0);
+    progress.advance(kPanel * share);
+  }
+  set_bends();
+  std::vector<Iterate> rest = starts_for(shifts);
+  for (auto first = rest.begin(); first != rest.end();) {
+    const Index count = std::min<Index>(likelihood_.batch(), rest.end() - first);
+    add({std::make_move_iterator(first), std::make_move_iterator(first + count)}, newton);
+    newton.minimise();
+    progress.advance(to_double(count) * share);
+    first += count;
   }
 }
 
-void Path::solve_within_bounds(const std::vector<double>& shifts) {
-  Progress progress(1);
-  for (const double shift : shifts) {
-    Iterate own{shift, start(shift)};
-    const auto above = fits_.upper_bound(shift);
-    minimise_within_bounds(likelihood_, own, above == fits_.end() ? own.z : above->second.z);
-    fits_.emplace(shift, std::move(own));
-    progress.advance(1 / to_double(shifts.size()));
+// Fits within bounds are made at once, and the others when Newton's method runs.
+void Path::add(std::vector<Iterate> starts, Newton& newton) {
+  for (Iterate& own : starts) {
+    if (likelihood_.bounded()) {
+      const auto above = fits_.upper_bound(own.shift);
+      own = starts_for({own.shift})[0];  // Those before it are known by now.
+      minimise_within_bounds(likelihood_, own, above == fits_.end() ? own.z : above->second.z);
+    }
+    Iterate& kept = fits_.emplace(own.shift, std::move(own)).first->second;
+    if (!likelihood_.bounded()) newton.add(kept);
   }
 }
 
-// What is interpolated is z times the diagonal Hessian, which for least squares would be constant.
-Vector Path::start(double shift) const {
-  auto above = fits_.upper_bound(shift);
-  auto below = std::make_reverse_iterator(above);
-  if (above == fits_.end()) return likelihood_.null_model();
-  if (below == fits_.rend() || below->first == 0) return above->second.z;
-  std::vector<const Iterate*> nearest;
-  std::vector<double> nodes;
-  while (size_of(nodes) < kMostNodes) {
-    const double up = above == fits_.end() ? kInfinity : above->first / shift;
-    const double down = below == fits_.rend() ? kInfinity : shift / below->first;
-    if (std::min(up, down) == kInfinity) break;
-    nearest.push_back(up < down ? &(above++)->second : &(below++)->second);
-    nodes.push_back(std::log(nearest.back()->shift / shift));
+void Path::follow(const Path& guide) {
+  const Likelihood& other = guide.likelihood_;
+  const Coordinates& coordinates = likelihood_.coordinates();
+  if (!coordinates.can_translate(other.coordinates()) ||
+      likelihood_.family().seen() != other.family().seen())
+    return;
+  std::vector<const Iterate*> fits;
+  for (const auto& fit : guide.fits_) fits.push_back(&fit.second);
+  const Matrix z = coordinates.translate(other.coordinates(), other.stacked(fits));
+  for (Index k = 0; k < size_of(fits); ++k) {
+    guide_[fits[k]->shift] = Vector::Map(z.data() + k * likelihood_.size(), likelihood_.size());
   }
-  const Vector weights = interpolation_weights(nodes);
-  const double curvature = nearest[0]->curvature;
-  const auto diagonal = [&](double own) {
-    return curvature * likelihood_.variances() + own * likelihood_.penalised();
+  guide_curvature_ = fits[0]->curvature;
+}
+
+// The variances of correlated coordinates bound their eigenvalues only from above.
+void Path::set_bends() {
+  const Coordinates& coordinates = likelihood_.coordinates();
+  const auto variances = coordinates.variances().tail(coordinates.size() - coordinates.free());
+  if (variances.size() == 0) return;
+  const double first = likelihood_.family().null_curvature();
+  const double last =
+      std::min(first, fits_.empty() ? guide_curvature_ : fits_.begin()->second.curvature);
+  const bool known = coordinates.uncorrelated();
+  stiffest_ = kStiffestMultiple * first * (known ? variances.maxCoeff() : variances.sum());
+  flattest_ = known ? kFlattestShare * last * variances.minCoeff() : 0;
+  flattest_ = std::max({flattest_, stiffest_ * kEpsilon, kLeastPenalty});
+}
+
+// Least squares' path has a pole at minus each eigenvalue. This takes all penalties from 0 to
+// infinity into a short interval, and those poles far from it, so that polynomials converge fast.
+double Path::position(double shift) const { return -std::log1p(stiffest_ / (shift + flattest_)); }
+
+// Each is as far as can be from the fits and from those before it, by the product of the distances
+// (Leja's points). They crowd at the ends, as Chebyshev's do.
+std::vector<double> Path::take_nodes(std::vector<double>& shifts) const {
+  const Vector positions = to_vector(shifts).unaryExpr([&](double own) { return position(own); });
+  Vector distances = Vector::Ones(positions.size());
+  const auto add_node = [&](double node) {
+    distances.array() *= (positions.array() - node).abs() + kLeastSafeValue;
+    distances /= distances.maxCoeff();
   };
-  Vector sum = Vector::Zero(likelihood_.size());
-  for (Index k = 0; k < weights.size(); ++k) {
-    sum += weights[k] * nearest[k]->z.cwiseProduct(diagonal(nearest[k]->shift));
+  for (const auto& fit : fits_) add_node(position(fit.first));
+  std::vector<bool> taken(shifts.size());
+  for (Index count = 0; count < kPanel; ++count) {
+    Index next = -1;
+    for (Index k = 0; k < positions.size(); ++k) {
+      if (!taken[k] && (next < 0 || distances[k] > distances[next])) next = k;
+    }
+    taken[next] = true;
+    add_node(positions[next]);
   }
-  return sum.cwiseQuotient(diagonal(shift));
+  std::vector<double> nodes;
+  const std::vector<double> all = std::exchange(shifts, {});
+  for (Index k = 0; k < size_of(all); ++k) (taken[k] ? nodes : shifts).push_back(all[k]);
+  return nodes;
+}
+
+// What is interpolated is the distance from any guide, times the diagonal Hessian of the null
+// model. For least squares that would be constant.
+std::vector<Iterate> Path::starts_for(const std::vector<double>& shifts) const {
+  const Vector null_model = likelihood_.null_model();
+  const Vector none = Vector::Zero(likelihood_.size());
+  const auto guide = [&](double shift) -> const Vector& {
+    return guide_.empty() ? none : guide_.at(shift);
+  };
+  const auto diagonal = [&](double shift) {
+    return likelihood_.family().null_curvature() * likelihood_.variances() +
+           shift * likelihood_.penalised();
+  };
+  std::vector<double> known;
+  Matrix values(likelihood_.size(), static_cast<Index>(fits_.size()));
+  for (const auto& [shift, fit] : fits_) {
+    values.col(size_of(known)) = (fit.z - guide(shift)).cwiseProduct(diagonal(shift));
+    known.push_back(shift);
+  }
+  Interpolator interpolator(to_vector(known).unaryExpr([&](double own) { return position(own); }));
+  const auto start = [&](double shift) -> Vector {
+    const Index above = std::upper_bound(known.begin(), known.end(), shift) - known.begin();
+    if (above > 0 && above < size_of(known)) {
+      const Matrix sum = product(values, interpolator.weights(position(shift), above));
+      return guide(shift) + sum.cwiseQuotient(diagonal(shift));
+    }
+    if (!guide_.empty()) return guide(shift);
+    return above == size_of(known) ? null_model : fits_.begin()->second.z;
+  };
+  std::vector<Iterate> starts;
+  starts.reserve(shifts.size());
+  for (const double shift : shifts) starts.push_back({shift, start(shift)});
+  return starts;
 }
 
 double Path::df(const Iterate& at) const {

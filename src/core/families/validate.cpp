@@ -127,8 +127,10 @@ class FamilyValidator : public Searchable, public Groupable {
       return own;
     }
     const Likelihood likelihood(trained, family, std::move(train), false);
-    return held_out(score_fits(likelihood, Path(likelihood).at(lambda), test, needs_predictions()),
-                    test, [&](int row) { return family.code(row) >= 0; });
+    Path path(likelihood);
+    path.follow(whole_.path());
+    return held_out(score_fits(likelihood, path.at(lambda), test, needs_predictions()), test,
+                    [&](int row) { return family.code(row) >= 0; });
   }
 
   std::vector<HeldOut> score_all_rows(Curve& curve) {

@@ -26,6 +26,7 @@ class WholePath {
   void set_penalty_factor(const Vector& factors);
   Planner& planner() { return planner_; }
   const Planner& planner() const { return planner_; }
+  const Path& path() const { return *path_; }  // After on_all_rows().
   const Family& family() const { return family_; }
 
  private:
