@@ -9,6 +9,50 @@ test_that("a number of folds is stratified by class", {
   expect_equal(unname(fitted(cv, held_out = TRUE)), unname(cv$held_out$prediction[, , 1]))
 })
 
+test_that("a fold's long path has 8 digits, however far it lies from that of all rows", {
+  set.seed(11)
+  lambda <- c(10^seq(3, -6, length.out = 49), 0)
+  checked <- c(2, 19, 26, 33, 47, 50)
+  labels <- rep_len(1:2, 160)
+  x <- random_data(160, 4, 0.8)$x
+  odd <- cbind(x, rare = c(1, rep(0, 159)))
+  odd[1, 1] <- 1e4
+  for (family in all_families) {
+    y <- draw_response(x, family)
+    offset <- if (family != "multinomial") rnorm(160)
+    agrees <- function(x, lambda, checked, ...) {
+      cv <- ridge_cv(x, y, lambda, labels, family = family, keep = TRUE, ...)
+      found <- array(cv$held_out$prediction, c(160, 1 + 2 * is.null(offset), length(lambda)))
+      for (l in checked) {
+        b <- oracle_glm(x, y, lambda[l], family, weights = labels - 1, ...)
+        expected <- oracle_means(cbind(1, x) %*% b + (list(...)$offset %||% 0), family)
+        ordinary <- which(labels == 1)[-1]
+        expect_digits(found[ordinary, , l], expected[ordinary, ], 8)
+      }
+    }
+    agrees(x, lambda, checked, offset = offset, penalty_factor = c(0, 1, 5, 0.1))
+    agrees(x, lambda, checked, intercept = FALSE)
+    agrees(odd, lambda[1:30], checked[1:3], standardize = FALSE)
+  }
+})
+
+test_that("many rows are scored in stripes, with the same result on any number of threads", {
+  set.seed(12)
+  x <- random_data(18000, 2)$x
+  y <- draw_response(x, "multinomial")
+  train <- seq_len(18000) <= 3000
+  run <- function(threads) {
+    split <- list(list(train = which(train), test = which(!train)))
+    ridge_cv(x, y, 0.1, split, keep = TRUE, threads = threads)
+  }
+  cv <- run(2)
+  expect_identical(run(1)$curve, cv$curve)
+  eta <- cbind(1, x[!train, ]) %*% oracle_glm(x[train, ], y[train], 0.1, "multinomial")
+  deviances <- oracle_deviances(indicators(y[!train]), eta, "multinomial")
+  expect_digits(cv$curve$error, mean(deviances), 8)
+  expect_digits(cv$curve$se, sd(deviances) / sqrt(15000), 8)
+})
+
 test_that("the default search finds the least deviance", {
   skip_if_not_installed("MASS")
   set.seed(2)

@@ -107,7 +107,10 @@ Matrix Coordinates::translate(const Coordinates& other, const Matrix& z) const {
   const Scaling& scaling = model_.scaling();
   const Matrix wanted = other.slopes(z);
   Matrix found = Matrix::Zero(size(), z.cols());
-  found.topRows(intercepts_) = z.topRows(intercepts_);
+  if (intercepts_ > 0) {
+    const Vector gap = scaling.centre.minus(other.model_.scaling().centre).head(data_.predictors);
+    found.row(0) = z.row(0) + product(transposed(gap), wanted);
+  }
   const auto project = [&](Matrix left, const Indices& skipped, Index first, Index count) {
     for (const Index j : skipped) left.row(j).setZero();
     left = scaling.divisor.asDiagonal() * (scaling.divisor.asDiagonal() * left);

@@ -48,7 +48,7 @@ class Coordinates {
   Matrix slopes(const Matrix& z) const;
   // The reverse, for scaled columns. `level` is the prediction at the centre.
   Vector of_slopes(double level, const Vector& slopes) const;
-  // The coefficients here that have about the same slopes as z has there.
+  // The coefficients here that predict this training set as z does there.
   bool can_translate(const Coordinates& other) const;
   Matrix translate(const Coordinates& other, const Matrix& z) const;
   const Model& model() const { return model_; }
