@@ -19,15 +19,17 @@ test_that("a fold's long path has 8 digits, however far it lies from that of all
   odd[1, 1] <- 1e4
   for (family in all_families) {
     y <- draw_response(x, family)
-    offset <- if (family != "multinomial") rnorm(160)
-    agrees <- function(x, lambda, checked, ...) {
-      cv <- ridge_cv(x, y, lambda, labels, family = family, keep = TRUE, ...)
-      found <- array(cv$held_out$prediction, c(160, 1 + 2 * is.null(offset), length(lambda)))
+    classes <- if (family == "multinomial") 3 else 1
+    offset <- if (classes == 1) rnorm(160)
+    agrees <- function(x, lambda, checked, offset = NULL, ...) {
+      cv <- ridge_cv(x, y, lambda, labels, family = family, offset = offset, keep = TRUE, ...)
+      found <- array(cv$held_out$prediction, c(160, classes, length(lambda)))
+      train <- labels == 2
+      ordinary <- which(!train)[-1]
       for (l in checked) {
-        b <- oracle_glm(x, y, lambda[l], family, weights = labels - 1, ...)
-        expected <- oracle_means(cbind(1, x) %*% b + (list(...)$offset %||% 0), family)
-        ordinary <- which(labels == 1)[-1]
-        expect_digits(found[ordinary, , l], expected[ordinary, ], 8)
+        b <- oracle_glm(x[train, ], y[train], lambda[l], family, offset = offset[train], ...)
+        eta <- cbind(1, x[ordinary, ]) %*% b + (offset[ordinary] %||% 0)
+        expect_digits(found[ordinary, , l], oracle_means(eta, family), 8)
       }
     }
     agrees(x, lambda, checked, offset = offset, penalty_factor = c(0, 1, 5, 0.1))

@@ -62,12 +62,12 @@ class Newton::Descent {
       length_ *= std::clamp(share, kLeastKeptStep, kMostKeptStep);
       return;
     }
-    if (length_ * std::sqrt(step_.cwiseAbs2().dot(likelihood_.variances())) > kLongestSecant) {
+    const double product = length_ * (slope - slope_);
+    if (value_ == kInfinity || product > kLongestSecant * kLongestSecant * next.curvature) {
       history_.clear();
-    } else if (value_ < kInfinity && slope > slope_) {
+    } else if (product > 0) {
       if (size_of(history_) == kRememberedSteps) history_.erase(history_.begin());
-      history_.push_back(
-          {length_ * step_, next.gradient - at_.gradient, length_ * (slope - slope_)});
+      history_.push_back({length_ * step_, next.gradient - at_.gradient, product});
     }
     at_ = std::move(next);
     diagonal_ = likelihood_.diagonal(at_.curvature, at_.shift);
