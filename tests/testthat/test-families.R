@@ -50,6 +50,19 @@ test_that("every penalty of a long path has 8 digits", {
   }
 })
 
+test_that("a path recovers from starting points that a far outlier spoils", {
+  lambda <- 10^seq(2, -4, length.out = 100)
+  for (seed in 1:6) {
+    set.seed(seed)
+    x <- cbind(c(10^(3 + seed / 2), rt(59, 1.5)))
+    y <- factor(rbinom(60, 1, plogis(3 * qnorm(rank(x) / 61))))
+    path <- matrix(coef(ridge_fit(x, y, lambda, standardize = FALSE)), 2)
+    for (l in c(15, 60)) {
+      expect_close(path[, l], oracle_glm(x, y, lambda[l], "binomial", standardize = FALSE)[, 1])
+    }
+  }
+})
+
 test_that("sparse data and factors match the oracle, directly and by iteration", {
   skip_if_not_installed("Matrix")
   set.seed(4)

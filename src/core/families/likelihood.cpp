@@ -24,6 +24,12 @@ Likelihood::Likelihood(const Trained& trained, Family family, Rows rows, bool mu
   penalised_ = own.replicate(family_.width(), 1);
   affords_hessian_ = trained.route.method != Route::kIteration &&
                      (family_.width() == 1 || size() <= kMostJointHessianSize);
+  Matrix eta = Matrix::Zero(sample_.y.size(), family_.width());
+  if (coordinates_.intercepts() > 0) eta.rowwise() += family_.null_intercepts().transpose();
+  if (sample_.offset.size() > 0) eta.colwise() += sample_.offset;
+  Terms terms;
+  family_.evaluate(eta, sample_.y.data(), terms);
+  null_deviance_ = terms.deviance.head(sample_.size()).dot(sample_.shares.head(sample_.size()));
 }
 
 Vector Likelihood::null_model() const {

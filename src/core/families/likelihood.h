@@ -40,6 +40,7 @@ class Likelihood {
   const Vector& penalised() const { return penalised_; }
   Index size() const { return variances_.size(); }
   Vector null_model() const;
+  double null_deviance() const { return null_deviance_; }
   // Its diagonal, if every row had this curvature.
   Vector diagonal(double curvature, double shift) const {
     return curvature * variances_ + shift * penalised_;
@@ -67,6 +68,7 @@ class Likelihood {
   Vector variances_;
   Vector penalised_;
   bool affords_hessian_;
+  double null_deviance_;
 };
 
 }  // namespace ridgecv

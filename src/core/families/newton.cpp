@@ -27,7 +27,7 @@ bool fits_perfectly(const Likelihood& likelihood, double curvature) {
 // One penalty's way down from its starting point, with one preconditioner.
 class Newton::Descent {
  public:
-  // A start that overflows is cut back towards the null model.
+  // A start that is much worse than the null model is cut back towards it.
   Descent(const Likelihood& likelihood, Iterate& start, const Hessian* hessian)
       : likelihood_(likelihood),
         result_(start),
@@ -63,7 +63,7 @@ class Newton::Descent {
       return;
     }
     const double product = length_ * (slope - slope_);
-    if (value_ == kInfinity || product > kLongestSecant * kLongestSecant * next.curvature) {
+    if (steps_ == 0 || product > kLongestSecant * kLongestSecant * next.curvature) {
       history_.clear();
     } else if (product > 0) {
       if (size_of(history_) == kRememberedSteps) history_.erase(history_.begin());
@@ -91,6 +91,10 @@ class Newton::Descent {
   // value is too coarse to tell (Hager and Zhang, 2005).
   bool gains(double value, double slope) const {
     if (!(value < kInfinity && std::abs(slope) < kInfinity)) return false;
+    if (steps_ == 0) {
+      return slope <= 0 ||
+             value <= likelihood_.null_deviance() + likelihood_.family().null_curvature();
+    }
     return slope <= 0 || value < value_ + kLeastGain * length_ * slope_ ||
            (value <= value_ + kObjectiveNoise * std::abs(value_) &&
             slope <= -kMostOvershoot * slope_);
