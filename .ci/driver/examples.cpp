@@ -88,6 +88,18 @@ Example large_factor(Shape shape) {
   return example;
 }
 
+// Levels as uneven as words, and unscaled, which takes the preconditioner.
+Example uneven_levels(Shape shape) {
+  Example example = large_factor(shape);
+  for (Index i = 0; i < shape.rows; ++i)
+    example.codes[i] = 1 + (example.codes[i] - 1) / (1 << i % 12);
+  example.standardize = false;
+  example.lambda = Vector::NullaryExpr(shape.rows > 1000 ? 30 : 2, [](Index k) {
+    return std::ldexp(1.0, -4 - static_cast<int>(k / 2)) * to_double(3 - k % 2);
+  });
+  return example;
+}
+
 BasicKernel basic(const char* name, const KernelParameters& parameters) {
   return {kernel_formula(name, parameters), 1, {}};
 }
@@ -165,6 +177,7 @@ const Recipe kRecipes[] = {
     {"wide", "dual", plain, {{{16, 30}, {280, 600}, {1000, 3000}}}},
     {"uneven units", "QR", uneven_units, {{{12, 20}, {60, 300}, {300, 2000}}}},
     {"large factor", "iteration", large_factor, {{{120, 30}, {20000, 2500}, {100000, 30000}}}},
+    {"uneven levels", "iteration", uneven_levels, {{{120, 30}, {20000, 2500}, {60000, 10000}}}},
     {"mixed kernel", "kernel matrix", mixed_kernel, {{{20, 3}, {300, 5}, {1000, 5}}}},
     {"cubic kernel", "kernel features", cubic_kernel, {{{30, 2}, {500, 4}, {3000, 10}}}},
     {"smooth kernel", "kernel features", smooth_kernel, {{{20, 2}, {150, 2}, {600, 4}}}},

@@ -161,7 +161,8 @@ Matrix spreads(const Example& example) { return dependences(example.specificatio
 
 std::vector<Job> group_searches_for(const Example& example) {
   if (example.name == "classes") return {{"groups", deviances<Outcome::kMultinomial, false, true>}};
-  if (example.name != "search" && example.name != "wide") return {};
+  if (example.name != "search" && example.name != "wide" && example.name != "large factor")
+    return {};
   return {{"groups", grouped_error<false>}, {"REML", grouped_error<true>}};
 }
 

@@ -108,14 +108,12 @@ inline constexpr Index kProbes = 2;
 // The best penalty is near a typical column's variance times columns / rows times noise / signal.
 // Two decades under that, for a signal of twice the noise, is usually as far as a search must go.
 inline constexpr double kCheapShiftShare = 5e-3;
-// Estimates from conjugate gradients must not pass for a gain of kSearchTolerance.
-inline constexpr double kEstimateError = 1e-4;
-// If Lanczos needs more steps than this on the diagonal alone, a preconditioner pays.
+// If Lanczos needs more steps than this on the diagonal alone, a preconditioner pays. With
+// one, so many steps are enough for an estimate.
 inline constexpr Index kMostUnevenSteps = 100;
 // More training sets in one Lanczos loop would only hold more bases.
 inline constexpr Index kMostIteratedTogether = 12;
-// Columns of this many times the typical variance need one too, and up to so many of them are
-// searched for dependences.
+// Columns of this many times the typical variance are eliminated first, up to so many of them.
 inline constexpr double kHugeVariance = 1e6;
 inline constexpr Index kMostHugeColumns = 100;
 // Iteration gives up when its basis has this many vectors, or kMostKeptBytes.
@@ -139,10 +137,6 @@ inline constexpr double kSparseShareToIterate = 0.9;
 inline constexpr double kSparseShareToPredict = 0.5;
 // Sparse data with more rows and columns than this are solved by iteration,
 inline constexpr Index kLeastIteratedSize = 2000;
-// and so are the splits of those with more than this, if their entries are as few as this share of
-// the Gram matrix's,
-inline constexpr Index kLeastSizeToIterateSplits = 700;
-inline constexpr double kMostEntriesToIterateSplits = 0.25;
 // if at most this share of their entries is stored,
 inline constexpr double kMostIteratedDensity = 0.125;
 // and never directly if they have more than this, which would take many minutes.
@@ -290,6 +284,8 @@ inline constexpr double kRemlTolerance = 1e-12;
 inline constexpr double kGroupDevianceTolerance = 1e-5;
 // In the logarithm of a penalty. A quadratic says little about the error further away.
 inline constexpr double kLongestDescentStep = 3;
+// An update of the Hessian keeps this share of the curvature along its step (Powell, 1978).
+inline constexpr double kLeastKeptCurvature = 0.2;
 // A step that must be cut more often is lost in rounding.
 inline constexpr int kMostBacktracks = 8;
 // A safeguard: BFGS needs a few steps for each group.

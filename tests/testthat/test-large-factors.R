@@ -97,3 +97,18 @@ test_that("eliminating the largest factor gives the direct route's REML and grou
     expect_equal(iterated$groups$df, direct$groups$df, tolerance = 1e-2)
   }
 })
+
+test_that("no penalty, no variance and no signal get the direct route's answers", {
+  set.seed(6)
+  d <- crossed_data(900, c(120, 10))
+  d$flat <- d$y - ave(d$y, d$a)
+  jobs <- list(
+    function() coef(quietly(ridge_fit(y ~ a + z, d, 0, standardize = "numeric"))),
+    function() coef(ridge_fit(I(0 * y) ~ a + z, d, 0.1, standardize = "numeric")),
+    function() ridge_cv(flat ~ a, d, folds = "reml", standardize = FALSE)$variances,
+    function() {
+      ridge_cv(flat ~ a + z, d, folds = "reml", penalty_groups = "terms")$penalty_factor
+    }
+  )
+  for (job in jobs) expect_equal(by_iteration(job()), job(), tolerance = 1e-4)
+})

@@ -62,6 +62,7 @@ struct Data {
   std::shared_ptr<const SparseColumns> sparse;  // See index_sparse_columns().
 
   Index width() const { return size_of(columns); }
+  double response_unit(Index response) const { return units[predictors + response]; }
   Index responses() const { return width() - predictors; }
   double weight(int row) const { return weights == nullptr ? 1 : weights[row]; }
   Vector weights_of(RowSpan wanted) const;

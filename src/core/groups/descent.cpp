@@ -37,8 +37,9 @@ void update_hessian(Matrix& hessian, const Vector& step, Vector change) {
   const Vector expected = product(hessian, step);
   const double energy = step.dot(expected);
   if (!(energy > 0)) return;
-  if (step.dot(change) < 0.2 * energy) {
-    change = expected + (change - expected) * (0.8 * energy / (energy - step.dot(change)));
+  if (step.dot(change) < kLeastKeptCurvature * energy) {
+    change = expected + (change - expected) *
+                            ((1 - kLeastKeptCurvature) * energy / (energy - step.dot(change)));
   }
   add_product(hessian, 1 / step.dot(change), change, transposed(change));
   add_product(hessian, -1 / energy, expected, transposed(expected));
@@ -67,7 +68,7 @@ std::optional<Minimum> line_search(const Descent& descent, const Criterion& crit
     Minimum next = descent.evaluate(criterion, descent.traces.cwiseQuotient(ratios));
     const double promised = here.gradient.dot(Position(next, descent.traces).place - here.place);
     const double change = next.at.value - from.at.value;
-    if (change <= 1e-4 * std::min(promised, 0.0) + descent.tolerance) return next;
+    if (change <= kLeastGain * std::min(promised, 0.0) + descent.tolerance) return next;
     step *= std::clamp(promised / (2 * (promised - change)), 0.1, 0.5);  // A parabola's minimum.
   }
   return std::nullopt;

@@ -11,6 +11,7 @@ namespace ridgecv {
 // holds.
 void Determinants::cover(const Trained& trained, double least_shift) {
   if (interpolation_ && interpolation_->nodes()[0] <= least_shift) return;
+  if (!(least_shift >= kLeastSquarable)) throw Declined();
   const Problem& problem = trained.model->problem();
   if (!elimination_)
     elimination_ = std::make_unique<LevelElimination>(problem, trained.training_rows());

@@ -5,12 +5,6 @@
 namespace ridgecv {
 namespace {
 
-Indices free_then_penalised(const Scaling& scaling) {
-  Indices columns = scaling.free;
-  columns.insert(columns.end(), scaling.penalised.begin(), scaling.penalised.end());
-  return columns;
-}
-
 // The normal equations. The unpenalised columns come first, so Cholesky passes over the same
 // dependent ones at every penalty.
 class GroupedColumns : public GroupedSystem {
@@ -20,7 +14,7 @@ class GroupedColumns : public GroupedSystem {
       : problem_(problem),
         groups_(groups),
         scaling_(problem, train),
-        columns_(free_then_penalised(scaling_)),
+        columns_(scaling_.free_then_penalised()),
         train_(train, scaling_, columns_) {
     if (&test != &train) test_.emplace(test, scaling_, columns_);
   }

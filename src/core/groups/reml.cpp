@@ -22,7 +22,7 @@ Vector penalties_paid(const Model& model, const Targets& targets) {
   const Data& data = model.problem().data;
   Vector paid = model.penalty_norms(targets);
   for (Index k = 0; k < paid.size(); ++k) {
-    const double unit = data.units[data.predictors + targets[k].response];
+    const double unit = data.response_unit(targets[k].response);
     paid[k] = targets[k].lambda * paid[k] / unit / unit;
   }
   return paid;

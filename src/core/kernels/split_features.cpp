@@ -16,7 +16,7 @@ SplitFeatures::SplitFeatures(const Problem& problem, const Kernel& kernel, const
   const RowReader reader(data, rows_.rows);
   for (Index y = 0; y < data.responses(); ++y) {
     reader.read(data.predictors + y, 0, 0, own.col(count + y).data());
-    own.col(count + y) /= data.units[data.predictors + y];
+    own.col(count + y) /= data.response_unit(y);
   }
   const Rows sources = add_repeats(data, train);
   weights_ = data.weights_of(sources);

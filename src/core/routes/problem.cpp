@@ -49,6 +49,12 @@ Scaling::Scaling(const Problem& problem, const Marginals& marginals)
   }
 }
 
+Indices Scaling::free_then_penalised() const {
+  Indices columns = free;
+  columns.insert(columns.end(), penalised.begin(), penalised.end());
+  return columns;
+}
+
 bool Scaling::within_rounding(const Vector& mean_squares, const Matrix& slopes, Index rows) const {
   const Vector sizes = (spread.asDiagonal() * slopes).colwise().squaredNorm();
   const double tolerance = rank_tolerance(rows, spread.size());

@@ -65,6 +65,8 @@ struct Scaling {
 
   Scaling(const Problem& problem, const Marginals& marginals);
 
+  Indices free_then_penalised() const;
+
   // Whether these mean squares of (x - centre) * slopes, on so many rows, may all be rounding.
   bool within_rounding(const Vector& mean_squares, const Matrix& slopes, Index rows) const;
 };

@@ -48,8 +48,7 @@ std::unique_ptr<TridiagonalSolver> solver_of(const Matrix& r_transposed, Index s
 std::unique_ptr<LinearModel> solve_factor(const Problem& problem, const GramFactor& factor,
                                           Evidence evidence) {
   Scaling scaling(problem, factor.marginals);
-  Indices columns = scaling.free;
-  columns.insert(columns.end(), scaling.penalised.begin(), scaling.penalised.end());
+  Indices columns = scaling.free_then_penalised();
   Pivoting pivoting = pivoting_of(problem, factor, scaling, columns);
   pivoting.first_group = size_of(scaling.free);
   pivoting.priority = gather_scaled(Vector::Ones(scaling.divisor.size()), columns, scaling.divisor);

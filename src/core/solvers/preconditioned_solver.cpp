@@ -124,7 +124,6 @@ Vector PreconditionedSolver::descend(const Vector& rhs, const Vector& shifts, Ac
   for (Index next = 0; size_of(solved) < shifts.size();) {
     checkpoint();
     for (; next < shifts.size() && active.size() < simd::kTogether; ++next) {
-      if (accuracy.proven && !provable(shifts[next])) throw NotConverged();
       active.emplace_back(next, ConjugateGradients(b, system_.diagonal, shifts[next],
                                                    start(next, solved), allowed, goal));
     }
@@ -160,6 +159,7 @@ PreconditionedSolver::Path PreconditionedSolver::follow(const Vector& rhs,
 // Whatever the nodes leave unproven is solved by itself, as are shifts too few to repay nodes.
 Matrix PreconditionedSolver::solve_exactly(Index response, const Vector& shifts,
                                            double least) const {
+  if (!provable(least)) throw NotConverged();
   const Vector rhs = system_.rhs.col(response);
   const double tolerance = system_.tolerance(response);
   if (last_response_ != response || last_.value().least_shift() > least) {
@@ -230,6 +230,7 @@ Matrix PreconditionedSolver::solve(const Targets& targets) const {
 }
 
 Vector PreconditionedSolver::df(const Vector& shifts) const {
+  if (!provable(shifts.minCoeff())) throw NotConverged();
   const Matrix signs = probes();
   const ShiftInterpolation interpolation(shifts.minCoeff(), bounds_.trace, kLooseError / 10);
   Vector sums = Vector::Zero(shifts.size());

@@ -7,7 +7,7 @@ namespace {
 
 void undo_response_units(const Data& data, const Targets& targets, Fit& fit) {
   for (Index k = 0; k < size_of(targets); ++k) {
-    const double unit = data.units[data.predictors + targets[k].response];
+    const double unit = data.response_unit(targets[k].response);
     if (unit == 1) continue;
     fit.coefficients.values.col(k) /= unit;
     fit.coefficients.at_centre[k] /= unit;
@@ -72,7 +72,7 @@ Vector residual_sizes(const Specification& model, const Matrix& slopes) {
   Vector units(slopes.cols());
   for (Index k = 0; k < slopes.cols(); ++k) {
     targets[k] = {0, k % data.responses()};
-    units[k] = data.units[data.predictors + targets[k].response];
+    units[k] = data.response_unit(targets[k].response);
   }
   const Matrix own = Matrix::NullaryExpr(slopes.rows(), slopes.cols(), [&](Index j, Index k) {
     return slopes(j, k) * (units[k] / data.units[j]);

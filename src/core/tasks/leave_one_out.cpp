@@ -196,7 +196,7 @@ class LeaveOneOut {
       if (!scoring_.keep) return;
       score_.predictions.block(first, response * grid_.size(), count, grid_.size()) =
           ((-residuals.topRows(count)).colwise() + observed(rows, response)) /
-          data_.units[data_.predictors + response];
+          data_.response_unit(response);
     });
   }
 
@@ -240,7 +240,7 @@ class LeaveOneOut {
         if (refitted_[positions[i]] != 0) fit.row(i).setZero();
         if (!scoring_.keep) continue;
         score_.predictions.row(positions[i]).segment(y * grid_.size(), grid_.size()) =
-            (truth[i] - fit.row(i).array()) / data_.units[data_.predictors + y];
+            (truth[i] - fit.row(i).array()) / data_.response_unit(y);
       }
       tally.add(fit, weights, y * grid_.size());
     }
@@ -274,7 +274,7 @@ class LeaveOneOut {
   void add_refit(Index position, const Score& refit, Tally& tally) {
     Matrix residuals = refit.error.transpose();
     for (Index k = 0; k < residuals.size(); ++k) {
-      residuals(k) *= data_.units[data_.predictors + targets_[k].response];
+      residuals(k) *= data_.response_unit(targets_[k].response);
     }
     tally.add(residuals, data_.weights_of(refit.rows));
     if (scoring_.keep) score_.predictions.row(position) = refit.predictions;

@@ -37,7 +37,7 @@ double penalty_for_df(const Model& model, double df) {
 
 double penalty_for_norm(const Model& model, double bound, Index response) {
   const Data& data = model.problem().data;
-  const double unit = data.units[data.predictors + response];
+  const double unit = data.response_unit(response);
   return penalty_where(model, bound, [&](double lambda) {
     return model.penalty_norms({{lambda, response}})[0] / unit / unit;
   });

@@ -12,10 +12,6 @@ namespace {
 
 constexpr Index kMostStripes = 64;
 
-double response_unit(const Data& data, Target target) {
-  return data.units[data.predictors + target.response];
-}
-
 Score score_batch(const Model& model, const Rows& rows, const Targets& targets,
                   const Scoring& scoring) {
   const Data& data = model.problem().data;
@@ -75,7 +71,7 @@ Vector squared_errors(const Model& model, const std::function<Rows()>& test_rows
   const Data& data = model.problem().data;
   Vector errors = model.summary_errors(grid, test_rows);
   for (Index y = 0; y < data.responses(); ++y) {
-    const double inverse_unit = 1 / data.units[data.predictors + y];
+    const double inverse_unit = 1 / data.response_unit(y);
     auto own = errors.segment(y * grid.size(), grid.size());
     own = (own * inverse_unit) * inverse_unit;
   }
@@ -120,8 +116,8 @@ void Tally::finish(const Data& data, const Targets& targets, Score& score) const
   score.se = (variance / (effective_rows - 1)).cwiseSqrt();
   for (Index k = 0; k < size_of(targets); ++k) {
     for (int power = 0; power < (absolute_ ? 1 : 2); ++power) {
-      score.error[k] /= response_unit(data, targets[k]);
-      score.se[k] /= response_unit(data, targets[k]);
+      score.error[k] /= data.response_unit(targets[k].response);
+      score.se[k] /= data.response_unit(targets[k].response);
     }
   }
 }
