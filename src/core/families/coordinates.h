@@ -34,7 +34,6 @@ class Coordinates {
   Index free() const { return intercepts_ + components_.free; }  // The unpenalised come first.
   const Vector& variances() const { return variances_; }
   bool uncorrelated() const { return !iterates_; }
-  bool stores() const { return stores_; }
 
   Sample sample(const Family& family, Rows rows) const;
 
