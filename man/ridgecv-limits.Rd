@@ -21,9 +21,11 @@ which factors a square matrix of that size. With more of both they are solved by
 proven relative error of under 1e-8 in the coefficients. A fit's \code{df} is then an estimate, whose
 standard error is at most its own square root, and \code{df_estimated} is \code{TRUE}.
 
-Some things still need a direct solve: leave-one-out, GCV, REML, penalty groups, a penalty given
-as \code{df}, standard errors, and a penalty too small for that proof. Such data get one if they have
-at most 10,000 rows or at most 10,000 columns, and are refused otherwise.
+Some things still need a direct solve: leave-one-out, GCV, a penalty given as \code{df}, standard
+errors, and a penalty too small for that proof. Such data get one if they have at most 10,000
+rows or at most 10,000 columns, and are refused otherwise. So do REML and penalty groups, unless
+the response is numeric and one penalised factor holds most of the columns. That factor may then
+have any number of levels, beside up to 5,000 other columns.
 }
 
 \section{Memory}{
