@@ -77,11 +77,18 @@ Index Planner::rows() const {
   return all.extended ? all.extended->count : all.moments->count;
 }
 
+// Whether the splits share their passes over the rows.
+bool Planner::iterates_together(Route route) const {
+  return route.method == Route::kIteration && !model_.objective.bounded() &&
+         needs_.linear_predictors == 0;
+}
+
 // Asked once for each route, before it takes anything: later, what it holds would count twice.
 Index Planner::models_at_once(Route route, const Layout& layout) {
   Index& models = at_once_[{route.basis, route.method, !layout.splits.empty()}];
   if (models == 0) {
-    const Index together = route.method == Route::kIteration ? kMostIteratedTogether : 1;
+    const Index together =
+        iterates_together(route) ? std::min(kMostIteratedTogether, size_of(layout.splits)) : 1;
     const Index most = layout.splits.empty() ? 1 : std::max(thread_count(), together);
     models = affordable_models(route, model_, layout, needs_, most);
   }
@@ -251,8 +258,7 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
                      ? kInfinity
                      : product_of(3, size, size, size + 200, pending.size());
   if (model_.kernel && model_.kernel->calls_back()) flops = 0;
-  const bool together = route.method == Route::kIteration && !model_.objective.bounded() &&
-                        needs_.linear_predictors == 0;
+  const bool together = iterates_together(route);
   const Index batch = together || at_once < threads ? at_once : size_of(pending);
   for (Index first = 0; first < size_of(pending); first += batch) {
     const Index count = std::min(batch, size_of(pending) - first);

@@ -68,6 +68,7 @@ class Planner {
     PenaltyFloor floor;  // Of all rows. Subsets seldom reach further.
   };
 
+  bool iterates_together(Route route) const;
   Index models_at_once(Route route, const Layout& layout);
   Precision precision_for(Route route, const Stage& stage, Index rows) const;
   Trained train_on_all(Route route);
