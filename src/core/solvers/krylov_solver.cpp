@@ -15,7 +15,7 @@ Matrix first_columns(const Tridiagonal& t, const Vector& lambda) {
   return rows.topRows(lambda.size());
 }
 
-void add_solutions(const LanczosForm& form, double length, const Vector& shifts, Output x) {
+void add_solutions(const LanczosForm& form, double length, const Vector& shifts, const Output& x) {
   add_product(x, length, form.basis(), transposed(first_columns(form.tridiagonal, shifts)));
 }
 
