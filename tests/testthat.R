@@ -1,4 +1,4 @@
 library(testthat)
 library(ridgecv)
 
-test_check("ridgecv")
+test_check("ridgecv", filter = Sys.getenv("RIDGECV_TEST_FILTER", "."))
