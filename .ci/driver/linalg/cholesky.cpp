@@ -105,7 +105,7 @@ void test_combination() {
 }  // namespace
 
 void test_cholesky() {
-  for (const Index size : {1, 7, 48, 49, 110, 203}) test_definite(size);
+  for (const Index size : {1, 7, 25, 48, 49, 110, 203, 499}) test_definite(size);
   test_semidefinite();
   for (const Index size : {1, 8, 13, 300}) test_pivoted(size);
   test_choice_of_rows();

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/parallel.h"
-#include "core/progress.h"
 #include "core/thresholds.h"
 
 namespace ridgecv {
@@ -28,19 +27,29 @@ Matrix invert_lower(const Eigen::Ref<const Matrix>& lower) {
 
 Cholesky::Cholesky(Symmetric a) : factor_(std::move(a)) {
   const Index n = factor_.size();
-  const Vector diagonal = factor_.diagonal();
   Progress progress(0.4);
+  factor_columns(0, n, factor_.diagonal(), progress);
   for (Index first = 0; first < n; first += kCholeskyBlock) {
-    progress.advance(product_of(3, kCholeskyBlock, n - first, n - first) /
-                     product_of(n, n, n + 3 * kCholeskyBlock));
     const Index width = std::min(kCholeskyBlock, n - first);
-    factor_block(first, width, diagonal);
     block_inverses_.push_back(invert_lower(factor_.lower().block(first, first, width, width)));
-    const Index end = first + width;
-    if (end == n) break;
-    const View below = factor_.lower().block(end, first, n - end, width);
-    factor_.add_outer_product(-1, below, below, end);
   }
+}
+
+// By halves (Gustavson, 1997), so that nearly all of the work is in deep matrix products.
+void Cholesky::factor_columns(Index first, Index end, const Vector& diagonal, Progress& progress) {
+  constexpr Index kDeepest = 240;
+  const Index n = factor_.size();
+  while (end - first > kCholeskyBlock / 2) {
+    const Index middle = first + std::min(kDeepest, padded((end - first) / 2));
+    factor_columns(first, middle, diagonal, progress);
+    const auto below = factor_.lower().block(middle, first, n - middle, middle - first);
+    add_product(factor_.lower().block(middle, middle, n - middle, end - middle), -1, below,
+                transposed(below.topRows(end - middle)), Part::kLower);
+    progress.advance(product_of(3, below.cols(), end - middle, 2 * n - middle - end) /
+                     product_of(n, n, n));
+    first = middle;
+  }
+  factor_block(first, end - first, diagonal);
 }
 
 void Cholesky::factor_block(Index first, Index width, const Vector& diagonal) {

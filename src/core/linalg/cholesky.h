@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/linalg/symmetric.h"
+#include "core/progress.h"
 
 namespace ridgecv {
 
@@ -34,6 +35,7 @@ class Cholesky {
   Vector inverse_diagonal() const;
 
  private:
+  void factor_columns(Index first, Index end, const Vector& diagonal, Progress& progress);
   void factor_block(Index first, Index width, const Vector& diagonal);
   // x = L^-1 x and x = L'^-1 x, where x holds the rows from `first` (the start of a block) on.
   void solve_lower(Matrix& x, Index first) const;
