@@ -90,13 +90,15 @@ class RowReader {
   void read(Index column, const Mean& centre, double* out) const {
     read(column, centre.high[column], centre.low[column], out);
   }
-  // The centred columns, with zero rows added to make a padded number.
   // As many of these columns as `out` has, with zeros under them.
   void read(const Indices& columns, const Mean& centre, Eigen::Ref<Matrix> out) const;
+  // The centred columns, with zero rows added to make a padded number.
   Matrix read_padded(const Indices& columns, const Mean& centre) const;
+  Matrix responses(const Mean& centre) const;
 
  private:
   void read_together(const Index* columns, const Mean& centre, double* out, Index step) const;
+  void prefetch(Index column) const;
   void read_sparse(const Column& source, double* out) const;
 
   const Data& data_;

@@ -68,13 +68,12 @@ class GroupedColumns : public GroupedSystem {
       const Vector shares = data.weights_of(block) / total;
       const Matrix x = reader.read_padded(columns_, scaling_.centre).topRows(block.size) *
                        multipliers.asDiagonal();
-      const Matrix y =
-          reader.read_padded(index_range(data.predictors, data.width()), scaling_.centre);
       const Matrix reach = product(x, inverse);
       const Vector distances = reach.cwiseProduct(x).rowwise().sum();
       const Vector slack = 1 - shares.array() * (distances.array() + (problem_.intercept ? 1 : 0));
       const Vector growth = (slack.array() > kSlackNoise).select(slack.cwiseInverse(), 0);
-      const Matrix deleted = growth.asDiagonal() * (y.topRows(block.size) - product(x, theta));
+      const Matrix deleted =
+          growth.asDiagonal() * (reader.responses(scaling_.centre) - product(x, theta));
       const Matrix weighted = shares.asDiagonal() * deleted;
       const Matrix pull = growth.asDiagonal() * weighted;
       errors += column_dots(weighted, deleted);

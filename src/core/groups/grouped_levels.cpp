@@ -52,10 +52,7 @@ class GroupedLevels : public GroupedSystem {
 
  private:
   Matrix responses(const DualRows& rows) const {
-    const Data& data = problem_.data;
-    Matrix y(rows.trained(), data.responses());
-    RowReader(data, rows.rows).read(index_range(data.predictors, data.width()), scaling_.centre, y);
-    return y;
+    return RowReader(problem_.data, rows.rows).responses(scaling_.centre);
   }
 
   Matrix products(const DualRows& rows, const Matrix& weighted) const {

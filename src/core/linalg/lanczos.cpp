@@ -29,10 +29,9 @@ Lanczos::Lanczos(const Vector& rhs, const LanczosPlan& plan)
       size_(rhs.size()),
       basis_(padded(size_), 0),
       current_(padded(size_)),
-      next_(Vector::Zero(padded(size_))),
+      next_(with_padding(rhs)),
       length_(rhs.norm()),
       running_(length_ > 0 && plan.most_steps > 0) {
-  next_.head(size_) = rhs;
   if (running_) turn_to_next();
 }
 

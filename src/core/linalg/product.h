@@ -10,6 +10,12 @@ using simd::kPanel;
 
 inline Index padded(Index count) { return ceil_div(count, kPanel) * kPanel; }
 
+inline Vector with_padding(const Vector& x) {
+  Vector longer = Vector::Zero(padded(x.size()));
+  longer.head(x.size()) = x;
+  return longer;
+}
+
 // A read-only look at a matrix, a vector or a block of either.
 struct View {
   const double* data;

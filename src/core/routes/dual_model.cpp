@@ -11,10 +11,7 @@ DualModel::DualModel(const Problem& problem, DualRows rows, Scaling scaling, Mat
     : Model(problem, std::move(scaling)),
       rows_(std::move(rows)),
       roots_(rows_.shares.cwiseSqrt()),
-      responses_(RowReader(problem.data, rows_.training_rows())
-                     .read_padded(index_range(problem.data.predictors, problem.data.width()),
-                                  scaling_.centre)
-                     .topRows(rows_.trained())),
+      responses_(RowReader(problem.data, rows_.training_rows()).responses(scaling_.centre)),
       cross_(std::move(cross)) {
   span_free_columns();
 }
@@ -92,9 +89,7 @@ QuadraticForm DualModel::held_out_form(const Rows& test, const Matrix& basis) co
       product(cross_, Matrix(roots_.asDiagonal() * basis)) -
       free_part(product(free_inverse_, product(transposed(gram_on_free_), basis)));
   const Matrix scores = roots.asDiagonal() * select_rows(by_weights, positions);
-  Matrix left = RowReader(data, test)
-                    .read_padded(index_range(data.predictors, data.width()), scaling_.centre)
-                    .topRows(size_of(test));
+  Matrix left = RowReader(data, test).responses(scaling_.centre);
   left = roots.asDiagonal() *
          (left - select_rows(free_part(product(free_inverse_, responses_on_free_)), positions));
   const Vector squares = column_dots(left, left);

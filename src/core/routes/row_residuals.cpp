@@ -9,12 +9,6 @@ namespace {
 
 constexpr Index kMostStripes = 32;
 
-Vector pad(const Vector& x) {
-  Vector out = Vector::Zero(padded(x.size()));
-  out.head(x.size()) = x;
-  return out;
-}
-
 // The residuals of one set of slopes, seen from the rows.
 class Residuals {
  public:
@@ -47,7 +41,7 @@ class Residuals {
       centre.set(k, 0, {centre_.high[columns_[k]], centre_.low[columns_[k]]});
     }
     Extended offset;
-    simd::active().add_dot_extended(pad(combination).data(), centre.from(),
+    simd::active().add_dot_extended(with_padding(combination).data(), centre.from(),
                                     {&offset.high, &offset.low}, centre.high.rows());
     return offset;
   }
@@ -80,7 +74,7 @@ class Residuals {
       fast.add_scaled_extended(x.col(k).data(), combination[k], residual.from(), count);
     }
     const Mean tidy = Mean::of_sum(residual.high, residual.low);
-    const Vector weights = pad(data_.weights_of(rows));
+    const Vector weights = with_padding(data_.weights_of(rows));
     residual.high = tidy.high.cwiseProduct(weights);
     residual.low = tidy.low.cwiseProduct(weights);
     for (Index i = 0; data_.weights != nullptr && i < rows.size; ++i) {

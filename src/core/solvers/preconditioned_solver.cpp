@@ -17,12 +17,6 @@ void add_multiple(const Vector& x, double factor, Vector& y) {
   simd::active().add_scaled(x.data(), factor, y.data(), x.size());
 }
 
-Vector with_padding(const Vector& x) {
-  Vector longer = Vector::Zero(padded(x.size()));
-  longer.head(x.size()) = x;
-  return longer;
-}
-
 // Conjugate gradients at one shift. Each round starts from the true residual, so a later round
 // measures the error that an earlier one left, however coarse residual / shift is as a bound.
 class ConjugateGradients {
