@@ -5,27 +5,17 @@
 #include "core/parallel.h"
 
 namespace ridgecv {
-namespace {
-
-// Long enough for the dot products down a block to repay their final sums.
-Index block_height(Index columns) { return std::max<Index>(rows_per_block(columns), 384); }
-
-Indices concatenated(Indices first, const Indices& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-}  // namespace
 
 Coordinates::Coordinates(const Trained& trained, bool must_store)
     : model_(*trained.model),
       data_(model_.problem().data),
       intercepts_(model_.problem().intercept ? 1 : 0),
       iterates_(trained.route.method == Route::kIteration || model_.problem().bounded()),
-      order_(concatenated(data_.sparse->dense_columns(), data_.sparse->columns())) {
+      order_(data_.sparse->dense_columns()) {
+  order_.insert(order_.end(), data_.sparse->columns().begin(), data_.sparse->columns().end());
   const Scaling& scaling = model_.scaling();
   if (iterates_) {
-    scaled_ = concatenated(scaling.free, scaling.penalised);
+    scaled_ = scaling.free_then_penalised();
     divisor_ = (scaling.divisor.array() > 0).select(scaling.divisor, 1);
     for (Index j = 0; model_.problem().bounded() && j < data_.predictors; ++j) {
       if (scaling.divisor[j] == 0) scaled_.push_back(j);  // Its bounds may keep it from 0.
@@ -69,7 +59,7 @@ Sample Coordinates::sample(const Family& family, Rows rows) const {
     } else {
       const Combination combination(data_, model_.scaling().centre,
                                     components_.directions.topRows(data_.predictors));
-      parallel_chunks(count, block_height(size()), product_of(2, scores.size(), row_cost(data_)),
+      parallel_chunks(count, rows_per_block(size()), product_of(2, scores.size(), row_cost(data_)),
                       [&](Index first, Index height) {
                         combination.assign(RowSpan(rows).slice(first, height),
                                            scores.middleRows(first, height));
@@ -161,7 +151,7 @@ Matrix Coordinates::sweep(const Sample& sample, const Matrix& z, bool and_back,
     all.row(0) -= product(transposed(all.bottomRows(sparse)), sparse_means_).transpose();
   const Panels dense_slopes(transposed(all.topRows(dense)));
 
-  const Index height = block_height(dense + z.cols());
+  const Index height = rows_per_block(dense + z.cols());
   const double entries =
       product_of(sample.size(), stores_ ? to_double(dense) : row_cost(data_) + 1);
   // Each stripe has sums of its own, which must cost little beside its rows.

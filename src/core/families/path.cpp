@@ -68,6 +68,7 @@ void Path::solve(std::vector<double> shifts) {
   Progress progress(0.9);
   const double share = 1 / to_double(shifts.size());
   Newton newton(likelihood_, kNewtonError);
+  // Fits that wait for the next round keep their histories, which large ones cannot afford.
   const bool shares_passes = likelihood_.batch() > kPanel;
   for (bool enough = false; !enough && size_of(shifts) > kPanel && fits_.size() < kMostRoundFits;) {
     set_bends();

@@ -18,13 +18,26 @@ inline void for_each_entry(const SparseRows& a, Size row, Visit visit) {
   for (Size k = a.starts[row]; k < end; ++k) visit(a.positions[k], a.values[k]);
 }
 
+// The same, and fetches the line of the `table` that a later entry will need. Rare columns miss the
+// cache, and the processor does not look far enough ahead to overlap those waits.
+template <class Visit>
+inline void for_each_entry(const SparseRows& a, Size row, const double* table, Visit visit) {
+  constexpr Size kAhead = 48;
+  Size ahead = a.starts == nullptr ? 0 : a.starts[row] + kAhead;
+  const Size end = a.starts == nullptr ? 0 : a.starts[a.rows[a.count - 1]];
+  for_each_entry(a, row, [&](Size p, double x) {
+    if (ahead < end) __builtin_prefetch(table + a.positions[ahead++] * kPanel);
+    visit(p, x);
+  });
+}
+
 // Two sums take turns, so that the additions overlap.
 template <Size kVectors>
 void gather_rows(const SparseRows a, const double* panel, double* c, Size c_step, Size columns) {
   for (Size i = 0; i < a.count; ++i) {
     Lanes sums[kVectors] = {};
     Lanes others[kVectors] = {};
-    for_each_entry(a, a.rows[i], [&](Size p, double x) {
+    for_each_entry(a, a.rows[i], panel, [&](Size p, double x) {
       RIDGECV_UNROLL
       for (Size v = 0; v < kVectors; ++v) {
         const Lanes sum = others[v] + x * load(panel + p * kPanel + v * kLanes);
@@ -49,7 +62,7 @@ void scatter_rows(const SparseRows a, const Block b, double* panel) {
         return v * kLanes + lane < b.columns ? b.data[(v * kLanes + lane) * b.step + i] : 0.0;
       });
     }
-    for_each_entry(a, a.rows[i], [&](Size p, double x) {
+    for_each_entry(a, a.rows[i], panel, [&](Size p, double x) {
       RIDGECV_UNROLL
       for (Size v = 0; v < kVectors; ++v) {
         double* sum = panel + p * kPanel + v * kLanes;
@@ -97,7 +110,7 @@ void add_gram_rows(GramPass p) {
              slopes_in(p.dense_table, k);
     }
     Together other = {};
-    for_each_entry(p.sparse, row, [&](Size j, double entry) {
+    for_each_entry(p.sparse, row, p.sparse_table, [&](Size j, double entry) {
       const Together next = other + entry * slopes_in(p.sparse_table, j);
       other = sum;
       sum = next;
