@@ -292,8 +292,10 @@ inline constexpr int kMostBacktracks = 8;
 inline constexpr int kMostDescentSteps = 1000;
 // Of a log-determinant that is interpolated between penalties.
 inline constexpr double kDeterminantError = 1e-8;
-// Each group's penalty is then within a small factor of REML's.
+// Each group's penalty is then within a small factor of REML's, or sooner if none moves by a share
+// of more than the second.
 inline constexpr int kFixedPointSteps = 4;
+inline constexpr double kLeastGuessStep = 0.01;
 
 // ---- The default search ----
 

@@ -43,7 +43,7 @@ class GroupSearch {
       second = descend(second);  // The error may have several minima.
       if (second.at.value < first.at.value - descent_.tolerance) first = second;
     }
-    return with_limits(first);
+    return as_ratios(reml_ ? first.lambda : with_zeros(first));  // To REML, 0 is another model.
   }
 
   Vector df(const GroupPenalties& penalties) const {
@@ -85,17 +85,17 @@ class GroupSearch {
     return descent_.minimise(criterion(), start, curvature(start.lambda));
   }
 
-  // A group that is all but unshrunk, and still wants a smaller penalty, gets none. Under REML that
-  // would be another model.
-  GroupPenalties with_limits(const Minimum& best) const {
+  // A group that is all but unshrunk, and still wants a smaller penalty, gets none.
+  Vector with_zeros(const Minimum& best) const {
     const Vector spare = most_df() - df_or_nan(best.lambda);
-    Vector lambda = best.lambda;
-    for (Index g = 0; !reml_ && g < lambda.size(); ++g) {
-      if (spare[g] < kDfMargin && best.at.gradient[g] > 0) lambda[g] = 0;
-    }
-    if (lambda != best.lambda && descent_.evaluate(criterion(), lambda).at.value > best.at.value) {
-      lambda = best.lambda;
-    }
+    Vector lambda =
+        (spare.array() < kDfMargin && best.at.gradient.array() > 0).select(0, best.lambda);
+    const bool worse =
+        lambda != best.lambda && descent_.evaluate(criterion(), lambda).at.value > best.at.value;
+    return worse ? best.lambda : lambda;
+  }
+
+  GroupPenalties as_ratios(Vector lambda) const {
     double least = kInfinity;
     for (Index g = 0; g < lambda.size(); ++g) {
       if (counts_as_infinite(lambda[g], descent_.traces[g])) lambda[g] = kInfinity;

@@ -9,7 +9,6 @@
 #include "core/routes/row_residuals.h"
 
 namespace ridgecv {
-namespace {
 
 const Categorical* dominant_factor(const Data& data, const Vector& penalty_factor) {
   for (const Categorical& factor : data.categoricals) {
@@ -19,8 +18,6 @@ const Categorical* dominant_factor(const Data& data, const Vector& penalty_facto
   }
   return nullptr;
 }
-
-}  // namespace
 
 bool can_eliminate_levels(const Specification& model) {
   const Categorical* factor = dominant_factor(model.data, model.objective.penalty_factor);
@@ -35,7 +32,8 @@ LevelElimination::LevelElimination(const Problem& problem, const Rows& train)
   const Categorical* factor = dominant_factor(problem.data, problem.penalty_factor);
   if (factor == nullptr) throw Declined();
   place_columns(problem, *factor);
-  add_rows(problem.data, *factor);
+  add_own_products(problem.data);
+  add_levels(problem.data, *factor);
   // Each factor adds no more than its largest square, and each other column its own.
   Vector squares = spread_rows(diagonal_, levels_, problem.data.predictors);
   for (Index k = free_rank_; k < rest_size(); ++k) squares[rest_[k]] = products_[k][0].value;
@@ -56,8 +54,8 @@ void LevelElimination::place_columns(const Problem& problem, const Categorical& 
   const Cholesky own(std::move(free));
   free_log_determinant_ = own.log_determinant();
   if (problem.intercept) rest_.push_back(-1);
+  const Indices& dependent = own.dependent();
   for (Index k = 0; k < count; ++k) {
-    const Indices& dependent = own.dependent();
     if (!std::binary_search(dependent.begin(), dependent.end(), k))
       rest_.push_back(scaling_.free[k]);
   }
@@ -69,69 +67,74 @@ void LevelElimination::place_columns(const Problem& problem, const Categorical& 
   for (Index k = problem.intercept ? 1 : 0; k < rest_size(); ++k) places_[rest_[k]] = k;
 }
 
-// Level by level. The sparse columns are not centred, which the intercept makes up for.
-void LevelElimination::add_rows(const Data& data, const Categorical& factor) {
-  std::vector<Rows> by_level(factor.levels + 1);
-  for (const int row : rows_.rows) {
-    const int code = factor.codes[row];
-    const bool counts = code > 0 && scaling_.divisor[factor.first_column + code - 1] > 0;
-    by_level[counts ? code : 0].push_back(row);
-  }
+// The sparse columns are not centred, which the intercept makes up for.
+template <class Visit>
+void LevelElimination::for_each_row(const Data& data, const Rows& rows, Visit visit) const {
   const SparseColumns& sparse = *data.sparse;
-  const auto by_place = [](const Entry& a, const Entry& b) { return a.place < b.place; };
-  Matrix products = Matrix::Zero(rest_size(), rest_size());
-  diagonal_.resize(size_of(levels_));
-  Vector sums = Vector::Zero(rest_size());
+  const Indices& dense = sparse.dense_columns();
+  const Index height = rows_per_block(size_of(dense));
   std::vector<Entry> entries;
-  Indices touched;
-  starts_ = {0};
-  stretches_.resize(rest_size());
-  for (Index code = 0; code <= factor.levels; ++code) {
+  const auto add = [&](Index j, double x) {
+    if (places_[j] >= 0) entries.push_back({places_[j], x / scaling_.divisor[j]});
+  };
+  for (Index first = 0; first < size_of(rows); first += height) {
     checkpoint();
-    const Rows& rows = by_level[code];
-    double share = 0;
-    const Index block = rows_per_block(size_of(sparse.dense_columns()));
-    Matrix dense;
-    for (Index i = 0; i < size_of(rows); ++i) {
-      if (i % block == 0) {
-        dense = RowReader(data, RowSpan(rows).slice(i, block))
-                    .read_padded(sparse.dense_columns(), scaling_.centre);
-      }
+    const RowSpan block = RowSpan(rows).slice(first, height);
+    const Matrix values = RowReader(data, block).read_padded(dense, scaling_.centre);
+    for (Index i = 0; i < block.size; ++i) {
       entries.clear();
       if (!rest_.empty() && rest_[0] < 0) entries.push_back({0, 1});
-      const auto add = [&](Index j, double x) {
-        if (places_[j] >= 0) entries.push_back({places_[j], x / scaling_.divisor[j]});
-      };
-      for (Index k = 0; k < dense.cols(); ++k) add(sparse.dense_columns()[k], dense(i % block, k));
-      sparse.for_each(rows[i], [&](Index p, double x) { add(sparse.columns()[p], x); });
-      std::sort(entries.begin(), entries.end(), by_place);
-      const double own = rows_.shares[rows_.position[rows[i]]];
-      share += own;
-      for (auto a = entries.begin(); a != entries.end(); ++a) {
-        for (auto b = a; b != entries.end(); ++b)
-          products(b->place, a->place) += own * a->value * b->value;
-        if (code == 0) continue;
-        if (sums[a->place] == 0) touched.push_back(a->place);
-        sums[a->place] += own * a->value;
-      }
+      for (Index k = 0; k < values.cols(); ++k) add(dense[k], values(i, k));
+      sparse.for_each(block[i], [&](Index p, double x) { add(sparse.columns()[p], x); });
+      std::sort(entries.begin(), entries.end(),
+                [](const Entry& a, const Entry& b) { return a.place < b.place; });
+      visit(rows_.shares[rows_.position[block[i]]], entries);
     }
-    if (code == 0 || rows.empty()) continue;
-    const double divisor = scaling_.divisor[factor.first_column + code - 1];
-    diagonal_[size_of(starts_) - 1] = share / divisor / divisor;
-    std::sort(touched.begin(), touched.end());
-    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
-    for (const Index place : touched) {
-      stretches_[place].push_back({size_of(starts_) - 1, size_of(overlap_)});
-      overlap_.push_back({place, std::exchange(sums[place], 0) / divisor});
-    }
-    touched.clear();
-    starts_.push_back(size_of(overlap_));
   }
+}
+
+void LevelElimination::add_own_products(const Data& data) {
+  Symmetric sums(rest_size());
+  auto products = sums.lower();
+  for_each_row(data, rows_.rows, [&](double share, const std::vector<Entry>& entries) {
+    for (auto a = entries.begin(); a != entries.end(); ++a) {
+      for (auto b = a; b != entries.end(); ++b)
+        products(b->place, a->place) += share * a->value * b->value;
+    }
+  });
   products_.resize(rest_size());
   for (Index k = 0; k < rest_size(); ++k) {
     for (Index i = k; i < rest_size(); ++i) {
       if (i == k || products(i, k) != 0) products_[k].push_back({i, products(i, k)});
     }
+  }
+}
+
+void LevelElimination::add_levels(const Data& data, const Categorical& factor) {
+  std::vector<Rows> by_code(factor.levels + 1);
+  for (const int row : rows_.rows) by_code[factor.codes[row]].push_back(row);
+  diagonal_.setZero(size_of(levels_));
+  stretches_.resize(rest_size());
+  starts_ = {0};
+  Vector sums = Vector::Zero(rest_size());
+  for (Index level = 0; level < size_of(levels_); ++level) {
+    const double divisor = scaling_.divisor[levels_[level]];
+    Indices touched;
+    for_each_row(data, by_code[levels_[level] - factor.first_column + 1],
+                 [&](double share, const std::vector<Entry>& entries) {
+                   diagonal_[level] += share / divisor / divisor;
+                   for (const Entry& entry : entries) {
+                     if (sums[entry.place] == 0) touched.push_back(entry.place);
+                     sums[entry.place] += share * entry.value;
+                   }
+                 });
+    std::sort(touched.begin(), touched.end());
+    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
+    for (const Index place : touched) {
+      stretches_[place].push_back({level, size_of(overlap_)});
+      overlap_.push_back({place, std::exchange(sums[place], 0) / divisor});
+    }
+    starts_.push_back(size_of(overlap_));
   }
 }
 

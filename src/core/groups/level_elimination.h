@@ -9,7 +9,10 @@
 
 namespace ridgecv {
 
-// Whether one penalised factor holds most of the columns, and the others are not too many.
+// The penalised factor that holds most of the columns, or null.
+const Categorical* dominant_factor(const Data& data, const Vector& penalty_factor);
+
+// Whether there is one, and the other columns are not too many.
 bool can_eliminate_levels(const Specification& model);
 
 class LevelElimination {
@@ -59,7 +62,11 @@ class LevelElimination {
   template <class Visit>
   void by_places(Visit visit) const;
   void place_columns(const Problem& problem, const Categorical& factor);
-  void add_rows(const Data& data, const Categorical& factor);
+  // Calls visit(share, entries by rising place) for each of these rows.
+  template <class Visit>
+  void for_each_row(const Data& data, const Rows& rows, Visit visit) const;
+  void add_own_products(const Data& data);
+  void add_levels(const Data& data, const Categorical& factor);
   Index rest_size() const { return size_of(rest_); }
 
   DualRows rows_;

@@ -1,6 +1,7 @@
 #include "core/groups/squared_error.h"
 
 #include <cmath>
+#include <map>
 
 #include "core/groups/grouped_system.h"
 #include "core/groups/level_elimination.h"
@@ -24,10 +25,9 @@ void check_group_memory(const Planner& planner, const Validation& validation, bo
   }
 }
 
-Index most_levels(const Data& data) {
-  Index most = 0;
-  for (const Categorical& factor : data.categoricals) most = std::max(most, factor.levels);
-  return most;
+Index columns_left(const Problem& problem, bool eliminates) {
+  const Categorical* factor = dominant_factor(problem.data, problem.penalty_factor);
+  return problem.data.predictors - (eliminates && factor != nullptr ? factor->levels : 0);
 }
 
 class SquaredError : public GroupedError {
@@ -40,8 +40,7 @@ class SquaredError : public GroupedError {
         stage_(
             planner.stage_for({Route::kColumns, eliminates_ ? Route::kIteration : Route::kGram})),
         rows_(to_double(planner.rows())),
-        columns_(to_double(stage_->design.data().predictors -
-                           (eliminates_ ? most_levels(stage_->design.data()) : 0))),
+        columns_(to_double(columns_left(stage_->problem, eliminates_))),
         tall_(stage_->design.data().rows == 0 || rows_ > columns_ || eliminates_) {
     check_group_memory(planner, validation, tall_, std::lrint(tall_ ? columns_ : rows_),
                        groups.count);
@@ -62,7 +61,7 @@ class SquaredError : public GroupedError {
     return splits_.empty() ? all_rows_error(shifts(lambda)) : split_error(shifts(lambda));
   }
 
-  Vector df(const Vector& lambda) override { return whole_->fit(shifts(lambda)).df; }
+  Vector df(const Vector& lambda) override { return fit_at(shifts(lambda)).df; }
 
   // MacKay's (1992) fixed point for REML, from a signal as large as the noise. It finds each
   // group's scale where the gradient is too flat to.
@@ -71,12 +70,15 @@ class SquaredError : public GroupedError {
     Vector lambda = bounds.within_bounds(bounds.traces * (to_double(groups_.count) / rows_));
     try {
       for (int step = 0; step < kFixedPointSteps; ++step) {
-        const GroupedFit fit = whole_->fit(shifts(lambda));
+        const GroupedFit& fit = fit_at(shifts(lambda));
         const Vector earned =
             (rows_ - to_double(fit.free_rank)) * fit.objective.mean_log().gradient;
-        const Vector next = lambda.cwiseProduct(fit.df.cwiseQuotient(earned));
-        lambda =
-            bounds.within_bounds((earned.array().min(fit.df.array()) > 0).select(next, kInfinity));
+        const Vector wanted = lambda.cwiseProduct(fit.df.cwiseQuotient(earned));
+        const Vector next = bounds.within_bounds(
+            (earned.array().min(fit.df.array()) > 0).select(wanted, kInfinity));
+        if ((next - lambda).cwiseQuotient(lambda).lpNorm<Eigen::Infinity>() < kLeastGuessStep)
+          break;
+        lambda = next;
       }
     } catch (const Declined&) {
       return lambda;
@@ -88,9 +90,8 @@ class SquaredError : public GroupedError {
   Precision precision() const {
     return tall_ && !eliminates_ ? Precision::kDouble : Precision::kNone;
   }
-  double work() const {
-    return std::pow(std::min(rows_, columns_), 3) + 100 * rows_;
-  }  // Of one system.
+  // Of one system.
+  double work() const { return std::pow(std::min(rows_, columns_), 3) + 100 * rows_; }
   Vector shifts(const Vector& lambda) const {
     return lambda.unaryExpr([&](double own) { return stage_->problem.shift(own); });
   }
@@ -112,6 +113,13 @@ class SquaredError : public GroupedError {
     });
   }
 
+  // A search asks again about its starts.
+  const GroupedFit& fit_at(const Vector& shift) {
+    const std::vector<double> key(shift.data(), shift.data() + shift.size());
+    const auto known = fits_.find(key);
+    return (known != fits_.end() ? known : fits_.emplace(key, whole_->fit(shift)).first)->second;
+  }
+
   Evaluation split_error(const Vector& shift) const {
     std::vector<SlopedErrors> parts(splits_.size());
     parallel_for(size_of(splits_), work() * to_double(splits_.size()),
@@ -119,10 +127,10 @@ class SquaredError : public GroupedError {
     return SlopedErrors::weighted_sum(parts, shares_).mean_log();
   }
 
-  Evaluation all_rows_error(const Vector& shift) const {
+  Evaluation all_rows_error(const Vector& shift) {
     // Each refit has one row fewer in its objective. Unequal weights move that by a row's share.
     if (scheme_ == Validation::kLeaveOneOut) return whole_->leave_one_out(shift * (1 - 1 / rows_));
-    const GroupedFit fit = whole_->fit(shift);
+    const GroupedFit& fit = fit_at(shift);
     double spare = rows_ - to_double(fit.free_rank);
     if (scheme_ == Validation::kReml) {
       const Evaluation objective = fit.objective.mean_log();
@@ -145,6 +153,7 @@ class SquaredError : public GroupedError {
   bool tall_;
   std::unique_ptr<GroupedSystem> whole_;
   std::vector<std::unique_ptr<GroupedSystem>> splits_;
+  std::map<std::vector<double>, GroupedFit> fits_;  // Of all rows.
 };
 
 }  // namespace
