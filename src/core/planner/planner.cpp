@@ -237,12 +237,14 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
   std::vector<std::exception_ptr> declined(pending.size());
   std::vector<std::string> names(pending.size());
   Progress progress(0.95);
+  const bool together = iterates_together(route);
   std::vector<std::unique_ptr<Model>> ready(pending.size());
   const auto attempt = [&](Index k) {
     const Progress own(progress, 1 / to_double(pending.size()));
     const Split& split = layout->splits[pending[k]];
     const Design& design = stage->design;
     try {
+      if (together && !ready[k]) throw Declined();
       const Trained trained =
           train(route, stage, design.subset(layout, split.train, precision_of(split)),
                 design.subset(layout, split.test, precision_of(split)), needs, std::move(ready[k]));
@@ -258,7 +260,6 @@ Indices Planner::try_splits(Route route, const SharedLayout& layout, const Indic
                      ? kInfinity
                      : product_of(3, size, size, size + 200, pending.size());
   if (model_.kernel && model_.kernel->calls_back()) flops = 0;
-  const bool together = iterates_together(route);
   const Index batch = together || at_once < threads ? at_once : size_of(pending);
   for (Index first = 0; first < size_of(pending); first += batch) {
     const Index count = std::min(batch, size_of(pending) - first);
