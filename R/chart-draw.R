@@ -113,10 +113,10 @@ draw_tags <- function(chart) {
   clip_from(graphics::grconvertX(0, "npc"))
   tags <- place_tags(chart, small_text * graphics::par("csi") / graphics::par("pin")[2])
   graphics::segments(tags$text_x, tags$text_y, tags$x, tags$y, col = tags$colour, lwd = 0.5)
-  graphics::text(
-    tags$text_x, tags$text_y, paste0(tags$text, " "),
-    adj = c(1, 0.5), col = tags$colour, cex = small_text
-  )
+  text <- paste0(tags$text, " ")
+  room <- graphics::grconvertX(tags$text_x[1], "user", "npc") * graphics::par("pin")[1]
+  size <- small_text * if (room > 0) min(1, room / text_inches(text)) else 1
+  graphics::text(tags$text_x, tags$text_y, text, adj = c(1, 0.5), col = tags$colour, cex = size)
 }
 
 draw_axes <- function(chart, style) {

@@ -8,6 +8,8 @@ groups_chart <- function(object, labels = 15) {
   shown <- groups[utils::head(order(-groups$df), check_count(labels, "labels")), ]
   at <- rev(seq_len(nrow(shown)))
   x <- chart_axis("Degrees of freedom", c(0, shown$df))
+  x$ticks <- axis_ticks(x)
+  x$limits <- with_room(x, c(0.03, 0)) # For the points at 0.
   layers <- list(
     chart_layer("line", rbind(0, shown$df), rbind(at, at), group = rep(at, each = 2)),
     chart_layer("point", shown$df, at, main = TRUE)

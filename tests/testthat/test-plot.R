@@ -112,3 +112,15 @@ test_that("tags keep their order, stay inside and never overlap", {
   expect_equal(placed$text_y, c(0, 1, 2, 5, 9, 10))
   expect_setequal(place_tags(chart, 0.4)$text, c("a", "b", "c"))
 })
+
+test_that("tags shrink until the longest fits beside a narrow plot", {
+  cv <- ridge_cv(mpg ~ ., mtcars, folds = "loo", penalty_groups = rep(c(strrep("W", 30), "b"), 5))
+  file <- withr::local_tempfile()
+  withr::with_pdf(file, width = 5, compress = FALSE, useKerning = FALSE, {
+    plot(cv, type = "groups")
+    frame_starts <- 72 * par("mai")[2]
+  })
+  tag <- grep("(WWW", readLines(file, warn = FALSE), value = TRUE, fixed = TRUE, useBytes = TRUE)
+  tag_starts <- as.numeric(sub(".* (\\S+) \\S+ Tm.*", "\\1", tag))
+  expect_gt(tag_starts, frame_starts - 10) # This device rounds sizes to whole points.
+})
