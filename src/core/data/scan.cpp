@@ -24,8 +24,8 @@ class ChunkPacker {
       : data_(data),
         weigh_(weigh && data.weights != nullptr),
         columns_(columns),
-        panels_(1 + size_of(columns),
-                capacity | 1),  // Odd, so that panels use different cache sets.
+        // An odd depth puts the panels in different cache sets.
+        panels_(1 + size_of(columns), capacity | 1),
         origins_(Matrix::Zero(kPanel * origins.cols(), panels_.count())),
         units_(Vector::Zero(panels_.count() * kPanel)),
         starts_(origins.cols() + 1),

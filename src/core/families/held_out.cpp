@@ -31,8 +31,8 @@ void finish(const Likelihood& likelihood, Tally& tally, const Vector& shares, Sc
   tally.finish(likelihood.coordinates().model().problem().data, {}, score);
 }
 
-// Solves a small system for every row at once. Column a * width + b of `systems` holds entry (a,
-// b).
+// Solves a small system for every row at once.
+// Column a * width + b of `systems` holds entry (a, b).
 void solve_by_rows(Matrix& systems, Matrix& x) {
   const Index width = x.cols();
   for (Index pivot = 0; pivot < width; ++pivot) {

@@ -1,5 +1,5 @@
-// One training set's fits along the penalties. The path is smooth,
-// so a few fits give the others such good starting points that most need only be checked.
+// One training set's fits along the penalties. The path is smooth, so a few fits give the others
+// such good starting points that most need only be checked.
 #pragma once
 
 #include <map>

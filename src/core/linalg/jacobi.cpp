@@ -13,8 +13,8 @@
 namespace ridgecv {
 namespace {
 
-constexpr Index kJacobiBlock =
-    16;  // Two blocks of columns stay in cache while all their pairs turn.
+// Two blocks of columns stay in cache while all their pairs turn.
+constexpr Index kJacobiBlock = 16;
 
 class Sweeper {
  public:

@@ -59,8 +59,8 @@ inline void deleted_residuals(const double* y, const double* base, const double*
 }
 
 using Bits = unsigned long long __attribute__((vector_size(sizeof(Lanes))));
-inline constexpr double kRounder =
-    0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
+// Adding it leaves the nearest integer in the low bits.
+inline constexpr double kRounder = 0x1.8p52;
 inline constexpr double kLog2High = 0x1.62e42fee00000p-1;
 inline constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
 

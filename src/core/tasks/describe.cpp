@@ -3,7 +3,6 @@
 #include "core/linalg/householder.h"
 
 namespace ridgecv {
-
 namespace {
 
 Spectrum spectrum_of(const Model& model) {
