@@ -7,6 +7,7 @@
 
 library(ridgecv)
 for (file in c("data.R", "measure.R")) source(file.path("bench", file))
+invisible(loadNamespace("glmnet")) # Or a slow first call, with the loading in it, is the only one.
 
 shapes <- data.frame(
   shape = c("small", "tall", "square", "wide", "sparse", "counts", "five classes"),

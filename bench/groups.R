@@ -5,6 +5,8 @@
 
 library(ridgecv)
 for (file in c("data.R", "measure.R")) source(file.path("bench", file))
+# Or a slow first call, with the loading in it, is the only one.
+for (peer in c("lme4", "mgcv", "rrBLUP")) loadNamespace(peer)
 
 # Five groups of columns, whose effects halve from one to the next.
 banded_data <- function(rows, columns) {
