@@ -133,21 +133,10 @@ void RowReader::read_together(const Index* columns, const Mean& centre, double* 
   }
 }
 
-// The processor fetches ahead down a column only once it has missed the first few cache lines.
-void RowReader::prefetch(Index column) const {
-  const Column& source = data_.columns[column];
-  if (!source.dense_reals()) return;
-  for (Index i = 0; i < std::min<Index>(rows_.size, 64); i += 6)
-    __builtin_prefetch(source.reals + rows_[i]);
-}
-
 void RowReader::read(const Indices& columns, const Mean& centre, Eigen::Ref<Matrix> out) const {
   out.bottomRows(out.rows() - rows_.size).setZero();
   const auto gathered = [&](Index j) { return !consecutive_ && data_.columns[j].dense_reals(); };
-  constexpr Index kAhead = 8;
-  Index announced = 0;
   for (Index k = 0; k < out.cols();) {
-    for (; announced < std::min(k + kAhead, out.cols()); ++announced) prefetch(columns[announced]);
     if (k + 4 <= out.cols() && std::all_of(&columns[k], &columns[k] + 4, gathered)) {
       read_together(&columns[k], centre, out.col(k).data(), out.outerStride());
       k += 4;

@@ -98,7 +98,6 @@ class RowReader {
 
  private:
   void read_together(const Index* columns, const Mean& centre, double* out, Index step) const;
-  void prefetch(Index column) const;
   void read_sparse(const Column& source, double* out) const;
 
   const Data& data_;
