@@ -83,14 +83,15 @@ inline void add_sparse_transposed_product(const SparseRows& a, const Block& b, d
   scatter_rows<kLanesPerPanel>(a, b, panel);
 }
 
-// The same width on every processor, and aligned like one double.
-using Together [[gnu::vector_size(kTogether * sizeof(double)), gnu::aligned(8), gnu::may_alias]] =
-    double;
+// The same width on every processor. In memory it is aligned like one double. A variable of that
+// second type crashes MinGW's compiler at -O0.
+using Together [[gnu::vector_size(kTogether * sizeof(double))]] = double;
+using StoredTogether [[gnu::aligned(8), gnu::may_alias]] = Together;
 
-inline Together& slopes_in(double* table, Size column) {
-  return *reinterpret_cast<Together*>(table + column * kPanel);
+inline StoredTogether& slopes_in(double* table, Size column) {
+  return *reinterpret_cast<StoredTogether*>(table + column * kPanel);
 }
-inline Together& sums_in(double* table, Size column) {
+inline StoredTogether& sums_in(double* table, Size column) {
   return slopes_in(table + kTogether, column);
 }
 
@@ -98,8 +99,8 @@ inline Together& sums_in(double* table, Size column) {
 template <Size kFactors>
 void add_gram_rows(GramPass p) {
   if (kFactors >= 0) p.sparse.factor_count = kFactors;
-  const Together offsets = *reinterpret_cast<const Together*>(p.offsets);
-  const auto* centres = reinterpret_cast<const Together*>(p.centres);
+  const Together offsets = *reinterpret_cast<const StoredTogether*>(p.offsets);
+  const auto* centres = reinterpret_cast<const StoredTogether*>(p.centres);
   Together totals = {};
   for (Size i = 0; i < p.sparse.count; ++i) {
     const Size row = p.sparse.rows[i];
