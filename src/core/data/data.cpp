@@ -105,44 +105,29 @@ void RowReader::read(Index column, double high, double low, double* out) const {
   simd::active().centre(values, rows_.size, data_.units[column], high, low, out);
 }
 
-// Scattered rows keep the processor waiting for memory, and it can wait for several columns at
-// once.
-void RowReader::read_together(const Index* columns, const Mean& centre, double* out,
-                              Index step) const {
-  struct Source {
-    const double* values;
-    double unit;
-    double high;
-    double low;
-  };
-  const auto source = [&](Index j) -> Source {
-    return {data_.columns[j].reals, data_.units[j], centre.high[j], centre.low[j]};
-  };
-  const Source a = source(columns[0]);
-  const Source b = source(columns[1]);
-  const Source c = source(columns[2]);
-  const Source d = source(columns[3]);
-  for (Index i = 0; i < rows_.size; ++i) {
-    const auto centred = [row = rows_[i]](const Source& own) {
-      return (own.values[row] * own.unit - own.high) - own.low;
-    };
-    out[i] = centred(a);
-    out[i + step] = centred(b);
-    out[i + 2 * step] = centred(c);
-    out[i + 3 * step] = centred(d);
-  }
-}
-
+// A block's stretch of each column is too short for the processor to fetch ahead by itself.
 void RowReader::read(const Indices& columns, const Mean& centre, Eigen::Ref<Matrix> out) const {
+  using simd::kReadTogether;
   out.bottomRows(out.rows() - rows_.size).setZero();
-  const auto gathered = [&](Index j) { return !consecutive_ && data_.columns[j].dense_reals(); };
-  for (Index k = 0; k < out.cols();) {
-    if (k + 4 <= out.cols() && std::all_of(&columns[k], &columns[k] + 4, gathered)) {
-      read_together(&columns[k], centre, out.col(k).data(), out.outerStride());
-      k += 4;
+  const auto is_dense = [&](Index k) {
+    return k < out.cols() && data_.columns[columns[k]].dense_reals();
+  };
+  for (Index first = 0; first < out.cols();) {
+    simd::ColumnRead reads[kReadTogether];
+    Index count = 0;
+    for (Index k = first; count < kReadTogether && is_dense(k); ++k) {
+      const Index j = columns[k];
+      const Index later = is_dense(k + 2 * kReadTogether) ? columns[k + 2 * kReadTogether] : j;
+      reads[count++] = {data_.columns[j].reals, data_.columns[later].reals,
+                        data_.units[j],         centre.high[j],
+                        centre.low[j],          out.col(k).data()};
+    }
+    if (count == kReadTogether) {
+      simd::active().read_together(reads, rows_.rows, rows_.size, consecutive_);
+      first += count;
     } else {
-      read(columns[k], centre, out.col(k).data());
-      ++k;
+      read(columns[first], centre, out.col(first).data());
+      ++first;
     }
   }
 }

@@ -97,7 +97,6 @@ class RowReader {
   Matrix responses(const Mean& centre) const;
 
  private:
-  void read_together(const Index* columns, const Mean& centre, double* out, Index step) const;
   void read_sparse(const Column& source, double* out) const;
 
   const Data& data_;

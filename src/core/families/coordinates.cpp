@@ -127,8 +127,13 @@ Matrix Coordinates::from_columns(const Matrix& products) const {
   if (iterates_) {
     all.bottomRows(size() - intercepts_) = gather_scaled(own, scaled_, divisor_);
   } else {
-    simd::active().add_column_dots(View(components_.directions).block(), View(own).block(),
-                                   all.data() + intercepts_, size());
+    constexpr Index kCachedColumns = 24;
+    parallel_chunks(own.cols(), kCachedColumns, product_of(2, own.size(), size()),
+                    [&](Index first, Index count) {
+                      simd::active().add_column_dots(View(components_.directions).block(),
+                                                     View(own.middleCols(first, count)).block(),
+                                                     all.col(first).data() + intercepts_, size());
+                    });
   }
   return all;
 }

@@ -21,6 +21,34 @@ inline void centre(const double* x, Size count, double unit, double high, double
   for (; i < count; ++i) out[i] = (x[i] * unit - high) - low;
 }
 
+template <bool kConsecutive>
+void read_rows(const ColumnRead* columns, const int* rows, Size count) {
+  const ColumnRead all[kReadTogether] = {columns[0], columns[1], columns[2], columns[3]};
+  Size i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    Size at[kLanes];
+    RIDGECV_UNROLL
+    for (Size lane = 0; lane < kLanes; ++lane) at[lane] = rows[i + lane];
+    RIDGECV_UNROLL
+    for (const ColumnRead& own : all) {
+      __builtin_prefetch(own.later + at[kLanes - 1]);
+      const Lanes x = kConsecutive ? load(own.values + at[0])
+                                   : collect([&](Size lane) { return own.values[at[lane]]; });
+      store(own.out + i, (x * own.unit - own.high) - own.low);
+    }
+  }
+  for (const ColumnRead& own : all) {
+    for (Size k = i; k < count; ++k)
+      centre(own.values + rows[k], 1, own.unit, own.high, own.low, own.out + k);
+  }
+}
+
+inline void read_together(const ColumnRead* columns, const int* rows, Size count,
+                          bool consecutive) {
+  if (consecutive) return read_rows<true>(columns, rows, count);
+  read_rows<false>(columns, rows, count);
+}
+
 inline void multiply_entries(const double* x, const double* y, double factor, double* out,
                              Size count) {
   Size i = 0;

@@ -62,6 +62,20 @@ inline double total(Lanes lanes) {
   return sum[0] + sum[1];
 }
 
+// Lanes{total(sums[0]), total(sums[1]), ...}, in far fewer shuffles.
+template <Size kCount = kLanes>
+inline Lanes totals(const Lanes* sums) {
+  if constexpr (kCount == 1) {
+    return sums[0];
+  } else {
+    constexpr Size kHalf = kCount / 2;
+    const Lanes a = totals<kHalf>(sums);
+    const Lanes b = totals<kHalf>(sums + kHalf);
+    return collect([&](Size i) { return (i & kHalf) != 0 ? b[i] : a[i]; }) +
+           collect([&](Size i) { return (i & kHalf) != 0 ? b[i ^ kHalf] : a[i ^ kHalf]; });
+  }
+}
+
 inline Lanes smaller(Lanes a, Lanes b) { return a < b ? a : b; }
 
 inline Lanes magnitude(Lanes a) { return a < -a ? -a : a; }

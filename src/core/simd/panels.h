@@ -72,40 +72,46 @@ inline void multiply_panel(const PanelProduct& p) {
   }
 }
 
-// A tile at the edge repeats its last columns, and drops their sums.
-template <Size kHeight, Size kWidth>
-void add_dot_tile(const Block& a, const Block& b, Size top, Size left, double* c, Size c_step) {
-  const auto column = [](const Block& m, Size j) {
-    return m.data + (j < m.columns ? j : m.columns - 1) * m.step;
-  };
-  Lanes sums[kWidth][kHeight] = {};
+// A tile at the edge repeats a's last column, and drops those sums.
+template <Size kWidth>
+void add_dot_tile(const Block a, const Block b, Size top, Size left, double* c, Size c_step) {
+  const double* columns[kStrip];
+  RIDGECV_UNROLL
+  for (Size i = 0; i < kStrip; ++i)
+    columns[i] = a.data + (top + i < a.columns ? top + i : a.columns - 1) * a.step;
+  Lanes sums[kWidth][kStrip] = {};
   for (Size k = 0; k < a.rows; k += kLanes) {
-    Lanes own[kHeight];
+    Lanes right[kWidth];
     RIDGECV_UNROLL
-    for (Size i = 0; i < kHeight; ++i) own[i] = load(column(a, top + i) + k);
+    for (Size j = 0; j < kWidth; ++j) right[j] = load(b.data + (left + j) * b.step + k);
     RIDGECV_UNROLL
-    for (Size j = 0; j < kWidth; ++j) {
-      const Lanes other = load(column(b, left + j) + k);
+    for (Size i = 0; i < kStrip; ++i) {
+      const Lanes own = load(columns[i] + k);
       RIDGECV_UNROLL
-      for (Size i = 0; i < kHeight; ++i) sums[j][i] += own[i] * other;
+      for (Size j = 0; j < kWidth; ++j) sums[j][i] += own * right[j];
     }
   }
   RIDGECV_UNROLL
   for (Size j = 0; j < kWidth; ++j) {
     RIDGECV_UNROLL
-    for (Size i = 0; i < kHeight; ++i) {
-      if (top + i < a.columns && left + j < b.columns)
-        c[(left + j) * c_step + top + i] += total(sums[j][i]);
+    for (Size i = 0; i < kStrip; i += kLanes) {
+      const Lanes dots = totals(&sums[j][i]);
+      double* out = c + (left + j) * c_step;
+      if (top + i + kLanes <= a.columns) {
+        store(out + top + i, load(out + top + i) + dots);
+      } else {
+        for (Size k = top + i; k < a.columns; ++k) out[k] += dots[k - top - i];
+      }
     }
   }
 }
 
 inline void add_column_dots(const Block& a, const Block& b, double* c, Size c_step) {
-  constexpr Size kHeight = kRegisters == 32 ? 5 : 3;
-  for (Size top = 0; top < a.columns; top += kHeight) {
-    for (Size left = 0; left < b.columns; left += 4) {
-      add_dot_tile<kHeight, 4>(a, b, top, left, c, c_step);
-    }
+  for (Size top = 0; top < a.columns; top += kStrip) {
+    Size left = 0;
+    for (; left + 3 <= b.columns; left += 3) add_dot_tile<3>(a, b, top, left, c, c_step);
+    if (b.columns - left == 2) add_dot_tile<2>(a, b, top, left, c, c_step);
+    if (b.columns - left == 1) add_dot_tile<1>(a, b, top, left, c, c_step);
   }
 }
 

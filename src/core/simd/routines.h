@@ -31,6 +31,7 @@ constexpr Routines routines_named(const char* name) {
           rotate,
           add_scaled,
           centre,
+          read_together,
           multiply_entries,
           tally_losses,
           deleted_residuals,

@@ -50,6 +50,18 @@ struct RowPacking {
   double* panel;
 };
 
+// out = (values[rows] * unit - high) - low. Meanwhile the same rows of `later` are fetched.
+struct ColumnRead {
+  const double* values;
+  const double* later;
+  double unit;
+  double high;
+  double low;
+  double* out;
+};
+// The processor can wait for memory in so many columns at once.
+inline constexpr Size kReadTogether = 4;
+
 // A column-major matrix.
 struct Block {
   const double* data;
@@ -168,6 +180,7 @@ struct Routines {
   void (*add_scaled)(const double* x, double factor, double* y, Size count);
   // out = (x * unit - high) - low
   void (*centre)(const double* x, Size count, double unit, double high, double low, double* out);
+  void (*read_together)(const ColumnRead* columns, const int* rows, Size count, bool consecutive);
   // out = x * y * factor
   void (*multiply_entries)(const double* x, const double* y, double factor, double* out,
                            Size count);
