@@ -112,7 +112,7 @@ void test_shift_interpolation(Index decades) {
     }
   }
   expect(worst <= 1e-9, "it keeps its bound");
-  expect(nodes.size() <= 16 + 6 * decades, "its nodes are few");
+  expect(to_double(nodes.size()) <= 10 + 5.2 * to_double(decades), "its nodes are few");
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The shifts at which to solve (A + shift I) x = b, so that all others follow by rational
-// interpolation. The nodes and poles are Bagby's (1969) points for the spectrum and the shifts, so
-// each node gains about 4 / log(largest / least) digits.
+// interpolation. The nodes and poles are Zolotarev's points for the spectrum and the shifts
+// (Beckermann and Townsend, 2017), so each node gains about 4 / log(largest / least) digits.
 #pragma once
 
 #include "core/types.h"
