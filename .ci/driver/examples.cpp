@@ -100,6 +100,15 @@ Example uneven_levels(Shape shape) {
   return example;
 }
 
+// Numbers in their own units beside even levels, which makes them a border.
+Example huge_columns(Shape shape) {
+  Example example = large_factor(shape);
+  example.x *= 1e4;
+  example.y = example.y.col(0).eval();
+  example.standardize = false;
+  return example;
+}
+
 BasicKernel basic(const char* name, const KernelParameters& parameters) {
   return {kernel_formula(name, parameters), 1, {}};
 }
@@ -178,6 +187,7 @@ const Recipe kRecipes[] = {
     {"uneven units", "QR", uneven_units, {{{12, 20}, {60, 300}, {300, 2000}}}},
     {"large factor", "iteration", large_factor, {{{120, 30}, {20000, 2500}, {100000, 30000}}}},
     {"uneven levels", "iteration", uneven_levels, {{{120, 30}, {20000, 2500}, {60000, 10000}}}},
+    {"huge columns", "iteration", huge_columns, {{{120, 30}, {20000, 2500}, {60000, 10000}}}},
     {"mixed kernel", "kernel matrix", mixed_kernel, {{{20, 3}, {300, 5}, {1000, 5}}}},
     {"cubic kernel", "kernel features", cubic_kernel, {{{30, 2}, {500, 4}, {3000, 10}}}},
     {"smooth kernel", "kernel features", smooth_kernel, {{{20, 2}, {150, 2}, {600, 4}}}},

@@ -4,8 +4,10 @@
 #include <cstdio>
 #include <thread>
 
+#include "core/data/design.h"
 #include "core/parallel.h"
 #include "core/progress.h"
+#include "core/routes/factor_elimination.h"
 #include "jobs.h"
 
 namespace driver {
@@ -51,6 +53,40 @@ void check_failing_helper() {
   });
 }
 
+// Poor ones would only cost time, so no answer can show them. Two more factors cross the example's.
+void check_starting_points(const Example& example, bool intercept) {
+  Specification model = example.specification();
+  Data& data = model.data;
+  constexpr int kLevels = 50;
+  std::vector<int> codes(example.codes.rbegin(), example.codes.rend());
+  for (int& code : codes) code = 1 + code % kLevels;
+  std::vector<int> turned = codes;
+  std::rotate(turned.begin(), turned.begin() + 1, turned.end());
+  for (const int* own : {codes.data(), turned.data()}) {
+    data.categoricals.push_back({own, data.predictors, kLevels});
+    for (int level = 1; level <= kLevels; ++level)
+      data.columns.insert(data.columns.begin() + data.predictors++, {nullptr, own, level});
+  }
+  data.units.setOnes(data.width());
+  const Design design(data, {}, nullptr, kSparseShareToIterate);
+  const Problem problem(
+      design.data(),
+      {intercept, Vector::Ones(data.predictors), std::vector<bool>(data.predictors), nullptr, {}});
+  const DualRows rows(problem.data, data.present_rows(), {});
+  const Scaling scaling(problem, measure(problem.data, rows));
+  const auto gram = std::make_shared<const ImplicitGram>(problem.data, rows, scaling);
+  const Vector rhs = random_signs(size_of(scaling.penalised), 1);
+  const Eigen::Vector3d shifts(1e-3, 10, 1e-5);
+  const Matrix starts =
+      eliminate_largest_factor(problem, *gram, scaling, {})(rhs, shifts, Vector::Constant(3, 1e-8));
+  for (Index k = 0; k < shifts.size(); ++k) {
+    const Vector x = with_padding(starts.col(k));
+    Vector image(x.size());
+    joint_multiplier(problem.data, {gram})({{0, &x, &image}});
+    require((image + shifts[k] * x - with_padding(rhs)).norm() < 1e-7, "a start solves its system");
+  }
+}
+
 void print_answers(const Example& example, const std::vector<Job>& jobs, double digits) {
   for (const Job& job : jobs) {
     const std::string name = example.name + ": " + job.name;
@@ -66,6 +102,9 @@ void run() {
   check_failing_helper();
   for (const Example& example : examples(kMedium)) {
     check_interrupt(example);
+    if (example.name == "uneven levels") {
+      for (const bool intercept : {true, false}) check_starting_points(example, intercept);
+    }
     print_answers(example, jobs_for(example), example.digits);
     print_answers(example, group_searches_for(example), 4);
   }

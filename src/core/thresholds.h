@@ -113,6 +113,10 @@ inline constexpr double kCheapShiftShare = 5e-3;
 inline constexpr Index kMostUnevenSteps = 100;
 // More training sets in one Lanczos loop would only hold more bases.
 inline constexpr Index kMostIteratedTogether = 12;
+// Summing the Gram matrix of factors costs each row the square of its entries. It repays that up to
+// so many, and while it stores no more than this multiple of what the rows do.
+inline constexpr double kMostEntriesToSum = 64;
+inline constexpr double kMostSummedShare = 2;
 // Columns of this many times the typical variance are eliminated first, up to so many of them.
 inline constexpr double kHugeVariance = 1e6;
 inline constexpr Index kMostHugeColumns = 100;

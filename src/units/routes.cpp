@@ -2,6 +2,8 @@
 #include "core/routes/cross_product_route.cpp"
 #include "core/routes/dual_model.cpp"
 #include "core/routes/dual_route.cpp"
+#include "core/routes/factor_elimination.cpp"
+#include "core/routes/factor_gram.cpp"
 #include "core/routes/free_columns.cpp"
 #include "core/routes/implicit_gram.cpp"
 #include "core/routes/iterative_route.cpp"

@@ -16,7 +16,9 @@ test_that("unscaled, uneven levels iterate to the direct answer at every penalty
   set.seed(1)
   d <- crossed_data()
   d$income <- rlnorm(nrow(d), 10)
+  d$c <- factor(sample(25, nrow(d), TRUE))
   cases <- list(
+    list(formula = y ~ b + z + a + c, penalty_factor = c(c1 = 0, a2 = 0, b3 = 5)),
     list(), list(weights = rexp(nrow(d)), penalty_factor = c(z = 0)), list(intercept = FALSE),
     list(formula = cbind(y, u) ~ a + b + income, standardize = FALSE)
   )
@@ -33,6 +35,24 @@ test_that("unscaled, uneven levels iterate to the direct answer at every penalty
       expect_close(coef(iterated), coef(direct))
       expect_true(all(abs(iterated$curve$df - direct$curve$df) < 4 * sqrt(direct$curve$df) + 1))
     }
+  }
+})
+
+test_that("uneven columns of a sparse matrix, with no factor to eliminate, do so too", {
+  set.seed(4)
+  d <- crossed_data()
+  x <- Matrix::t(rbind(Matrix::fac2sparse(d$a), Matrix::fac2sparse(d$b), d$z))
+  dimnames(x) <- list(NULL, NULL)
+  for (huge in list(NULL, matrix(rlnorm(5 * nrow(d), 10), ncol = 5))) {
+    run <- function() {
+      lambda <- 10^seq(1, -5, length.out = 60)
+      ridge_cv(cbind(x, huge), d$y, lambda, d$fold, standardize = FALSE)
+    }
+    iterated <- by_iteration(run())
+    direct <- run()
+    expect_named(iterated$routes, "iteration")
+    expect_digits(iterated$fold_errors, direct$fold_errors, 8)
+    expect_close(coef(iterated), coef(direct))
   }
 })
 

@@ -229,7 +229,7 @@ double Path::estimate_df(const Iterate& at) const {
   const Multiplier multiply = [&](const std::vector<Multiplication>& jobs) {
     for (const Multiplication& job : jobs) times(*job.x, *job.y);
   };
-  return KrylovSolver({multiply, 0, Matrix(base.size(), 0), diagonal, rows})
+  return KrylovSolver({multiply, 0, Matrix(base.size(), 0), diagonal, median(diagonal), rows})
       .df(Vector::Constant(1, at.shift))[0];
 }
 

@@ -1,11 +1,10 @@
-// The penalised normal equations of data with one large factor. Its levels share no row, so their
-// block is diagonal, and eliminating it leaves a dense matrix of the other columns alone
-// (Henderson, 1975, calls this absorption).
+// The penalised normal equations of data with one large factor. Eliminating its levels leaves a
+// dense matrix of the other columns alone.
 #pragma once
 
 #include "core/linalg/cholesky.h"
 #include "core/planner/plan.h"
-#include "core/routes/row_gram.h"
+#include "core/routes/factor_gram.h"
 
 namespace ridgecv {
 
@@ -47,41 +46,25 @@ class LevelElimination {
   };
 
  private:
-  struct Entry {
-    Index place;
-    double value;
-  };
-
   struct Stretch {  // Of one level's entries, from one place on.
     Index level;
     Index first;
   };
 
-  // Calls visit(place, level, first entry, end) for every entry. A place's entries come together,
-  // on one thread, so that its column of a matrix stays in cache.
+  // Calls visit(place, level, first entry, end) for every entry of C. A place's entries come
+  // together, on one thread, so that its column of a matrix stays in cache.
   template <class Visit>
   void by_places(Visit visit) const;
-  void place_columns(const Problem& problem, const Categorical& factor);
-  // Calls visit(share, entries by rising place) for each of these rows.
-  template <class Visit>
-  void for_each_row(const Data& data, const Rows& rows, Visit visit) const;
-  void add_own_products(const Data& data);
-  void add_levels(const Data& data, const Categorical& factor);
-  Index rest_size() const { return size_of(rest_); }
+  FactorGram place_columns(const Problem& problem);
+  Index level_column(Index level) const { return gram_.columns[gram_.others + level]; }
 
   DualRows rows_;
   Scaling scaling_;
-  Indices rest_;    // The intercept (as -1), the independent free columns, then the penalised.
-  Indices places_;  // Of each predictor among those, or -1.
   Index free_rank_ = 0;
   double free_log_determinant_ = 0;
   double largest_eigenvalue_ = 0;
-  Indices levels_;
-  Vector diagonal_;  // The levels' own products.
-  Indices starts_;   // Of each level's products with the rest, by rising place.
-  std::vector<Entry> overlap_;
+  FactorGram gram_;  // The independent free columns come before the penalised.
   std::vector<std::vector<Stretch>> stretches_;  // By place.
-  std::vector<std::vector<Entry>> products_;     // The rest's own, from the diagonal down.
 };
 
 }  // namespace ridgecv

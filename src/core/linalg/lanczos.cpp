@@ -72,8 +72,8 @@ void Lanczos::follow_solution(double diagonal, double previous_off) {
 
 // The error is at most residual / shift, because the matrix has no negative eigenvalue.
 double Lanczos::goal() const {
-  return std::max(kRoundingOfRhs,
-                  plan_.relative_error * plan_.least_lambda * std::sqrt(solution_square_));
+  return std::max({kRoundingOfRhs, plan_.enough,
+                   plan_.relative_error * plan_.least_lambda * std::sqrt(solution_square_)});
 }
 
 // Convergence speeds up as it goes, so give up only when it is far behind.
@@ -86,6 +86,7 @@ bool Lanczos::hopeless() const {
 
 std::optional<LanczosForm> Lanczos::result() && {
   if (!converged_) return std::nullopt;
+  basis_.conservativeResize(Eigen::NoChange, size_of(diagonal_));
   return LanczosForm{{to_vector(diagonal_), to_vector(off_diagonal_)}, std::move(basis_), size_};
 }
 

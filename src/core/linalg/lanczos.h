@@ -20,6 +20,7 @@ struct LanczosPlan {
   // Keeps the basis orthonormal and the steps few, at a cost that grows with their square. The run
   // also gives up early, if it is far behind.
   bool orthogonal;
+  double enough = 0;  // A residual of this share of the right-hand side ends it too.
 };
 
 struct LanczosForm {

@@ -44,39 +44,70 @@ class JointProducts {
  private:
   const ImplicitGram& gram_of(const Multiplication& job) const { return *grams_[job.matrix]; }
 
+  // Those that some job needs, as positions among the dense.
+  Indices wanted_dense(const Multiplication* jobs, Index count) const {
+    Indices ignorers(sparse_.dense_columns().size());
+    for (const Multiplication* job = jobs; job < jobs + count; ++job) {
+      for (const Index k : job->ignored != nullptr ? *job->ignored : Indices()) {
+        const Index place = gram_of(*job).columns[k].place;
+        if (place >= sparse_.filled()) ++ignorers[place - sparse_.filled()];
+      }
+    }
+    Indices wanted;
+    for (Index k = 0; k < size_of(ignorers); ++k) {
+      if (ignorers[k] < count) wanted.push_back(k);
+    }
+    return wanted;
+  }
+
   // The table's last column holds the offsets and the totals.
+  void set_slopes(const Multiplication& job, Index lane, Matrix& table) const {
+    const double* x = job.x->data();
+    double offset = 0;
+    for (const ImplicitGram::Scaled& column : gram_of(job).columns) {
+      offset -= column.mean * (table(lane, column.place) = *x++ * column.multiplier);
+    }
+    table(lane, width_) = offset;
+  }
+
   void pass(const Multiplication* jobs, Index count, RowSpan rows, Matrix& table) const {
-    const Indices& dense = sparse_.dense_columns();
     table.setZero(kPanel, width_ + 1);
-    Matrix centres = Matrix::Zero(kPanel, size_of(dense));
+    for (Index lane = 0; lane < count; ++lane) set_slopes(jobs[lane], lane, table);
+    const Indices wanted = wanted_dense(jobs, count);
+    Indices dense;
+    Matrix centres = Matrix::Zero(kPanel, size_of(wanted));
+    Matrix dense_table(kPanel, size_of(wanted));
+    for (const Index k : wanted) {
+      for (Index lane = 0; lane < count; ++lane) {
+        centres(lane, size_of(dense)) = gram_of(jobs[lane]).dense_centres(0, k);
+        centres(kTogether + lane, size_of(dense)) = gram_of(jobs[lane]).dense_centres(1, k);
+      }
+      dense_table.col(size_of(dense)) = table.col(sparse_.filled() + k);
+      dense.push_back(sparse_.dense_columns()[k]);
+    }
     simd::GramPass pass{{},
                         {},
                         centres.data(),
                         {},
                         &table(0, width_),
                         table.data(),
-                        table.data() + kPanel * sparse_.filled(),
+                        dense_table.data(),
                         &table(kTogether, width_)};
-    for (Index lane = 0; lane < kTogether; ++lane) {
-      const ImplicitGram& gram = gram_of(jobs[std::min(lane, count - 1)]);
-      pass.shares[lane] = gram.shares.data();
-      if (lane >= count) continue;
-      centres.row(lane) = gram.dense_centres.row(0);
-      centres.row(kTogether + lane) = gram.dense_centres.row(1);
-      const double* x = jobs[lane].x->data();
-      double offset = 0;
-      for (const ImplicitGram::Scaled& column : gram.columns) {
-        offset -= column.mean * (table(lane, column.place) = *x++ * column.multiplier);
-      }
-      table(lane, width_) = offset;
-    }
+    for (Index lane = 0; lane < kTogether; ++lane)
+      pass.shares[lane] = gram_of(jobs[std::min(lane, count - 1)]).shares.data();
+    add_rows(pass, rows, dense);
+    for (Index k = 0; k < size_of(wanted); ++k)
+      table.col(sparse_.filled() + wanted[k]) = dense_table.col(k);
+  }
+
+  void add_rows(simd::GramPass& pass, RowSpan rows, const Indices& dense) const {
     Matrix values(block_, size_of(dense));
+    const auto is_used = [&](int row) {
+      return std::any_of(pass.shares, pass.shares + kTogether,
+                         [&](auto own) { return own[row] > 0; });
+    };
     for (Index first = 0; first < rows.size; first += block_) {
       const RowSpan block = rows.slice(first, block_);
-      const auto is_used = [&](int row) {
-        return std::any_of(pass.shares, pass.shares + count,
-                           [&](auto own) { return own[row] > 0; });
-      };
       if (std::none_of(block.rows, block.rows + block.size, is_used)) continue;
       if (!dense.empty()) RowReader(data_, block).read(dense, uncentred_, values);
       pass.sparse = sparse_.view(block);

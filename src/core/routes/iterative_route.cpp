@@ -3,7 +3,7 @@
 #include "core/data/combination.h"
 #include "core/linalg/jacobi.h"
 #include "core/parallel.h"
-#include "core/routes/implicit_gram.h"
+#include "core/routes/factor_elimination.h"
 #include "core/routes/row_residuals.h"
 
 namespace ridgecv {
@@ -24,9 +24,14 @@ class IteratedSet {
     system_.rows = rows_.trained() - (problem.intercept ? 1 : 0);
     system_.finest_share = finest_share();
     if (!scaling_.free.empty()) eliminate_free(responses);
-    const double typical = median(system_.diagonal);
-    add_factor_nulls(typical);
-    find_border(typical);
+    system_.typical = median(system_.diagonal);
+    add_factor_nulls();
+    find_border();
+    if (data_.categoricals.empty()) return;
+    system_.make_approximator = [&problem, gram = gram_, scaling = scaling_,
+                                 border = system_.border.columns] {
+      return eliminate_largest_factor(problem, *gram, scaling, border);
+    };
   }
 
   std::shared_ptr<const ImplicitGram> gram() const { return gram_; }
@@ -39,23 +44,8 @@ class IteratedSet {
   }
 
  private:
-  Matrix centred(const Indices& columns) const {
-    Matrix values(rows_.trained(), size_of(columns));
-    RowReader(data_, rows_.training_rows()).read(columns, scaling_.centre, values);
-    return values;
-  }
-
-  // The mean products of every centred predictor with these columns.
   Matrix products_with(const Indices& columns) const {
-    Matrix products(data_.predictors, size_of(columns));
-    for (Index first = 0; first < products.cols(); first += kPanel) {
-      const Index count = std::min(kPanel, products.cols() - first);
-      const Matrix weighted =
-          rows_.shares.asDiagonal() * centred({&columns[first], &columns[first] + count});
-      products.middleCols(first, count) =
-          centred_products(problem_, rows_, scaling_.centre, weighted);
-    }
-    return products;
+    return mean_products(problem_, rows_, scaling_.centre, columns);
   }
 
   // The free columns are few, so their own products are formed.
@@ -83,7 +73,7 @@ class IteratedSet {
   }
 
   // A factor's indicators sum to the intercept, if every row is in one that is penalised.
-  void add_factor_nulls(double typical) {
+  void add_factor_nulls() {
     const Indices& penalised = scaling_.penalised;
     const auto position = [&](Index j) {
       return std::lower_bound(penalised.begin(), penalised.end(), j) - penalised.begin();
@@ -98,22 +88,23 @@ class IteratedSet {
       const Indices levels =
           index_range(position(factor.first_column), position(factor.first_column + factor.levels));
       const Vector divisors = select_rows(select_rows(scaling_.divisor, penalised), levels);
-      gram_->nulls.push_back({levels[0], divisors.stableNormalized(), typical});
+      gram_->nulls.push_back({levels[0], divisors.stableNormalized(), system_.typical});
     }
   }
 
-  void find_border(double typical) {
+  void find_border() {
     Indices positions;
     Indices columns;
     for (Index k = 0; k < system_.diagonal.size(); ++k) {
-      if (system_.diagonal[k] <= kHugeVariance * typical) continue;
+      if (system_.diagonal[k] <= kHugeVariance * system_.typical) continue;
       positions.push_back(k);
       columns.push_back(scaling_.penalised[k]);
     }
     if (columns.empty() || size_of(columns) > kMostHugeColumns) return;
     const Vector multipliers = select_rows(scaling_.divisor, columns).cwiseInverse();
-    const Matrix scaled =
-        rows_.shares.cwiseSqrt().asDiagonal() * centred(columns) * multipliers.asDiagonal();
+    Matrix scaled(rows_.trained(), size_of(columns));
+    RowReader(data_, rows_.training_rows()).read(columns, scaling_.centre, scaled);
+    scaled = rows_.shares.cwiseSqrt().asDiagonal() * scaled * multipliers.asDiagonal();
     system_.border = {std::move(positions), truncated_svd(scaled).vectors};
   }
 

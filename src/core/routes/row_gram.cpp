@@ -186,4 +186,17 @@ Matrix centred_products(const Problem& problem, const DualRows& rows, const Mean
   return products;
 }
 
+Matrix mean_products(const Problem& problem, const DualRows& rows, const Mean& centre,
+                     const Indices& columns) {
+  Matrix products(problem.data.predictors, size_of(columns));
+  for (Index first = 0; first < products.cols(); first += kPanel) {
+    Matrix values(rows.trained(), std::min(kPanel, products.cols() - first));
+    RowReader(problem.data, rows.training_rows())
+        .read({&columns[first], &columns[first] + values.cols()}, centre, values);
+    values.array().colwise() *= rows.shares.array();
+    products.middleCols(first, values.cols()) = centred_products(problem, rows, centre, values);
+  }
+  return products;
+}
+
 }  // namespace ridgecv

@@ -32,5 +32,8 @@ RowGram linear_gram(const Problem& problem, const DualRows& rows);
 // (x - centre)' * v over the training rows, for every predictor.
 Matrix centred_products(const Problem& problem, const DualRows& rows, const Mean& centre,
                         const Matrix& v);
+// The same for these centred columns times the rows' shares.
+Matrix mean_products(const Problem& problem, const DualRows& rows, const Mean& centre,
+                     const Indices& columns);
 
 }  // namespace ridgecv

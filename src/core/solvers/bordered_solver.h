@@ -10,6 +10,7 @@
 
 namespace ridgecv {
 
-std::unique_ptr<Solver> solve_bordered(IterativeSystem system);
+// As solve_iteratively(), where some of the systems have a border.
+IterativeSolvers solve_bordered(std::vector<IterativeSystem> systems, const Grid& grid);
 
 }  // namespace ridgecv

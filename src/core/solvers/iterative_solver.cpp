@@ -9,11 +9,6 @@
 namespace ridgecv {
 namespace {
 
-double cheap_shift_of(const IterativeSystem& system, double typical) {
-  const double aspect = to_double(system.rhs.rows()) / to_double(system.rows);
-  return kCheapShiftShare * typical * std::min(1.0, aspect);
-}
-
 // Lanczos cannot be preconditioned, and a trial on the diagonal alone shows what that costs.
 bool needs_preconditioner(const IterativeSystem& system) {
   const Vector& diagonal = system.diagonal;
@@ -22,7 +17,7 @@ bool needs_preconditioner(const IterativeSystem& system) {
     y.head(diagonal.size()) = diagonal.cwiseProduct(x.head(diagonal.size()));
   };
   return !lanczos(scale, diagonal.cwiseSqrt(),
-                  {cheap_shift_of(system, median(diagonal)), kLooseError, kMostUnevenSteps, false});
+                  {system.cheap_shift(), kLooseError, kMostUnevenSteps, false});
 }
 
 }  // namespace
@@ -36,18 +31,22 @@ double median(Vector values) {
 
 IterativeSolver::IterativeSolver(IterativeSystem system)
     : Solver(std::min(system.rows, system.rhs.rows()), Matrix(system.rhs.rows(), 0)),
-      system_(std::move(system)),
-      median_(median(system_.diagonal)),
-      cheap_shift_(cheap_shift_of(system_, median_)) {
+      system_(std::move(system)) {
   const double trace = system_.diagonal.sum();
   bounds_ = {trace, trace, trace};  // Each solution has its own proof, so no bound is needed.
+}
+
+void IterativeSolver::in_bases(const Targets& targets, const VisitBasis& visit) const {
+  by_response(targets, [&](Index, const Targets& own, const Indices& positions) {
+    visit(positions, solve(own), Matrix::Identity(size_of(own), size_of(own)));
+  });
 }
 
 Matrix IterativeSolver::solve_for(const Matrix& rhs, const Vector& shifts) const {
   IterativeSystem system = system_;
   system.rhs = rhs;
   system.wants_df = false;
-  system.tolerances = Vector();
+  system.enough = Vector();
   return solve_iteratively({std::move(system)}, {})[0]->solve(paired_targets(shifts));
 }
 
@@ -75,16 +74,14 @@ void IterativeSolver::by_response(
   }
 }
 
-std::vector<std::unique_ptr<Solver>> solve_iteratively(std::vector<IterativeSystem> systems,
-                                                       const Grid& grid) {
-  std::vector<std::unique_ptr<Solver>> solvers(systems.size());
+IterativeSolvers solve_iteratively(std::vector<IterativeSystem> systems, const Grid& grid) {
+  const auto has_border = [](const IterativeSystem& own) { return !own.border.columns.empty(); };
+  if (std::any_of(systems.begin(), systems.end(), has_border))
+    return solve_bordered(std::move(systems), grid);
+  IterativeSolvers solvers(systems.size());
   std::vector<const KrylovSolver*> plain(systems.size());
   const double flops = product_of(1000, systems.size(), systems[0].diagonal.size());
   parallel_for(size_of(systems), flops, [&](Index k) {
-    if (!systems[k].border.columns.empty()) {
-      solvers[k] = solve_bordered(std::move(systems[k]));
-      return;
-    }
     if (needs_preconditioner(systems[k])) {
       solvers[k] = std::make_unique<PreconditionedSolver>(std::move(systems[k]));
       return;

@@ -3,6 +3,7 @@
 // an estimate.
 #pragma once
 
+#include "core/linalg/product.h"
 #include "core/solvers/solver.h"
 
 namespace ridgecv {
@@ -16,9 +17,14 @@ struct Multiplication {
   Index matrix;
   const Vector* x;
   Vector* y;
+  const Indices* ignored = nullptr;  // Positions where x is 0, and y is of no use.
 };
 // A few at once cost little more than one.
 using Multiplier = std::function<void(const std::vector<Multiplication>&)>;
+
+// A column for each shift, with about the residual asked for. Nothing rests on it but time.
+using Approximator =
+    std::function<Matrix(const Vector& rhs, const Vector& shifts, const Vector& residuals)>;
 
 // Columns whose variance dwarfs the others'.
 struct Border {
@@ -31,16 +37,24 @@ struct IterativeSystem {
   Index matrix;
   Matrix rhs;
   Vector diagonal;
-  Index rows;  // The independent rows that A was made from.
+  double typical;  // Its median.
+  Index rows;      // The independent rows that A was made from.
   // If some entries of the solution matter at this share of the size of the others, the iteration
   // goes on to that share of the tolerance.
   double finest_share = 1;
   bool wants_df = false;
   Border border{};
-  Vector tolerances{};  // For each right-hand side, if they are not all kProvenError.
+  Vector enough{};  // If set, a residual for each right-hand side that ends its iteration too.
+  Indices first_wanted{0};  // The right-hand sides that the first response needs, or a few of them.
+  // If set, makes one or none. It costs a few passes over the rows.
+  std::function<Approximator()> make_approximator{};
 
-  double tolerance(Index response) const {
-    return tolerances.size() > 0 ? tolerances[response] : kProvenError;
+  double cheap_shift() const {
+    return kCheapShiftShare * typical * std::min(1.0, to_double(rhs.rows()) / to_double(rows));
+  }
+  // As a share of the right-hand side.
+  double enough_share(Index y) const {
+    return enough.size() > 0 ? enough[y] / (rhs.col(y).norm() + kLeastPenalty) : 0;
   }
 };
 
@@ -48,13 +62,17 @@ class IterativeSolver : public Solver {
  public:
   explicit IterativeSolver(IterativeSystem system);
 
+  // Gets the positions of one response's targets, and their solutions as basis * weights'.
+  using VisitBasis = std::function<void(const Indices&, const View&, const Matrix&)>;
+  virtual void in_bases(const Targets& targets, const VisitBasis& visit) const;
+
   Matrix solve_for(const Matrix& rhs, const Vector& shifts) const override;
   double least_useful_shift() const override { return least_cheap_shift() / kKernelCondition; }
-  double least_cheap_shift() const override { return cheap_shift_; }
+  double least_cheap_shift() const override { return system_.cheap_shift(); }
 
  protected:
   // Under this, rounding hides whether a residual is small enough.
-  bool provable(double shift) const { return shift * kRoughCondition > median_; }
+  bool provable(double shift) const { return shift * kRoughCondition > system_.typical; }
   // Hutchinson's estimate of df is the mean of z'A(A + shift I)^-1 z over random signs z.
   Matrix probes() const { return random_signs(system_.rhs.rows(), kProbes); }
   Vector within_limits(const Vector& df, const Vector& shifts) const;
@@ -65,16 +83,13 @@ class IterativeSolver : public Solver {
                    const std::function<void(Index, const Targets&, const Indices&)>& visit) const;
 
   IterativeSystem system_;
-
- private:
-  double median_;
-  double cheap_shift_;
 };
+
+using IterativeSolvers = std::vector<std::unique_ptr<IterativeSolver>>;
 
 double median(Vector values);
 
 // The systems share a multiplier, so where it helps they start on the grid together.
-std::vector<std::unique_ptr<Solver>> solve_iteratively(std::vector<IterativeSystem> systems,
-                                                       const Grid& grid);
+IterativeSolvers solve_iteratively(std::vector<IterativeSystem> systems, const Grid& grid);
 
 }  // namespace ridgecv

@@ -15,10 +15,6 @@ Matrix first_columns(const Tridiagonal& t, const Vector& lambda) {
   return rows.topRows(lambda.size());
 }
 
-void add_solutions(const LanczosForm& form, double length, const Vector& shifts, const Output& x) {
-  add_product(x, length, form.basis(), transposed(first_columns(form.tridiagonal, shifts)));
-}
-
 }  // namespace
 
 void KrylovSolver::iterate(const std::vector<Run*>& runs) {
@@ -29,7 +25,8 @@ void KrylovSolver::iterate(const std::vector<Run*>& runs) {
     const Index steps = std::clamp<Index>(affordable, 200, kMostSteps);
     all.emplace_back(run->rhs,
                      LanczosPlan{run->least_shift, run->relative_error,
-                                 run->solver->provable(run->least_shift) ? steps : 0, false});
+                                 run->solver->provable(run->least_shift) ? steps : 0, false,
+                                 run->enough * run->solver->system_.finest_share / 2});
   }
   while (true) {
     checkpoint();
@@ -54,9 +51,9 @@ void KrylovSolver::plan_response(Index response, double shift, std::vector<Run*>
     const Run& run = known->second;
     if (run.form ? run.least_shift <= shift : run.least_shift >= shift) return;
   }
-  pending.push_back(
-      &(responses_[response] = {this, system_.rhs.col(response), shift,
-                                system_.finest_share * system_.tolerance(response) / 4}));
+  pending.push_back(&(responses_[response] = {this, system_.rhs.col(response), shift,
+                                              system_.finest_share * kProvenError / 4,
+                                              system_.enough_share(response)}));
 }
 
 // The error of the quadrature goes with the square of the residual, so loose runs are enough.
@@ -72,7 +69,8 @@ void KrylovSolver::start_together(const std::vector<const KrylovSolver*>& solver
                                   const Grid& grid) {
   std::vector<Run*> pending;
   for (const KrylovSolver* solver : solvers) {
-    solver->plan_response(0, solver->least_exact(all_targets(grid, 1)), pending);
+    for (const Index y : solver->system_.first_wanted)
+      solver->plan_response(y, solver->least_exact(all_targets(grid, 1)), pending);
   }
   iterate(pending);
 }
@@ -82,7 +80,8 @@ Vector KrylovSolver::residual_of(const Run& run, Vector& x) const {
   if (!run.form) throw NotConverged();
   const Index size = run.rhs.size();
   x.setZero(padded(size));
-  add_solutions(*run.form, run.rhs.norm(), Vector::Constant(1, run.least_shift), x.head(size));
+  const Matrix weights = first_columns(run.form->tridiagonal, Vector::Constant(1, run.least_shift));
+  add_product(x.head(size), run.rhs.norm(), run.form->basis(), transposed(weights));
   Vector image(x.size());
   system_.multiply({{system_.matrix, &x, &image}});
   return run.rhs - (image + run.least_shift * x).head(size);
@@ -90,10 +89,11 @@ Vector KrylovSolver::residual_of(const Run& run, Vector& x) const {
 
 // The error is at most residual / shift, and the residual shrinks as the shift grows. Where that
 // bound is too coarse, a step of refinement measures the error itself.
-void KrylovSolver::prove(Run& run, double tolerance) const {
+void KrylovSolver::prove(Run& run) const {
   Vector x;
   Run correction{this, residual_of(run, x), run.least_shift, kLooseError};
-  const double allowed = tolerance * x.norm();
+  const double allowed =
+      std::max(kProvenError * x.norm(), run.enough * run.rhs.norm() / run.least_shift);
   run.proven = correction.rhs.norm() <= run.least_shift * allowed;
   if (run.proven) return;
   iterate({&correction});
@@ -104,6 +104,17 @@ void KrylovSolver::prove(Run& run, double tolerance) const {
 
 Matrix KrylovSolver::solve(const Targets& targets) const {
   Matrix x = Matrix::Zero(system_.rhs.rows(), size_of(targets));
+  in_bases(targets, [&](const Indices& positions, const View& basis, const Matrix& weights) {
+    // A response's targets usually stand together.
+    const Index count = positions.back() - positions[0] + 1 == weights.rows() ? weights.rows() : 1;
+    for (Index k = 0; k < weights.rows(); k += count)
+      add_product(x.middleCols(positions[k], count), 1, basis,
+                  transposed(weights.middleRows(k, count)));
+  });
+  return x;
+}
+
+void KrylovSolver::in_bases(const Targets& targets, const VisitBasis& visit) const {
   std::map<Index, double> least;
   by_response(targets,
               [&](Index y, const Targets& own, const Indices&) { least[y] = least_exact(own); });
@@ -118,15 +129,11 @@ Matrix KrylovSolver::solve(const Targets& targets) const {
     }
     iterate(pending);
     Run& run = responses_.at(y);
-    if (!run.proven) prove(run, system_.tolerance(y));
-    // A response's targets usually stand together.
-    const Index count = positions.back() - positions[0] + 1 == size_of(own) ? size_of(own) : 1;
-    for (Index k = 0; k < size_of(own); k += count) {
-      add_solutions(run.form.value(), run.rhs.norm(), penalties_of(own).segment(k, count),
-                    x.middleCols(positions[k], count));
-    }
+    if (!run.proven) prove(run);
+    const LanczosForm& form = run.form.value();
+    visit(positions, form.basis(),
+          run.rhs.norm() * first_columns(form.tridiagonal, penalties_of(own)));
   });
-  return x;
 }
 
 // By Gauss quadrature. The first response will be wanted too, and costs next to nothing now.
@@ -134,7 +141,9 @@ Vector KrylovSolver::df(const Vector& shifts) const {
   if (rank() == 0) return Vector::Zero(shifts.size());
   std::vector<Run*> pending;
   plan_probes(shifts.minCoeff(), pending);
-  if (!pending.empty() && system_.wants_df) plan_response(0, shifts.minCoeff(), pending);
+  if (!pending.empty() && system_.wants_df) {
+    for (const Index y : system_.first_wanted) plan_response(y, shifts.minCoeff(), pending);
+  }
   iterate(pending);
   Vector sums = Vector::Zero(shifts.size());
   for (const Run& run : probes_) {

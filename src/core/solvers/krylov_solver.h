@@ -13,6 +13,7 @@ class KrylovSolver : public IterativeSolver {
   using IterativeSolver::IterativeSolver;
 
   Matrix solve(const Targets& targets) const override;
+  void in_bases(const Targets& targets, const VisitBasis& visit) const override;
   Vector df(const Vector& shifts) const override;
 
   // Makes each solver's run for its first response. They must share a multiplier.
@@ -24,6 +25,7 @@ class KrylovSolver : public IterativeSolver {
     Vector rhs;
     double least_shift;
     double relative_error;
+    double enough = 0;                  // A residual, as a share of the right-hand side.
     std::optional<LanczosForm> form{};  // None if it failed.
     bool proven = false;
   };
@@ -32,7 +34,7 @@ class KrylovSolver : public IterativeSolver {
   void plan_response(Index response, double shift, std::vector<Run*>& pending) const;
   void plan_probes(double shift, std::vector<Run*>& pending) const;
   Vector residual_of(const Run& run, Vector& x) const;
-  void prove(Run& run, double tolerance) const;
+  void prove(Run& run) const;
 
   mutable std::map<Index, Run> responses_;  // The last few.
   mutable std::vector<Run> probes_;

@@ -100,6 +100,10 @@ class ConjugateGradients {
 
 }  // namespace
 
+PreconditionedSolver::PreconditionedSolver(IterativeSystem system)
+    : IterativeSolver(std::move(system)),
+      approximate_(system_.make_approximator ? system_.make_approximator() : nullptr) {}
+
 Matrix PreconditionedSolver::Path::at(const Vector& shifts) const {
   Matrix weights(solutions.cols(), shifts.size());
   for (Index k = 0; k < shifts.size(); ++k) weights.col(k) = interpolation.weights(shifts[k]);
@@ -112,14 +116,22 @@ Vector PreconditionedSolver::descend(const Vector& rhs, const Vector& shifts, Ac
   const Vector b = with_padding(rhs);
   const double allowed = accuracy.relative_error;
   const double goal = accuracy.proven ? std::max(system_.finest_share, kEpsilon) * allowed / 2 : 0;
+  if (approximate_) {
+    const auto residual = [&](double shift) {
+      const double size = (rhs.array() / (system_.diagonal.array() + shift)).matrix().norm();
+      return size * (accuracy.proven ? goal * shift / 2 : allowed * (system_.typical + shift) / 32);
+    };
+    x = approximate_(rhs, shifts, shifts.unaryExpr(residual));
+  }
   std::list<std::pair<Index, ConjugateGradients>> active;
   Indices solved;
   Vector errors(shifts.size());
   for (Index next = 0; size_of(solved) < shifts.size();) {
     checkpoint();
     for (; next < shifts.size() && active.size() < simd::kTogether; ++next) {
-      active.emplace_back(next, ConjugateGradients(b, system_.diagonal, shifts[next],
-                                                   start(next, solved), allowed, goal));
+      const Vector first = approximate_ ? x.col(next) : start(next, solved);
+      active.emplace_back(
+          next, ConjugateGradients(b, system_.diagonal, shifts[next], first, allowed, goal));
     }
     std::vector<Multiplication> products;
     for (auto& own : active) products.push_back(own.second.next(system_.matrix));
@@ -155,7 +167,7 @@ Matrix PreconditionedSolver::solve_exactly(Index response, const Vector& shifts,
                                            double least) const {
   if (!provable(least)) throw NotConverged();
   const Vector rhs = system_.rhs.col(response);
-  const double tolerance = system_.tolerance(response);
+  const double tolerance = std::clamp(system_.enough_share(response), kProvenError, kLooseError);
   if (last_response_ != response || last_.value().least_shift() > least) {
     last_response_ = -1;
     const double share = std::max(system_.finest_share, kEpsilon);

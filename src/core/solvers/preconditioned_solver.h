@@ -9,7 +9,7 @@ namespace ridgecv {
 
 class PreconditionedSolver : public IterativeSolver {
  public:
-  using IterativeSolver::IterativeSolver;
+  explicit PreconditionedSolver(IterativeSystem system);
 
   Matrix solve(const Targets& targets) const override;
   Vector df(const Vector& shifts) const override;
@@ -37,6 +37,7 @@ class PreconditionedSolver : public IterativeSolver {
   Matrix solve_exactly(Index response, const Vector& shifts, double least) const;
   Matrix estimate(Index response, const Vector& shifts, double least) const;
 
+  Approximator approximate_;
   mutable std::optional<Path> last_;
   mutable Index last_response_ = -1;
 };
