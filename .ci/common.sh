@@ -17,8 +17,9 @@ NUMERICAL_TESTS='^(accuracy|kernels|landmarks|leave-one-out|lectures|moments|rou
 need_debian() {
   local packages=(ccache git r-base-dev r-cran-{cli,matrix,parallelly,rcpp,rcppeigen,rlang,testthat,withr} "$@")
   if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>&1 | sort -u) != installed ]]; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive \
+    # Lanes take turns.
+    flock "$CI_WORK/apt" apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive flock "$CI_WORK/apt" \
       apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
   fi
 }
@@ -42,6 +43,17 @@ run_steps() {
     return 1
   fi
   echo "Every step passed."
+}
+
+# Most steps use one core, so two lists of them run side by side.
+run_lanes() {
+  local status=0
+  run_steps $2 >"$CI_WORK/second-lane" 2>&1 &
+  local second=$!
+  run_steps $1 || status=1
+  wait "$second" || status=1
+  cat "$CI_WORK/second-lane"
+  return "$status"
 }
 
 # Copies the checkout, without what git ignores, to this new folder.
