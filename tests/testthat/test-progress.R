@@ -26,17 +26,19 @@ test_that("the core reports rising progress, and an interrupt leaves R usable", 
   skip_on_cran()
   skip_on_os("windows")
   seen <- numeric()
+  # Reports come by the clock, so on a slow machine the first few are all 0.
+  due <- function() which(seen > 0 & seq_along(seen) >= 3)
   note <- function(fraction) {
     seen <<- c(seen, fraction)
-    if (length(seen) == 3) tools::pskill(Sys.getpid(), tools::SIGINT)
+    if (length(due()) == 1) tools::pskill(Sys.getpid(), tools::SIGINT)
   }
   namespace <- asNamespace("ridgecv")
   tracer <- as.call(list(note, quote(fraction)))
   suppressMessages(trace("show_progress", tracer, where = namespace, print = FALSE))
   on.exit(suppressMessages(untrace("show_progress", where = namespace)))
   expect_identical(tryCatch(long_job(), interrupt = function(signal) "stopped"), "stopped")
-  expect_length(seen, 3)
-  expect_true(all(diff(seen) >= 0) && seen[3] > 0 && seen[3] < 1)
+  expect_identical(due(), length(seen))
+  expect_true(all(diff(seen) >= 0) && max(seen) < 1)
   expect_null(job$span)
   expect_close(coef(ridge_fit(y ~ ., five, 0.2)), oracle_coef(five[1:2], five$y, 0.2))
 })
